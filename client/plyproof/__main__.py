@@ -1,0 +1,3 @@
+from plyproof.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Nodes, keys, transactions, events and typed contract wrappers."""

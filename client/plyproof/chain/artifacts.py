@@ -1,0 +1,36 @@
+"""Compiled contracts, and recognising them in deployed code."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from plyproof.errors import Trouble
+from plyproof.games.base import ARTIFACTS
+
+
+@dataclass(frozen=True)
+class Artifact:
+    name: str
+    source: str
+    compiler: str
+    abi: list[dict[str, Any]]
+    bytecode: bytes
+    runtime: bytes
+    input: dict[str, Any]
+    """The compiler's standard JSON input, which reproduces the bytecode."""
+
+
+@cache
+def load_artifact(path: Path) -> Artifact:
+    try:
+        fields = json.loads(path.read_text("utf-8"))
+        code = {key: bytes.fromhex(fields[key].removeprefix("0x")) for key in ("bytecode", "runtime")}
+        return Artifact(**fields | code)
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise Trouble(f"Cannot load the compiled contract {path}: {error}") from error
+
+
+def arena_artifact() -> Artifact:
+    return load_artifact(ARTIFACTS / "Arena.json")

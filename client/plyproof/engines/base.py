@@ -1,0 +1,34 @@
+"""What the roles ask of a search."""
+
+from abc import ABC, abstractmethod
+from typing import Generic
+
+from plyproof.games.base import Game, M, P
+from plyproof.search.result import Result
+
+
+class Engine(ABC, Generic[P, M]):
+    """An exact search of one game. It keeps its table between calls, and serves one thread at a time."""
+
+    def __init__(self, game: Game[P, M]) -> None:
+        self.game = game
+
+    @abstractmethod
+    def search(self, position: P, depth: int, extension: int = 0) -> Result[M]:
+        """An optimal move of an unfinished position, at a depth of at least 1."""
+
+    @abstractmethod
+    def value(self, position: P, depth: int, extension: int = 0) -> int:
+        """The value of any position, finished or not, at any depth down to `-extension`."""
+
+    def score(self, position: P, move: M, depth: int, extension: int = 0) -> int:
+        return -self.value(self.game.play(position, move), depth - 1, extension)
+
+    def scores(self, position: P, depth: int, extension: int = 0) -> dict[M, int]:
+        return {move: self.score(position, move, depth, extension) for move in self.game.moves(position)}
+
+    def best_moves(self, position: P, depth: int, extension: int = 0) -> tuple[int, list[M]]:
+        """The value, and every move that reaches it in the order of `game.moves`."""
+        scores = self.scores(position, depth, extension)
+        best = max(scores.values())
+        return best, [move for move, score in scores.items() if score == best]

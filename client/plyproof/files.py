@@ -1,0 +1,85 @@
+"""Reading files as people save them, and writing files so that a crash never leaves half of one."""
+
+import codecs
+import json
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from plyproof.errors import InputError
+
+# UTF-32's marks start with UTF-16's, so they come first.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def home() -> Path:
+    """The folder of the embedded chain, keys, records and caches."""
+    import platformdirs
+
+    folder = Path(os.environ.get("PLYPROOF_HOME") or platformdirs.user_data_dir("plyproof")).expanduser()
+    try:
+        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+    except OSError as error:
+        raise InputError(f"Cannot use {folder} for PLYPROOF_HOME: {error.strerror}.") from None
+    return folder
+
+
+def decode(data: bytes) -> str:
+    """Text with its byte order mark gone and its line ends made "\\n".
+
+    Without a mark it is UTF-8, or failing that Windows-1252: all that matters in our formats is ASCII.
+    """
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path, limit: int, what: str) -> str:
+    """The text of a file of at most `limit` bytes. `what` names the file in errors."""
+    try:
+        with path.open("rb") as stream:
+            too_large = os.fstat(stream.fileno()).st_size > limit
+            # A pipe has no size, so the read is bounded too.
+            data = b"" if too_large else stream.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read the {what} {path}: {error.strerror}.") from None
+    if too_large or len(data) > limit:
+        raise InputError(f"The {what} {path} is larger than the limit of {limit:,} bytes.")
+    return decode(data)
+
+
+def read_json(path: Path, limit: int, what: str) -> Any:
+    text = read_text(path, limit, what)
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"The {what} {path} is not JSON: {error.msg} on line {error.lineno}.") from None
+    except (RecursionError, ValueError):
+        raise InputError(f"The {what} {path} is nested too deeply or holds too long a number.") from None
+
+
+def write_text(path: Path, text: str, *, private: bool = False) -> None:
+    """Replace a file in one step. Only its owner can read a `private` file."""
+    try:
+        descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+        draft = Path(name)
+        try:
+            with os.fdopen(descriptor, "w", encoding="utf-8", newline="") as stream:
+                stream.write(text)
+                stream.flush()
+                os.fsync(descriptor)
+            draft.chmod(0o600 if private else 0o644)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None

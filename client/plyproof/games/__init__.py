@@ -1,0 +1,28 @@
+"""Rules, notation, and the packing of positions and moves into words."""
+
+from plyproof.games.base import (
+    WIN,
+    AnyGame,
+    Game,
+    Limits,
+    Outcome,
+    Rules,
+    final_score,
+    read_move,
+    search_terms,
+)
+from plyproof.games.registry import game_names, get_game
+
+__all__ = [
+    "WIN",
+    "AnyGame",
+    "Game",
+    "Limits",
+    "Outcome",
+    "Rules",
+    "final_score",
+    "game_names",
+    "get_game",
+    "read_move",
+    "search_terms",
+]

@@ -1,0 +1,44 @@
+"""Games by name: ours, and those that other packages offer through the `plyproof.games` entry point."""
+
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+
+from plyproof.errors import InputError, Trouble, quote
+from plyproof.games.base import AnyGame, clean
+
+GROUP = "plyproof.games"
+_BUILT_IN = {
+    "tictactoe": "plyproof.games.tictactoe:TicTacToe",
+    "fingers": "plyproof.games.fingers:Fingers",
+}
+
+
+@cache
+def _entries() -> dict[str, EntryPoint]:
+    entries = {name: EntryPoint(name, target, GROUP) for name, target in _BUILT_IN.items()}
+    for entry in entry_points(group=GROUP):
+        entries.setdefault(entry.name, entry)
+    return entries
+
+
+def game_names() -> list[str]:
+    return list(_entries())
+
+
+def get_game(name: str) -> AnyGame:
+    """The game of this name. Only its own module is imported."""
+    wanted = clean(name).lower()
+    for known in _entries():
+        if wanted.replace("-", "") == known.lower().replace("-", ""):
+            return _load(known)
+    raise InputError(f"There is no game {quote(name)}. The games are {', '.join(_entries())}.")
+
+
+@cache
+def _load(name: str) -> AnyGame:
+    entry = _entries()[name]
+    try:
+        game: AnyGame = entry.load()()
+    except Exception as error:
+        raise Trouble(f"The game {name} could not be loaded from {entry.value}: {error}") from error
+    return game

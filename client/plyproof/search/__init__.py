@@ -1,0 +1,1 @@
+"""The minimax family, over the Rules protocol."""

@@ -1,0 +1,33 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.support.nodes import run_anvil
+
+settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
+settings.load_profile("repeatable")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Keep every test away from the user's own chain, keys and `.env`."""
+    for name in [name for name in os.environ if name.startswith("PLYPROOF_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("PLYPROOF_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def shared_anvil():
+    """The URL of a node for tests that leave its clock and blocks alone. Calls may use a billion gas."""
+    with run_anvil("--gas-limit", "1000000000") as url:
+        yield url
+
+
+@pytest.fixture
+def anvil():
+    """The URL of a node of this test's own."""
+    with run_anvil() as url:
+        yield url

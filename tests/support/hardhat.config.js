@@ -1,0 +1,1 @@
+module.exports = { paths: { cache: "../../build/hardhat", artifacts: "../../build/hardhat" } };

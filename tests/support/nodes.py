@@ -1,0 +1,75 @@
+"""Real local nodes for tests and benchmarks."""
+
+import contextlib
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+import requests
+from web3 import HTTPProvider, Web3
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def foundry_binary(name):
+    """The program itself: killing npm's wrapper script can leave its child running."""
+    found = sorted((ROOT / "node_modules" / "@foundry-rs").glob(f"{name}-*/bin/{name}"))
+    if not found:
+        raise RuntimeError(f"{name} is not installed. Run `make setup`.")
+    return found[0]
+
+
+def rpc(url, method, *params):
+    reply = requests.post(url, json={"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).json()
+    if "error" in reply:
+        raise RuntimeError(f"{method}: {reply['error']}")
+    return reply["result"]
+
+
+@contextlib.contextmanager
+def _serving(command, port, cwd=None):
+    url = f"http://127.0.0.1:{port}"
+    process = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL)
+    try:
+        while True:
+            with contextlib.suppress(requests.ConnectionError):
+                rpc(url, "eth_chainId")
+                break
+            if process.poll() is not None:
+                raise RuntimeError(f"{command[0]} stopped with status {process.returncode}")
+            time.sleep(0.05)
+        yield url
+    finally:
+        process.kill()
+        process.wait()
+
+
+def run_anvil(*options, hardfork="prague"):
+    """A context that gives the URL of a new anvil node."""
+    port = free_port()
+    command = [foundry_binary("anvil"), "--quiet", "--port", str(port), "--hardfork", hardfork, *options]
+    return _serving(command, port)
+
+
+def run_hardhat():
+    """A context that gives the URL of a new Hardhat node."""
+    port = free_port()
+    hardhat = ROOT / "node_modules" / ".bin" / "hardhat"
+    config = Path(__file__).with_name("hardhat.config.js")
+    command = [hardhat, "--config", config, "node", "--hostname", "127.0.0.1", "--port", str(port)]
+    return _serving(command, port, cwd=ROOT)
+
+
+def deploy_contract(url, artifact):
+    """Deploy from the node's first account, and return web3's own wrapper."""
+    web3 = Web3(HTTPProvider(url))
+    sent = web3.eth.send_transaction({"from": web3.eth.accounts[0], "data": artifact.bytecode})
+    address = web3.eth.wait_for_transaction_receipt(sent, poll_latency=0.01)["contractAddress"]
+    return web3.eth.contract(address, abi=artifact.abi)
