@@ -1,0 +1,77 @@
+"""The one evaluation. The contract and the kernel follow these numbers, and tests hold them to it.
+
+A table is a picture of the board from White's side, a hex digit a square, and Black reads it with the ranks
+flipped. So each table is one word on chain, and all but the kings' terms can be kept up move by move.
+"""
+
+import chess
+
+MATERIAL = {chess.PAWN: 100, chess.KNIGHT: 300, chess.BISHOP: 300, chess.ROOK: 500, chess.QUEEN: 900}
+
+STEP = 5
+"""What one unit of a table's digit is worth."""
+
+ENDGAME = 2600
+"""The most that both sides' knights, bishops, rooks and queens add up to, by `MATERIAL`, in an endgame."""
+
+LEAD = 400
+"""The lead, kings aside, from which a side's king hunts the other in an endgame."""
+
+HUNT = 10
+"""What the hunter gains for each file and each rank by which the kings are nearer than opposite corners."""
+
+_PICTURES = """
+    pawn     knight   bishop   rook     queen    shelter  centre
+    00000000 14566541 67777776 99999999 bccccccb 00000000 02455420
+    ffffffff 479aa974 79999997 bccccccb cddddddc 00000000 25788752
+    899aa998 6acddca6 9abbbba9 88999988 cddddddc 00000000 47abba74
+    44567544 7adeeda7 8bbccbb8 77888877 bcddddcb 00000000 58bccb85
+    32466322 69cddc96 9acccca9 66777766 bccddccb 21000012 58bccb85
+    33333233 58bbbb85 9bbbbbb9 56677665 bccccccb 54322345 47abba74
+    23311443 46899864 8caaaac8 45677654 abdddcba bb7557bb 25788752
+    00000000 05566550 77677677 66799866 9abdbba9 ced798fd 02455420
+"""
+
+
+def _table(name: str) -> tuple[int, ...]:
+    """A picture's bonuses by square, from a1 to h8."""
+    names, *ranks = (line.split() for line in _PICTURES.strip().splitlines())
+    return tuple(STEP * int(digit, 16) for rank in reversed(ranks) for digit in rank[names.index(name)])
+
+
+WORTH = {
+    kind: tuple(material + bonus for bonus in _table(chess.piece_name(kind)))
+    for kind, material in MATERIAL.items()
+}
+"""What a white piece other than the king is worth on each square."""
+
+SHELTER = _table("shelter")
+"""The white king's bonus on each square before the endgame."""
+
+CENTRE = _table("centre")
+"""The white king's bonus on each square in the endgame."""
+
+FLIP = 56
+"""`square ^ FLIP` is the same square seen from Black's side."""
+
+
+def evaluate(board: chess.Board) -> int:
+    """The estimate for the side to move, in hundredths of a pawn."""
+    white, black = board.occupied_co[chess.WHITE], board.occupied_co[chess.BLACK]
+    kinds = (board.pawns, board.knights, board.bishops, board.rooks, board.queens)
+    lead = officers = 0
+    for (kind, worth), pieces in zip(WORTH.items(), kinds, strict=True):
+        for square in chess.scan_reversed(pieces & white):
+            lead += worth[square]
+        for square in chess.scan_reversed(pieces & black):
+            lead -= worth[square ^ FLIP]
+        if kind != chess.PAWN:
+            officers += MATERIAL[kind] * pieces.bit_count()
+
+    white_king, black_king = chess.msb(board.kings & white), chess.msb(board.kings & black)
+    kings = SHELTER if officers > ENDGAME else CENTRE
+    score = lead + kings[white_king] - kings[black_king ^ FLIP]
+    if officers <= ENDGAME and abs(lead) >= LEAD:
+        hunt = HUNT * (14 - chess.square_manhattan_distance(white_king, black_king))
+        score += hunt if lead > 0 else -hunt
+    return score if board.turn == chess.WHITE else -score
