@@ -1,14 +1,23 @@
 """What the roles ask of a search."""
 
+import math
 from abc import ABC, abstractmethod
-from typing import Generic
+from typing import Generic, Self
 
 from plyproof.games.base import Game, M, P
+from plyproof.search.deepening import deepen
 from plyproof.search.result import Result
 
 
 class Engine(ABC, Generic[P, M]):
-    """An exact search of one game. It keeps its table between calls, and serves one thread at a time."""
+    """An exact search of one game. It keeps its table between calls, and serves one thread at a time.
+
+    A search can be stopped in two ways, and the engine stays usable after both. It raises
+    `plyproof.search.deepening.OutOfTime` soon after `time.monotonic()` passes `deadline`, and it lets
+    KeyboardInterrupt through promptly, so native code must come up for air several times a second.
+    """
+
+    deadline: float = math.inf
 
     def __init__(self, game: Game[P, M]) -> None:
         self.game = game
@@ -32,3 +41,16 @@ class Engine(ABC, Generic[P, M]):
         scores = self.scores(position, depth, extension)
         best = max(scores.values())
         return best, [move for move, score in scores.items() if score == best]
+
+    def deepen(self, position: P, max_depth: int, extension: int = 0, seconds: float = math.inf) -> Result[M]:
+        """The deepest search that finishes before `seconds` pass or Ctrl-C comes: see its `depth`."""
+        return deepen(self, lambda depth: self.search(position, depth, extension), max_depth, seconds)
+
+    def close(self) -> None:  # noqa: B027
+        """Stop any worker processes. A later search starts them again."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,37 @@
+"""Iterative deepening: search ever deeper, and keep the last answer that was finished."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import Protocol, TypeVar
+
+T = TypeVar("T")
+
+
+class OutOfTime(Exception):
+    """A search was abandoned at its deadline. What it had put in its table is still true."""
+
+
+class Stoppable(Protocol):
+    deadline: float
+    """The `time.monotonic()` after which a running search raises OutOfTime."""
+
+
+def deepen(worker: Stoppable, step: Callable[[int], T], max_depth: int, seconds: float = math.inf) -> T:
+    """`step(depth)` at the greatest depth that `worker` finishes before `seconds` pass or Ctrl-C comes.
+
+    Depth 1 has no deadline, so there is always an answer. Ctrl-C during depth 1 is raised.
+    """
+    deadline = time.monotonic() + seconds
+    answer = step(1)
+    try:
+        worker.deadline = deadline
+        for depth in range(2, max_depth + 1):
+            if time.monotonic() >= deadline:
+                break
+            answer = step(depth)
+    except (OutOfTime, KeyboardInterrupt):
+        pass
+    finally:
+        worker.deadline = math.inf
+    return answer
