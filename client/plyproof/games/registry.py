@@ -10,6 +10,7 @@ GROUP = "plyproof.games"
 _BUILT_IN = {
     "tictactoe": "plyproof.games.tictactoe:TicTacToe",
     "fingers": "plyproof.games.fingers:Fingers",
+    "chess": "plyproof.games.chess:Chess",
 }
 
 
