@@ -31,7 +31,7 @@ def repetition_key(board: chess.Board) -> int:
 
 
 def unpack_position(word: int) -> chess.Board:
-    """The board for a word, at move 1. Raises InvalidPosition for exactly the words that the contract does."""
+    """The board for a word, at move 1. Raises InvalidPosition for just the words that the contract does."""
     board = _read(word)
     fault = position_fault(board)
     # Packing again catches whatever reading overlooked: stray bits, and rights that nobody could use.
