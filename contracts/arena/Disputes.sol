@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: MIT
+pragma solidity ^0.8.39;
+
+import {IGame, Outcome, finalScore} from "../IGame.sol";
+import {History} from "./History.sol";
+import {Matches} from "./Matches.sol";
+import {Attack, Bot, Dispute, Ending, Match, Mode, Proof, Status, Verdict} from "./Types.sol";
+
+/// @title Disputes: a bonded claim is tested by playing out one line of the tree that defines its value
+/// @notice The challenger can force a win exactly when the claim is false. Disputes share nothing but the
+/// bot's bond, so one that is lost on purpose blocks no other.
+abstract contract Disputes is Matches {
+    // Added to the operator's clock for each open dispute, so that a flood of them cannot outrun it.
+    uint256 private constant GRACE = 1 minutes;
+
+    mapping(uint32 disputeId => Dispute) internal _disputes;
+
+    event DisputeOpened(
+        uint32 indexed disputeId,
+        uint32 indexed matchId,
+        address indexed challenger,
+        uint16 ply,
+        Attack attack
+    );
+    event DisputeMoved(uint32 indexed disputeId, uint16 step, uint32 move, uint32 previousBlock);
+    event DisputeEnded(uint32 indexed disputeId, Verdict verdict);
+    event BondSlashed(uint32 indexed botId, uint32 indexed disputeId, uint256 burnt);
+
+    error UnknownDispute(uint32 disputeId);
+    error NotABondedClaim(uint16 ply);
+    error WindowClosed(uint256 closedAt);
+    error DisputeOver(Verdict verdict);
+    error TooLate(uint256 deadline);
+    error NotNoisy(uint32 move);
+    error CannotStop(int256 depth);
+
+    /// @notice Dispute a claim, sending the bot's stake. The proof's links name the history that it answers.
+    /// @param better The line's first move for Attack.Better. Attack.Worse starts with the claim's own move.
+    function challenge(uint32 matchId, Proof calldata proof, Attack attack, uint32 better)
+        external
+        payable
+        returns (uint32 disputeId)
+    {
+        Match storage m = _knownMatch(matchId);
+        Bot storage bot = _bots[m.botId];
+        uint16 ply = _provenPly(m, proof);
+        if (bot.mode != Mode.Bonded || !_isBotPly(m, ply)) revert NotABondedClaim(ply);
+        // No move is later than the bot's retirement, so this closes before the bond can leave.
+        uint256 closesAt = uint256(m.movedAt) + bot.window;
+        if (block.timestamp >= closesAt) revert WindowClosed(closesAt);
+        _requirePayment(bot.stake);
+
+        disputeId = ++_disputeCount;
+        ++bot.openDisputes;
+        Dispute storage d = _disputes[disputeId];
+        (d.challenger, d.matchId, d.ply) = (msg.sender, matchId, ply);
+        bytes32 claimed = History.link(proof.position, proof.move, proof.score);
+        bytes32 seed = keccak256(abi.encode(proof.previous, claimed, disputeId, msg.sender, attack));
+        (d.history, d.score, d.attack) = (bytes24(seed), proof.score, attack);
+        emit DisputeOpened(disputeId, matchId, msg.sender, ply, attack);
+
+        _descend(disputeId, d, bot, proof.position, attack == Attack.Better ? better : proof.move);
+    }
+
+    /// @notice Add a move to the line. Once the depth is used up, only noisy moves are legal.
+    function argue(uint32 disputeId, bytes24 history, uint32 move) external {
+        (Dispute storage d, Bot storage bot) = _callersTurn(disputeId, history);
+        if (_depthLeft(d, bot) <= 0 && !IGame(bot.game).isNoisy(d.position, move)) revert NotNoisy(move);
+
+        _descend(disputeId, d, bot, d.position, move);
+    }
+
+    /// @notice End the line at its evaluation. Allowed once the depth is used up.
+    function stop(uint32 disputeId, bytes24 history) external {
+        (Dispute storage d, Bot storage bot) = _callersTurn(disputeId, history);
+        if (_depthLeft(d, bot) > 0) revert CannotStop(_depthLeft(d, bot));
+
+        _judge(disputeId, d, bot, IGame(bot.game).evaluate(d.position));
+    }
+
+    /// @notice End a dispute against the side that missed its deadline. Anyone may call.
+    function expire(uint32 disputeId, bytes24 history) external {
+        (Dispute storage d, Bot storage bot) = _undecided(disputeId, history);
+        if (block.timestamp <= d.deadline) revert ClockRunning(d.deadline);
+
+        _settle(disputeId, d, bot, _challengerToMove(d) ? Verdict.Abandoned : Verdict.Forfeited);
+    }
+
+    function _descend(uint32 disputeId, Dispute storage d, Bot storage bot, uint256 position, uint32 move)
+        private
+    {
+        (uint256 next, Outcome outcome) = IGame(bot.game).play(position, move);
+
+        emit DisputeMoved(disputeId, ++d.step, move, d.lastBlock);
+        d.lastBlock = uint32(block.number);
+        d.history = History.extend(d.history, History.link(position, move, 0));
+        d.position = next;
+
+        int256 depth = _depthLeft(d, bot);
+        if (outcome != Outcome.Ongoing) {
+            _judge(disputeId, d, bot, finalScore(outcome, depth));
+        } else if (depth == -int256(uint256(bot.extension))) {
+            _judge(disputeId, d, bot, IGame(bot.game).evaluate(next));
+        } else {
+            uint256 grace = _challengerToMove(d) ? 0 : GRACE * bot.openDisputes;
+            d.deadline = uint32(block.timestamp + bot.disputeClock + grace);
+        }
+    }
+
+    /// @dev `leaf` is scored for the side to move. A line that ends at exactly the claim is the operator's.
+    function _judge(uint32 disputeId, Dispute storage d, Bot storage bot, int256 leaf) private {
+        int256 forBot = d.step % 2 == 0 ? leaf : -leaf;
+        bool refuted = d.attack == Attack.Better ? forBot > d.score : forBot < d.score;
+        _settle(disputeId, d, bot, refuted ? Verdict.Refuted : Verdict.Defended);
+    }
+
+    function _settle(uint32 disputeId, Dispute storage d, Bot storage bot, Verdict verdict) private {
+        d.verdict = verdict;
+        --bot.openDisputes;
+        emit DisputeEnded(disputeId, verdict);
+        if (verdict == Verdict.Defended || verdict == Verdict.Abandoned) {
+            _credit(bot.operator, bot.stake);
+            return;
+        }
+
+        Match storage m = _matches[d.matchId];
+        // A refutation is a proof and a forfeit is not, so a later forfeit does not replace one.
+        if (m.ending != Ending.Refuted) {
+            _end(d.matchId, m, verdict == Verdict.Refuted ? Ending.Refuted : Ending.Forfeited);
+        }
+        uint256 share = 0;
+        if (bot.status != Status.Slashed) {
+            // What is not shared stays here, owed to nobody. An operator who refutes itself still loses that.
+            share = bot.bond / 4;
+            if (_isLive(bot)) bot.retiredAt = uint32(block.timestamp);
+            _setStatus(m.botId, Status.Slashed);
+            emit BondSlashed(m.botId, disputeId, bot.bond - 2 * share);
+        }
+        _credit(d.challenger, bot.stake + share);
+        _credit(m.player, share);
+    }
+
+    /// @dev A late move is refused, so every dispute can be ended within its plies times its clock.
+    function _callersTurn(uint32 disputeId, bytes24 history)
+        private
+        view
+        returns (Dispute storage d, Bot storage bot)
+    {
+        (d, bot) = _undecided(disputeId, history);
+        if (msg.sender != (_challengerToMove(d) ? d.challenger : bot.operator)) revert WrongTurn();
+        if (block.timestamp > d.deadline) revert TooLate(d.deadline);
+    }
+
+    function _undecided(uint32 disputeId, bytes24 history)
+        private
+        view
+        returns (Dispute storage d, Bot storage bot)
+    {
+        d = _disputes[disputeId];
+        if (d.matchId == 0) revert UnknownDispute(disputeId);
+        if (d.verdict != Verdict.Open) revert DisputeOver(d.verdict);
+        if (d.history != history) revert StaleHistory(d.history);
+        bot = _bots[_matches[d.matchId].botId];
+    }
+
+    function _challengerToMove(Dispute storage d) private view returns (bool) {
+        return (d.step % 2 == 0) == (d.attack == Attack.Better);
+    }
+
+    function _depthLeft(Dispute storage d, Bot storage bot) private view returns (int256) {
+        return int256(uint256(bot.depth)) - int256(uint256(d.step));
+    }
+}
