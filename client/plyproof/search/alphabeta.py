@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from plyproof.games.base import WIN, M, Outcome, P, Rules, final_score
-from plyproof.search.base import CLOCK_MASK, INFINITY, Searcher
+from plyproof.search.base import INFINITY, Searcher
 from plyproof.search.table import DEFAULT_TABLE_BYTES, EXACT, LOWER, UPPER, Entry, Table
 
 _ONGOING = Outcome.ONGOING
@@ -60,15 +60,14 @@ class AlphaBeta(Searcher[P, M]):
             if best >= beta:
                 return best, (), LOWER, depth
             moves = self._noisy_moves(position)
-        if self.nodes >= self._next_look:
-            self._next_look = self.nodes + CLOCK_MASK
+        if self.nodes >= self.next_look:
             self.check_clock()
 
         ceiling = INFINITY
         if self.ordering:
             ceiling = WIN + depth - 1
             if known is not None and known[1]:
-                moves = _promote(known[1][0], moves)
+                moves = promote(known[1][0], moves)
 
         line: tuple[M, ...] = ()
         low = max(best, alpha)
@@ -97,8 +96,6 @@ class AlphaBeta(Searcher[P, M]):
                 table.make_room()
         return entry
 
-    _next_look = 0
-
     def _noisy_moves(self, position: P) -> Sequence[M]:
         rules = self.rules
         if self.ordering:
@@ -112,7 +109,7 @@ class NegaScout(AlphaBeta[P, M]):
     scouts = True
 
 
-def _promote(move: M, moves: Sequence[M]) -> Sequence[M]:
+def promote(move: M, moves: Sequence[M]) -> Sequence[M]:
     """`moves` with this one first, if it is among them: a deeper search's move may not be noisy."""
     if move not in moves or moves[0] == move:
         return moves

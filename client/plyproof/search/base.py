@@ -15,8 +15,7 @@ from plyproof.search.table import Entry
 INFINITY = 1 << 20
 """Beyond every score."""
 
-CLOCK_MASK = 127
-"""A search looks at the clock whenever these bits of its node count are zero."""
+_NODES_PER_LOOK = 256
 
 
 class Searcher(ABC, Generic[P, M]):
@@ -28,6 +27,8 @@ class Searcher(ABC, Generic[P, M]):
         """The `time.monotonic()` after which a running search raises OutOfTime."""
         self.nodes = 0
         """Positions visited so far: roots, leaves and table hits included."""
+        self.next_look = 0
+        """The node count at which `visit` next calls `check_clock`."""
         self.extension = 0
 
     def search(self, position: P, depth: int, extension: int = 0) -> Result[M]:
@@ -65,6 +66,7 @@ class Searcher(ABC, Generic[P, M]):
         self.extension = extension
 
     def check_clock(self) -> None:
+        self.next_look = self.nodes + _NODES_PER_LOOK
         if time.monotonic() >= self.deadline:
             raise OutOfTime
 

@@ -1,14 +1,14 @@
 """Minimax with nothing pruned: the baseline that the other algorithms' node counts are measured against."""
 
 from plyproof.games.base import M, Outcome, P, final_score
-from plyproof.search.base import CLOCK_MASK, INFINITY, Searcher
+from plyproof.search.base import INFINITY, Searcher
 from plyproof.search.table import EXACT, Entry
 
 
 class Minimax(Searcher[P, M]):
     def visit(self, position: P, depth: int, alpha: int, beta: int) -> Entry[M]:
         self.nodes += 1
-        if not self.nodes & CLOCK_MASK:
+        if self.nodes >= self.next_look:
             self.check_clock()
         rules = self.rules
         outcome = rules.outcome(position)
