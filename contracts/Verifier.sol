@@ -17,7 +17,12 @@ abstract contract Verifier is IGame {
     int256 internal constant INFINITY = type(int16).max;
 
     /// @inheritdoc IGame
-    function play(uint256 position, uint256 move) external pure returns (uint256 next, Outcome result) {
+    function play(uint256 position, uint256 move)
+        external
+        pure
+        virtual
+        returns (uint256 next, Outcome result)
+    {
         uint256 child = _play(_loadForMove(position, move), move);
         return (_store(child), _outcome(child));
     }
@@ -68,17 +73,20 @@ abstract contract Verifier is IGame {
     }
 
     /// @inheritdoc IGame
-    function check(uint256 position, uint256 move, int256 score, uint256 depth, uint256 extension, uint256)
-        external
-        pure
-        returns (bool)
-    {
+    function check(
+        uint256 position,
+        uint256 move,
+        int256 score,
+        uint256 depth,
+        uint256 extension,
+        uint256 hints
+    ) external pure returns (bool) {
         (int256 d, int256 floor) = _range(depth, extension);
         uint256 node = _loadForMove(position, move);
         if (score <= -INFINITY || score >= INFINITY) return false;
-        // The move scores at least `score`, and no move scores more. Null windows settle both.
-        return _search(_play(node, move), d - 1, floor, -score, 1 - score) == -score
-            && _search(node, d, floor, score, score + 1) == score;
+        // The move scores at least `score`, and no move scores more.
+        return _atMost(_play(node, move), d - 1, floor, -score, hints >> 128)
+            && _atMost(node, d, floor, score, uint128(hints));
     }
 
     /// @inheritdoc IGame
@@ -93,17 +101,49 @@ abstract contract Verifier is IGame {
         unchecked {
             Outcome result = _outcome(node);
             if (result != Outcome.Ongoing) return _clamp(finalScore(result, depth), alpha, beta);
-            if (depth <= 0) {
+            if (depth > 0) {
+                (int256 low, int256 high) = _bounds(node, depth);
+                if (low >= beta) return beta;
+                if (high <= alpha) return alpha;
+                if (low > alpha) alpha = low;
+                if (high < beta) beta = high;
+            } else {
                 alpha = _clamp(_evaluate(node), alpha, beta);
-                if (depth == floor || alpha == beta) return alpha;
+                if (depth == floor) return alpha;
             }
+            if (alpha == beta) return alpha;
+
             uint256[] memory list = _candidates(node, depth);
-            for (uint256 i; i < list.length && alpha < beta; ++i) {
-                uint256 mark = _memoryMark();
+            uint256 mark = _memoryMark();
+            for (uint256 i; i < list.length; ++i) {
                 alpha = -_search(_play(node, list[i]), depth - 1, floor, -beta, -alpha);
+                if (alpha == beta) break;
                 _release(mark);
             }
             return alpha;
+        }
+    }
+
+    /// @dev Whether value(node, depth) <= bound. Byte m of `hints` is zero, or one more than a reply that is
+    /// said to hold move m to the bound. That reply is searched first and never believed.
+    function _atMost(uint256 node, int256 depth, int256 floor, int256 bound, uint256 hints)
+        private
+        pure
+        returns (bool)
+    {
+        unchecked {
+            if (hints == 0 || depth < 2 || _outcome(node) != Outcome.Ongoing) {
+                return _search(node, depth, floor, bound, bound + 1) == bound;
+            }
+            uint256[] memory list = _candidates(node, depth);
+            for (uint256 i; i < list.length; ++i) {
+                uint256 child = _play(node, list[i]);
+                uint256 hint = hints >> 8 * list[i] & 0xff;
+                bool held = hint != 0 && _isLegal(child, hint - 1)
+                    && _search(_play(child, hint - 1), depth - 2, floor, bound, bound + 1) == bound;
+                if (!held && _search(child, depth - 1, floor, -bound - 1, -bound) != -bound) return false;
+            }
+            return true;
         }
     }
 
@@ -156,7 +196,7 @@ abstract contract Verifier is IGame {
 
     // Hooks with defaults.
 
-    /// @dev The inverse of `_load`.
+    /// @dev The inverse of `_load`, for `play`.
     function _store(uint256 node) internal pure virtual returns (uint256 position) {
         return node;
     }
@@ -178,6 +218,11 @@ abstract contract Verifier is IGame {
 
     function _repetitionKey(uint256) internal pure virtual returns (uint256) {
         return 0;
+    }
+
+    /// @dev Proved limits on the value of an unfinished node at a depth above zero: low <= value <= high.
+    function _bounds(uint256, int256) internal pure virtual returns (int256 low, int256 high) {
+        return (-INFINITY, INFINITY);
     }
 
     /// @dev The moves to search, likeliest first: at depth <= 0 only noisy ones. A game may leave out a
