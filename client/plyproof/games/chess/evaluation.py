@@ -55,8 +55,8 @@ FLIP = 56
 """`square ^ FLIP` is the same square seen from Black's side."""
 
 
-def evaluate(board: chess.Board) -> int:
-    """The estimate for the side to move, in hundredths of a pawn."""
+def tally(board: chess.Board) -> tuple[int, int]:
+    """White's lead by `WORTH`, and both sides' material other than pawns."""
     white, black = board.occupied_co[chess.WHITE], board.occupied_co[chess.BLACK]
     kinds = (board.pawns, board.knights, board.bishops, board.rooks, board.queens)
     lead = officers = 0
@@ -67,8 +67,14 @@ def evaluate(board: chess.Board) -> int:
             lead -= worth[square ^ FLIP]
         if kind != chess.PAWN:
             officers += MATERIAL[kind] * pieces.bit_count()
+    return lead, officers
 
-    white_king, black_king = chess.msb(board.kings & white), chess.msb(board.kings & black)
+
+def evaluate(board: chess.Board) -> int:
+    """The estimate for the side to move, in hundredths of a pawn."""
+    lead, officers = tally(board)
+    white_king = chess.msb(board.kings & board.occupied_co[chess.WHITE])
+    black_king = chess.msb(board.kings & board.occupied_co[chess.BLACK])
     kings = SHELTER if officers > ENDGAME else CENTRE
     score = lead + kings[white_king] - kings[black_king ^ FLIP]
     if officers <= ENDGAME and abs(lead) >= LEAD:

@@ -1,0 +1,193 @@
+"""A node of the search: a position, seen from the side to move, and the room to work on it.
+
+The board is flipped after every move, so no code here knows a colour. A move is `packing.pack_move`'s
+number on that flipped board, and zero is no move.
+"""
+
+from typing import Annotated
+
+import chess
+import numpy as np
+from chess import KING, PAWN, ROOK
+
+from plyproof.engines.chess.attacks import PAWN_ATTACKS_UP
+from plyproof.engines.chess.native import count, flip, inlined, layout, pointer_to, routine, signed
+from plyproof.games.chess import evaluation
+from plyproof.games.chess.evaluation import ENDGAME, FLIP, HUNT, LEAD
+
+MAX_DEPTH = MAX_EXTENSION = 15
+"""A table entry has four bits for the extension, and four for the plies left before the clock's limit."""
+
+MAX_PLIES = MAX_DEPTH + MAX_EXTENSION
+
+_MAX_MOVES = 9 * 27 + 2 * 14 + 2 * 13 + 2 * 8 + 10
+"""Nine queens and every other piece, each with the board to itself."""
+
+# By piece type, with zeros for an empty square and for the king.
+WORTH = np.array([evaluation.WORTH.get(kind, (0,) * 64) for kind in range(KING + 1)])
+_OFFICER = np.array([0 if kind == PAWN else evaluation.MATERIAL.get(kind, 0) for kind in range(KING + 1)])
+_SHELTER, _CENTRE = np.array(evaluation.SHELTER), np.array(evaluation.CENTRE)
+_DARK_SQUARES = signed(chess.BB_DARK_SQUARES)
+
+
+class Node:
+    # Three bitboards spell each square's piece type in binary, as in the contract's word.
+    ones: int
+    twos: int
+    fours: int
+    us: int
+    them: int
+    king: int
+    their_king: int
+    castling: int
+    """The rooks that may still castle."""
+    en_passant: int
+    """The square behind a pawn that has just stepped past one of ours, or zero."""
+    clock: int
+    side: int
+    """Alternates between 0 and 1. Only move ordering reads it."""
+    lead: int
+    """The worth of our pieces less theirs, kings aside."""
+    officers: int
+    """Both sides' material, pawns aside."""
+
+    checkers: int
+    pinned: int
+    stage: int
+    hint: int
+    ceiling: int
+    """No move that was left out unsearched scores more than this."""
+    killers: Annotated[list[int], "2i8"]
+    waiting: int
+    moves: Annotated[list[int], f"{_MAX_MOVES}i8"]
+    """The first `waiting` are yet to be searched. Above its 16 bits, each has a priority."""
+    line_length: int
+    line: Annotated[list[int], f"{MAX_PLIES}i8"]
+    next: int
+    """The address of the node that holds each child in turn."""
+
+
+NODE = layout(Node)
+node_at = pointer_to(Node, NODE)
+
+
+def describe(board: chess.Board) -> tuple[int, ...]:
+    """A board as the fields of a Node up to `officers`."""
+    if board.turn == chess.BLACK:
+        board = board.copy(stack=False).mirror()
+    us, them = board.occupied_co[chess.WHITE], board.occupied_co[chess.BLACK]
+    return (
+        signed(board.pawns | board.bishops | board.queens),
+        signed(board.knights | board.bishops | board.kings),
+        signed(board.rooks | board.queens | board.kings),
+        signed(us),
+        signed(them),
+        chess.msb(board.kings & us),
+        chess.msb(board.kings & them),
+        signed(board.clean_castling_rights()),
+        board.ep_square if board.ep_square and board.has_legal_en_passant() else 0,
+        board.halfmove_clock,
+        0,
+        *evaluation.tally(board),
+    )
+
+
+@inlined
+def pawns(node: Node) -> int:
+    return node.ones & ~(node.twos | node.fours)
+
+
+@inlined
+def knights(node: Node) -> int:
+    return node.twos & ~(node.ones | node.fours)
+
+
+@inlined
+def diagonal_sliders(node: Node) -> int:
+    return node.ones & (node.twos | node.fours)
+
+
+@inlined
+def straight_sliders(node: Node) -> int:
+    return node.fours & ~node.twos
+
+
+@inlined
+def kind_at(node: Node, square: int) -> int:
+    return node.ones >> square & 1 | (node.twos >> square & 1) << 1 | (node.fours >> square & 1) << 2
+
+
+@inlined
+def insufficient_material(node: Node) -> bool:
+    """Nobody can be mated with so little, so this may be tested before mate."""
+    if (node.ones | node.fours) & ~node.twos:
+        return False
+    if knights(node):
+        return count(node.us | node.them) == 3
+    return node.ones & _DARK_SQUARES == 0 or node.ones & ~_DARK_SQUARES == 0
+
+
+@inlined
+def _estimate(lead: int, officers: int, king: int, their_king: int) -> int:
+    if officers > ENDGAME:
+        return int(lead + _SHELTER[king] - _SHELTER[their_king ^ FLIP])
+    score = int(lead + _CENTRE[king] - _CENTRE[their_king ^ FLIP])
+    if abs(lead) < LEAD:
+        return score
+    hunt = HUNT * (14 - abs((king & 7) - (their_king & 7)) - abs((king >> 3) - (their_king >> 3)))
+    return score + hunt if lead > 0 else score - hunt
+
+
+@inlined
+def evaluate(node: Node) -> int:
+    return _estimate(node.lead, node.officers, node.king, node.their_king)
+
+
+@inlined
+def evaluate_after(node: Node, kind: int, origin: int, target: int) -> int:
+    """The mover's evaluation after any move but castling, en passant and promotion, without making it."""
+    victim = kind_at(node, target)
+    lead = node.lead + WORTH[kind, target] - WORTH[kind, origin] + WORTH[victim, target ^ FLIP]
+    king = target if kind == KING else node.king
+    return _estimate(lead, node.officers - _OFFICER[victim], king, node.their_king)
+
+
+@routine
+def play(node: Node, move: int) -> Node:
+    """The node after a legal move. It lasts until the next move is played from `node`."""
+    origin, target, promotion = move & 63, move >> 6 & 63, move >> 12 & 7
+    kind, victim = kind_at(node, origin), kind_at(node, target)
+    placed = promotion or kind
+    kept = ~(1 << origin | 1 << target)
+    lead = node.lead + WORTH[placed, target] - WORTH[kind, origin] + WORTH[victim, target ^ FLIP]
+    king, castling, en_passant, castled = node.king, node.castling & kept, 0, 0
+
+    if kind == PAWN:
+        if target == node.en_passant:
+            kept &= ~(1 << target - 8)
+            lead += WORTH[PAWN, target - 8 ^ FLIP]
+        elif target - origin == 16 and PAWN_ATTACKS_UP[origin + 8] & pawns(node) & node.them:
+            en_passant = origin + 8 ^ FLIP
+    elif kind == KING:
+        king = target
+        castling &= ~0xFF
+        if abs(target - origin) == 2:
+            corner, passed = 7 if target > origin else 0, origin + target >> 1
+            kept &= ~(1 << corner)
+            castled = 1 << passed
+            lead += WORTH[ROOK, passed] - WORTH[ROOK, corner]
+
+    child = node_at(node.next)
+    child.ones = flip(node.ones & kept | (placed & 1) << target)
+    child.twos = flip(node.twos & kept | (placed >> 1 & 1) << target)
+    child.fours = flip(node.fours & kept | (placed >> 2) << target | castled)
+    child.us = flip(node.them & kept)
+    child.them = flip(node.us & kept | 1 << target | castled)
+    child.king, child.their_king = node.their_king ^ FLIP, king ^ FLIP
+    child.castling = flip(castling)
+    child.en_passant = en_passant
+    child.clock = 0 if victim or kind == PAWN else node.clock + 1
+    child.side = node.side ^ 1
+    child.lead = -lead
+    child.officers = node.officers + _OFFICER[promotion] - _OFFICER[victim]
+    return child

@@ -1,0 +1,28 @@
+"""What one thread owns during a search."""
+
+from typing import Annotated
+
+from plyproof.engines.chess.native import inlined, layout, pointer_to, watch
+
+
+class Worker:
+    limit: int
+    """The search is abandoned once `nodes` reaches this. Another thread stops it by writing zero."""
+    nodes: int
+    extension: int
+    table: int
+    """The address of the table's first bucket."""
+    buckets: int
+    age: int
+    history: Annotated[list[int], f"{2 * 8 * 64}i8"]
+    """How often a quiet move has refuted lately, by side, piece type and target."""
+
+
+WORKER = layout(Worker)
+worker_at = pointer_to(Worker, WORKER)
+
+
+@inlined
+def halted(worker: Worker) -> bool:
+    """Once true, this stays true: so a node that sees it false knows that its children were finished."""
+    return worker.nodes >= watch(worker)
