@@ -1,4 +1,6 @@
-"""Scores as people say them."""
+"""Scores and moves as people say them."""
+
+from collections.abc import Iterable
 
 from plyproof.games.base import WIN, Game, M, Outcome, P
 
@@ -21,3 +23,18 @@ def score_in_words(game: Game[P, M], position: P, score: int, depth: int) -> str
     if score == 0 and left is not None and left <= depth:
         return "draw"
     return f"{score:+} at depth {depth}" if score else f"0 at depth {depth}"
+
+
+def estimate_in_words(percent: int) -> str:
+    """An MCTS score."""
+    return f"about {percent:+}% (inexact)"
+
+
+def line_in_words(game: Game[P, M], position: P, line: Iterable[str]) -> list[str]:
+    """Successive moves, from the game's move text to how people say them: "g1f3" becomes "Nf3"."""
+    words = []
+    for text in line:
+        move = game.parse_move(position, text)
+        words.append(game.describe_move(position, move))
+        position = game.play(position, move)
+    return words

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from plyproof.cli import analyze, compare, duel
 from plyproof.cli.output import complain
 from plyproof.errors import PlyproofError
 
@@ -19,6 +20,11 @@ app = typer.Typer(
 @app.callback()
 def _options() -> None:
     pass
+
+
+app.command()(analyze.analyze)
+app.command()(compare.compare)
+app.command()(duel.duel)
 
 
 def main() -> None:

@@ -46,7 +46,7 @@ class Engine(ABC, Generic[P, M]):
         """The deepest search that finishes before `seconds` pass or Ctrl-C comes: see its `depth`."""
         return deepen(self, lambda depth: self.search(position, depth, extension), max_depth, seconds)
 
-    def close(self) -> None:  # noqa: B027
+    def close(self) -> None:
         """Stop any worker processes. A later search starts them again."""
 
     def __enter__(self) -> Self:

@@ -17,10 +17,18 @@ class Stoppable(Protocol):
     """The `time.monotonic()` after which a running search raises OutOfTime."""
 
 
-def deepen(worker: Stoppable, step: Callable[[int], T], max_depth: int, seconds: float = math.inf) -> T:
+def deepen(
+    worker: Stoppable,
+    step: Callable[[int], T],
+    max_depth: int,
+    seconds: float = math.inf,
+    *,
+    interruptible: bool = True,
+) -> T:
     """`step(depth)` at the greatest depth that `worker` finishes before `seconds` pass or Ctrl-C comes.
 
-    Depth 1 has no deadline, so there is always an answer. Ctrl-C during depth 1 is raised.
+    Depth 1 has no deadline, so there is always an answer. Ctrl-C is raised if it comes during depth 1,
+    or at any time unless `interruptible`.
     """
     deadline = time.monotonic() + seconds
     answer = step(1)
@@ -30,8 +38,11 @@ def deepen(worker: Stoppable, step: Callable[[int], T], max_depth: int, seconds:
             if time.monotonic() >= deadline:
                 break
             answer = step(depth)
-    except (OutOfTime, KeyboardInterrupt):
+    except OutOfTime:
         pass
+    except KeyboardInterrupt:
+        if not interruptible:
+            raise
     finally:
         worker.deadline = math.inf
     return answer

@@ -42,6 +42,8 @@ class MonteCarlo(Generic[P, M]):
         self.playouts = playouts
         self.estimates: dict[M, int] = {}
         """The score of each move that the last search tried."""
+        self.interrupted = False
+        """Whether Ctrl-C ended the last search."""
         self._nodes = self._size = self._evaluations = self._magnitudes = 0
 
     def search(self, position: P, depth: int, seconds: float | None = None) -> Result[M]:
@@ -50,7 +52,7 @@ class MonteCarlo(Generic[P, M]):
             raise InputError(f"A search for a move needs a depth of at least 1, not {depth}.")
         if self.rules.outcome(position) is not Outcome.ONGOING:
             raise InputError("The game is over: there is no move to make.")
-        began = time.perf_counter()
+        began, self.interrupted = time.perf_counter(), False
         self._nodes = self._size = 1
         self._evaluations = self._magnitudes = 0
         root: _Node[P, M] = _Node(position)
@@ -63,7 +65,7 @@ class MonteCarlo(Generic[P, M]):
                 while time.perf_counter() - began < seconds:
                     self._grow(root, depth)
             except KeyboardInterrupt:
-                pass
+                self.interrupted = True
         self.estimates = {
             move: round(100 * child.reward / child.visits)
             for move, child in root.children.items()

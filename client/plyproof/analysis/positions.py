@@ -1,0 +1,194 @@
+"""The best move of a position, and why."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
+from random import Random
+from typing import Any
+
+from plyproof.analysis.inputs import Subject, as_game, check_seconds
+from plyproof.analysis.words import estimate_in_words, score_in_words
+from plyproof.engines import Engine, engine_with
+from plyproof.errors import InputError
+from plyproof.games import AnyGame, Outcome, final_score, search_terms
+from plyproof.games.numbers import PASS, NumberTree
+from plyproof.search.deepening import deepen
+from plyproof.search.result import Result
+from plyproof.search.settings import Settings
+
+DEFAULT = Settings()
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """Positions and moves are in the game's text, and scores are for the side to move."""
+
+    position: str
+    depth: int
+    extension: int
+    move: str | None
+    """None if the game is over."""
+    score: int
+    words: str
+    line: tuple[str, ...]
+    nodes: int
+    seconds: float
+    algorithm: str
+    exact: bool
+    """False for MCTS, whose move may be suboptimal and whose scores are mean rewards in percent."""
+    moves: dict[str, int] | None = None
+    """If asked for, every move's score, best first."""
+    interrupted: bool = False
+    """Whether Ctrl-C ended a timed search."""
+
+    def to_json(self) -> dict[str, Any]:
+        document = asdict(self) | {"line": list(self.line), "seconds": round(self.seconds, 6)}
+        if self.moves is None:
+            del document["moves"]
+        return document
+
+
+def analyze(
+    game: str | AnyGame,
+    position: str | None = None,
+    *,
+    depth: int | None = None,
+    extension: int | None = None,
+    settings: Settings = DEFAULT,
+    seconds: float | None = None,
+    all_moves: bool = False,
+    seed: int = 0,
+) -> Analysis:
+    """Search one position, by default the start.
+
+    With `seconds`, deepen up to `depth` until they pass or Ctrl-C comes, and give the deepest finished depth.
+    """
+    (analysis,) = analyze_each(
+        game,
+        [position],
+        depth=depth,
+        extension=extension,
+        settings=settings,
+        seconds=seconds,
+        all_moves=all_moves,
+        seed=seed,
+    )
+    return analysis
+
+
+def analyze_each(
+    game: str | AnyGame,
+    positions: Iterable[str | None],
+    *,
+    depth: int | None = None,
+    extension: int | None = None,
+    settings: Settings = DEFAULT,
+    seconds: float | None = None,
+    all_moves: bool = False,
+    seed: int = 0,
+) -> Iterator[Analysis]:
+    """`analyze` for many positions, with one table. `seconds` is for each, and Ctrl-C ends the series."""
+    game = as_game(game)
+    check_seconds(seconds)
+    open_ended = depth is None and seconds is not None and settings.exact
+    if not settings.exact:
+        if extension:
+            raise InputError("MCTS has no extension.")
+        if seconds is not None and settings.playouts is not None:
+            raise InputError("Give MCTS a time or a number of playouts, not both.")
+        extension = 0
+    depth, extension = search_terms(game, depth, extension)
+    if open_ended:
+        depth = game.limits.max_depth
+    engine = engine_with(game, settings) if settings.exact else None
+    try:
+        for text in positions:
+            position = game.start if text is None else game.parse_position(text)
+            subject = Subject(game, position, depth, extension)
+            if game.outcome(position) is not Outcome.ONGOING:
+                analysis = _finished(game, subject, settings)
+            elif engine:
+                analysis = _search(engine, subject, settings, seconds, all_moves)
+            else:
+                analysis = _sample(subject, settings, seconds, seed)
+            yield analysis if all_moves else replace(analysis, moves=None)
+            if analysis.interrupted:
+                return
+    finally:
+        if engine:
+            engine.close()
+
+
+def describe(
+    subject: Subject, settings: Settings, result: Result[Any], scores: Mapping[Any, int] | None = None
+) -> Analysis:
+    rules, line = subject.rules, result.line
+    if isinstance(rules, NumberTree):
+        line = tuple(move for move in line if move != PASS)
+    if not result.exact:
+        words = estimate_in_words(result.score)
+    elif isinstance(rules, NumberTree):
+        words = f"value {result.score}"
+    else:
+        words = score_in_words(rules, subject.position, result.score, result.depth)
+    ranked = sorted((scores or {}).items(), key=lambda item: -item[1])
+    return Analysis(
+        position=rules.format_position(subject.position),
+        depth=result.depth,
+        extension=subject.extension,
+        move=rules.format_move(result.move),
+        score=result.score,
+        words=words,
+        line=tuple(map(rules.format_move, line)),
+        nodes=result.nodes,
+        seconds=result.seconds,
+        algorithm=settings.algorithm or "default",
+        exact=result.exact,
+        moves={rules.format_move(move): score for move, score in ranked} or None,
+    )
+
+
+def _finished(game: AnyGame, subject: Subject, settings: Settings) -> Analysis:
+    score = final_score(game.outcome(subject.position), subject.depth)
+    return Analysis(
+        position=game.format_position(subject.position),
+        depth=subject.depth,
+        extension=subject.extension,
+        move=None,
+        score=score,
+        words=score_in_words(game, subject.position, score, subject.depth),
+        line=(),
+        nodes=1,
+        seconds=0.0,
+        algorithm=settings.algorithm or "default",
+        exact=True,
+        moves={},
+    )
+
+
+def _search(
+    engine: Engine[Any, Any], subject: Subject, settings: Settings, seconds: float | None, all_moves: bool
+) -> Analysis:
+    position, extension = subject.position, subject.extension
+    began, nodes, interrupted = time.perf_counter(), 0, False
+
+    def step(depth: int) -> Analysis:
+        nonlocal nodes, interrupted
+        try:
+            result = engine.search(position, depth, extension)
+            scores = engine.scores(position, depth, extension) if all_moves else None
+            analysis = describe(subject, settings, result, scores)
+        except KeyboardInterrupt:
+            interrupted = True
+            raise
+        nodes += result.nodes
+        return analysis
+
+    analysis = step(subject.depth) if seconds is None else deepen(engine, step, subject.depth, seconds)
+    return replace(analysis, nodes=nodes, seconds=time.perf_counter() - began, interrupted=interrupted)
+
+
+def _sample(subject: Subject, settings: Settings, seconds: float | None, seed: int) -> Analysis:
+    sampler = settings.monte_carlo(subject.rules, Random(seed))
+    result = sampler.search(subject.position, subject.depth, seconds)
+    return replace(describe(subject, settings, result, sampler.estimates), interrupted=sampler.interrupted)
