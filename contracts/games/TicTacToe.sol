@@ -100,15 +100,18 @@ contract TicTacToe is Verifier {
             } else if (Grid.crossings(Grid.holding(mine, 1)) & empty != 0 && depth > 2) {
                 // One stone makes two threats. The other side has none, and cannot block both.
                 (low, high) = (WIN + depth - 3, WIN + depth - 3);
-            } else {
-                // Erdos and Selfridge: a side completes no line against best play if its weights total less
-                // than 8 with the other side to move, or less than 4 with itself to move. That is worth a
-                // draw only where the search reaches the end: short of it, the estimate may be anything.
+            } else if (reachesEnd) {
+                // Erdos and Selfridge: against best play a side completes no line if its weights total less
+                // than 8 with the other side to move, or less than 4 with itself to move.
                 (low, high) = (-INFINITY, INFINITY);
-                if (reachesEnd) {
-                    if (Grid.total(theirs) < 8) low = 0;
-                    if (Grid.total(mine) < 4) high = 0;
-                }
+                if (Grid.total(theirs) < 8) low = 0;
+                if (Grid.total(mine) < 4) high = 0;
+            } else if (depth == 1) {
+                // The last stone searched closes none of the mover's lines, and at most four of the other's.
+                low = int256(Grid.open(mine)) - int256(Grid.open(theirs));
+                high = low + 4;
+            } else {
+                return (-INFINITY, INFINITY);
             }
             if (flipped) return (-high, -low);
         }

@@ -1,4 +1,4 @@
-"""Compiled contracts, and recognising them in deployed code."""
+"""The compiled contracts that ship with the package or with a plug-in game."""
 
 import json
 from dataclasses import dataclass
@@ -34,3 +34,8 @@ def load_artifact(path: Path) -> Artifact:
 
 def arena_artifact() -> Artifact:
     return load_artifact(ARTIFACTS / "Arena.json")
+
+
+def game_abi() -> list[dict[str, Any]]:
+    """IGame, which every game has. The finger game adds nothing to it."""
+    return load_artifact(ARTIFACTS / "Fingers.json").abi

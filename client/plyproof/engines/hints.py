@@ -6,9 +6,15 @@ from plyproof.games.base import M, Outcome, P
 _SLOTS = 16
 """A half of the word has a byte for each of the moves numbered below this."""
 
+_SHORT_ENDING = 6
+"""The verifier searches out this many last plies for less gas than it takes to follow hints."""
+
 
 def hints_for(engine: Engine[P, M], position: P, move: M, depth: int, extension: int = 0) -> int:
     """The `hints` to send with the claim that `move` is optimal, or 0 where they would not pay."""
+    left = engine.game.plies_left(position)
+    if left is not None and left <= min(depth, _SHORT_ENDING):
+        return 0
     before = _replies(engine, position, depth, extension)
     after = _replies(engine, engine.game.play(position, move), depth - 1, extension)
     return before | after << 8 * _SLOTS
