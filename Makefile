@@ -1,7 +1,8 @@
 PYTHON ?= python3
 UV := .tools/uv/bin/uv
 BIN := .venv/bin
-FORGE := node_modules/.bin/forge
+# The program itself: npm's wrapper script exits with 0 whatever Forge says.
+FORGE = $(firstword $(shell ls node_modules/@foundry-rs/forge-*/bin/forge))
 
 .PHONY: play setup contracts format lint test test-all bench
 
