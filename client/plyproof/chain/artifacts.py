@@ -28,7 +28,7 @@ def load_artifact(path: Path) -> Artifact:
         fields = json.loads(path.read_text("utf-8"))
         code = {key: bytes.fromhex(fields[key].removeprefix("0x")) for key in ("bytecode", "runtime")}
         return Artifact(**fields | code)
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise Trouble(f"Cannot load the compiled contract {path}: {error}") from error
 
 

@@ -1,0 +1,216 @@
+"""The arena contract: its views as records, and its transactions as calls for any signer to send."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+from plyproof.chain.abi import members
+from plyproof.chain.artifacts import arena_artifact
+from plyproof.chain.history import terms_hash
+from plyproof.chain.node import BlockTag, Call, Node, OutOfGas, Receipt
+from plyproof.chain.records import (
+    Attack,
+    Bot,
+    Counts,
+    Dispute,
+    Ending,
+    Match,
+    Mode,
+    Proof,
+    Status,
+    Terms,
+    Verdict,
+)
+from plyproof.chain.reverts import Reverted
+from plyproof.chain.units import ZERO_ADDRESS, checksummed
+from plyproof.errors import InputError, Trouble
+
+T = TypeVar("T")
+
+PAGE = 500
+_MAX_ID = 2**32 - 1
+
+
+class Arena:
+    def __init__(self, node: Node, address: str) -> None:
+        self.node, self.address = node, address
+        self.functions = members(arena_artifact().abi, "function")
+        self.events = members(arena_artifact().abi, "event")
+        self._page = PAGE
+
+    def counts(self, block: BlockTag = "latest") -> Counts:
+        return Counts(*self._view(block, "counts"))
+
+    @cached_property
+    def deployment_block(self) -> int:
+        return self.counts().deployment_block
+
+    def credit(self, account: str) -> int:
+        return int(self._view("latest", "credit", account)[0])
+
+    def bots(self, block: BlockTag = "latest") -> list[Bot]:
+        return self._numbered("bots", _bot, 1, self.counts(block).bots, block)
+
+    def bot(self, bot_id: int, block: BlockTag = "latest") -> Bot:
+        return self._one("bot", _bot, bot_id, block)
+
+    def disputes(self, first: int = 1, block: BlockTag = "latest") -> list[Dispute]:
+        return self._numbered("disputes", _dispute, first, self.counts(block).disputes, block)
+
+    def dispute(self, dispute_id: int, block: BlockTag = "latest") -> Dispute:
+        return self._one("dispute", _dispute, dispute_id, block)
+
+    def matches(
+        self,
+        bot_id: int | None = None,
+        player: str | None = None,
+        first: int = 1,
+        last: int | None = None,
+        block: BlockTag = "latest",
+    ) -> list[Match]:
+        """The matches from id `first` to `last`, of this bot and this player where they are given."""
+
+        def fetch(ids: Sequence[int]) -> Any:
+            return self._view(block, "matches", ids[0], len(ids), bot_id or 0, player or ZERO_ADDRESS)[0]
+
+        ids = range(first, (self.counts(block).matches if last is None else last) + 1)
+        return [_match(*row) for row in self._paged(ids, fetch)]
+
+    def matches_by_id(self, ids: Sequence[int], block: BlockTag = "latest") -> list[Match]:
+        try:
+            unknown = next((match_id for match_id in ids if not 0 < match_id <= _MAX_ID), None)
+            if unknown is None:
+                rows = self._paged(ids, lambda page: self._view(block, "matchesById", list(page))[0])
+                return [_match(*row) for row in rows]
+        except Reverted as revert:
+            if revert.name != "UnknownMatch":
+                raise
+            (unknown,) = revert.values
+        raise InputError(f"There is no match {unknown} in this arena.")
+
+    def match(self, match_id: int, block: BlockTag = "latest") -> Match:
+        return self.matches_by_id([match_id], block)[0]
+
+    def created_id(self, receipt: Receipt) -> int:
+        """The id of the bot, match or dispute that a transaction created."""
+        topics = {self.events[name].topic for name in ("BotRegistered", "MatchOpened", "DisputeOpened")}
+        for log in receipt.logs:
+            if log["address"].lower() == self.address.lower() and log["topics"][0] in topics:
+                return int(log["topics"][1], 16)
+        raise Trouble(f"The transaction {receipt.tx} created nothing in this arena.")
+
+    def register(self, terms: Terms) -> Call:
+        data = self.functions["register"].encode(terms)
+        return Call(self.address, data, "registering the bot", terms.bond, f"{self.address} {data.hex()}")
+
+    def set_paused(self, bot: Bot, paused: bool) -> Call:
+        return self._call(f"{'pausing' if paused else 'resuming'} bot {bot.id}", "setPaused", bot.id, paused)
+
+    def retire(self, bot: Bot) -> Call:
+        return self._call(f"retiring bot {bot.id}", "retire", bot.id)
+
+    def release_bond(self, bot: Bot) -> Call:
+        return self._call(f"releasing the bond of bot {bot.id}", "releaseBond", bot.id)
+
+    def withdraw(self, to: str) -> Call:
+        return self._call("the withdrawal", "withdraw", to)
+
+    def open(self, bot: Bot, bot_first: bool) -> Call:
+        return self._call("opening a match", "open", bot.id, terms_hash(bot), bot_first, value=bot.terms.fee)
+
+    def open_and_play(self, bot: Bot, move: int) -> Call:
+        return self._call(
+            "opening a match", "openAndPlay", bot.id, terms_hash(bot), move, value=bot.terms.fee
+        )
+
+    def play(self, match: Match, move: int) -> Call:
+        return self._answer(match, "the player's move", "play", move)
+
+    def claim(self, match: Match, move: int, score: int, hints: int = 0) -> Call:
+        return self._answer(match, "the bot's move", "claim", move, score, hints)
+
+    def resign(self, match: Match) -> Call:
+        return self._answer(match, "the resignation", "resign")
+
+    def claim_time(self, match: Match) -> Call:
+        return self._answer(match, "the claim on time", "claimTime")
+
+    def claim_repetition(self, match: Match, first: Proof, second: Proof) -> Call:
+        return self._answer(match, "the claim of repetition", "claimRepetition", first, second)
+
+    def award(self, match: Match) -> Call:
+        return self._answer(match, "the award to the player", "award")
+
+    def challenge(self, bot: Bot, match: Match, proof: Proof, attack: Attack, better: int) -> Call:
+        data = self.functions["challenge"].encode(match.id, proof, attack, better)
+        once = f"challenge {proof.previous.hex()}"
+        return Call(self.address, data, f"the challenge in match {match.id}", bot.terms.stake, once)
+
+    def argue(self, dispute: Dispute, move: int | None) -> Call:
+        """A move in the line, or with None the stop that ends it."""
+        if move is None:
+            return self._answer(dispute, "the stop", "stop", deed="argue")
+        return self._answer(dispute, "the move", "argue", move)
+
+    def expire(self, dispute: Dispute) -> Call:
+        return self._answer(dispute, "the claim on time", "expire")
+
+    @staticmethod
+    def deed(function: str, subject: Match | Dispute) -> str:
+        """The `Call.once` of a call that answers a history hash, which is unique to its arena and subject."""
+        return f"{function} {subject.history.hex()}"
+
+    def _answer(self, subject: Match | Dispute, what: str, name: str, *rest: Any, deed: str = "") -> Call:
+        data = self.functions[name].encode(subject.id, subject.history, *rest)
+        what = f"{what} in {type(subject).__name__.lower()} {subject.id}"
+        return Call(self.address, data, what, once=self.deed(deed or name, subject))
+
+    def _call(self, what: str, name: str, *arguments: Any, value: int = 0) -> Call:
+        return Call(self.address, self.functions[name].encode(*arguments), what, value)
+
+    def _view(self, block: BlockTag, name: str, *arguments: Any) -> tuple[Any, ...]:
+        return self.functions[name].decode(self.node.call(self._call(name, name, *arguments), block))
+
+    def _one(self, kind: str, build: Callable[..., T], number: int, block: BlockTag) -> T:
+        found = self._numbered(f"{kind}s", build, number, number, block) if 0 < number <= _MAX_ID else []
+        if not found:
+            raise InputError(f"There is no {kind} {number} in this arena.")
+        return found[0]
+
+    def _numbered(
+        self, view: str, build: Callable[..., T], first: int, last: int, block: BlockTag
+    ) -> list[T]:
+        rows = self._paged(range(first, last + 1), lambda ids: self._view(block, view, ids[0], len(ids))[0])
+        return [build(number, *row) for number, row in enumerate(rows, first)]
+
+    def _paged(self, ids: Sequence[int], fetch: Callable[[Sequence[int]], Any]) -> Iterator[Any]:
+        done = 0
+        while done < len(ids):
+            page = ids[done : done + self._page]
+            try:
+                yield from fetch(page)
+                done += len(page)
+            except OutOfGas:
+                if len(page) == 1:
+                    raise
+                self._page = len(page) // 2
+
+
+def _bot(bot_id: int, game: str, depth: int, extension: int, mode: int, status: int, *rest: Any) -> Bot:
+    move_clock, retired_at, operator, *amounts_and_times, open_disputes = rest
+    terms = Terms(checksummed(game), depth, extension, Mode(mode), move_clock, *amounts_and_times)
+    return Bot(bot_id, checksummed(operator), terms, Status(status), retired_at, open_disputes)
+
+
+def _match(
+    match_id: int, bot_id: int, player: str, bot_first: bool, ply: int, ending: int, *rest: Any
+) -> Match:
+    return Match(match_id, bot_id, checksummed(player), bot_first, ply, Ending(ending), *rest)
+
+
+def _dispute(dispute_id: int, challenger: str, *rest: Any) -> Dispute:
+    match_id, last_block, ply, step, history, deadline, score, attack, verdict, position = rest
+    where = (match_id, last_block, ply, step, history, deadline)
+    return Dispute(
+        dispute_id, checksummed(challenger), *where, score, Attack(attack), Verdict(verdict), position
+    )

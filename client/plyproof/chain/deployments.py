@@ -1,0 +1,42 @@
+"""The record of what has been deployed on a chain."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from plyproof.chain.units import parse_address
+from plyproof.errors import InputError
+from plyproof.files import read_json, write_text
+
+FORMAT = 1
+_LIMIT = 1024 * 1024
+
+
+@dataclass
+class Deployment:
+    chain_id: int
+    arena: str | None = None
+    games: dict[str, str] = field(default_factory=dict)
+    earlier_arenas: list[str] = field(default_factory=list)
+    """Arenas that `deploy --fresh` has replaced. They may still hold matches and bonds."""
+
+
+def read_deployment(path: Path, chain_id: int) -> Deployment:
+    if not path.exists():
+        return Deployment(chain_id)
+    fields = read_json(path, _LIMIT, "deployment record")
+    try:
+        if fields["format"] == FORMAT:
+            return Deployment(
+                chain_id,
+                arena=fields["arena"] and parse_address(fields["arena"]),
+                games={name: parse_address(address) for name, address in fields["games"].items()},
+                earlier_arenas=[parse_address(address) for address in fields["earlier_arenas"]],
+            )
+    except (TypeError, KeyError, AttributeError, InputError):
+        raise InputError(f"The deployment record {path} is damaged. Mend or remove it.") from None
+    raise InputError(f"The deployment record {path} has a format that this plyproof cannot read. Upgrade it.")
+
+
+def write_deployment(path: Path, deployment: Deployment) -> None:
+    write_text(path, json.dumps({"format": FORMAT, **vars(deployment)}, indent=2) + "\n")

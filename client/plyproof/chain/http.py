@@ -1,0 +1,151 @@
+"""JSON-RPC over HTTP that outlasts rate limits, dropped connections and error pages."""
+
+import re
+import time
+from collections.abc import Callable, Sequence
+from email.utils import parsedate_to_datetime
+from typing import Any
+from urllib.parse import urlsplit
+
+import requests
+from eth_typing import URI
+from web3 import HTTPProvider
+from web3.types import RPCEndpoint
+
+from plyproof.chain import transport
+from plyproof.chain.secrets import hide_url, one_line
+from plyproof.chain.transport import Request, RpcError, Transport
+from plyproof.errors import InputError, Trouble
+
+ATTEMPTS = 8
+BATCH_SIZE = 100
+LONGEST_WAIT = 60
+TIMEOUT = 60
+
+# Providers use -32005 both for a rate limit and for too many logs. For logs the reader shrinks instead.
+_LIMIT_EXCEEDED = -32005
+_RATE_LIMIT_CODES = (429, -32007, -32016, -32029, -32090)
+_RATE_LIMIT_WORDS = re.compile(r"rate.?limit|too many requests|per second|try again later", re.IGNORECASE)
+
+
+class _Transient(Exception):
+    def __init__(self, cause: str, wait: float = 0) -> None:
+        self.cause, self.wait = cause, wait
+
+
+class HttpTransport(Transport):
+    def __init__(self, url: str) -> None:
+        try:
+            parts = urlsplit(url)
+            valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            valid = False
+        if not valid or re.search(r"\s", url):
+            raise InputError("The RPC URL must be http:// or https://, a host, and no spaces.")
+        self.name = hide_url(url)
+        self.requests = 0
+        self._provider = HTTPProvider(URI(url), {"timeout": TIMEOUT}, exception_retry_configuration=None)
+        self._answered = False
+        self._takes_batches = True
+
+    def request(self, method: str, params: Sequence[Any]) -> Any:
+        def attempt() -> Any:
+            reply = self._post(method, lambda: self._provider.make_request(RPCEndpoint(method), params))
+            return _result(method, reply)
+
+        # A URL that has never answered is more likely wrong than busy.
+        for last in transport.attempts(ATTEMPTS):
+            try:
+                return attempt()
+            except _Transient as failure:
+                if last or failure.wait > LONGEST_WAIT or (not self._answered and self.requests >= 4):
+                    raise Trouble(f"The node at {self.name} did not answer: {failure.cause}.") from None
+                transport.pause(failure.wait)
+        raise AssertionError("the last attempt returns or raises")
+
+    def batch(self, requests: Sequence[Request]) -> list[Any]:
+        answers = []
+        for first in range(0, len(requests), BATCH_SIZE):
+            group = requests[first : first + BATCH_SIZE]
+            for request, reply in zip(group, self._post_batch(group), strict=True):
+                try:
+                    answers.append(_result(request[0], reply))
+                except RpcError as error:
+                    answers.append(error)
+                except _Transient:
+                    answers += super().batch([request])
+        return answers
+
+    def _post_batch(self, group: Sequence[Request]) -> list[Any]:
+        """The replies in order, or a None for each if the requests must go one by one."""
+        if self._takes_batches and len(group) > 1:
+            payload = [(RPCEndpoint(method), params) for method, params in group]
+            try:
+                replies = self._post("a batch", lambda: self._provider.make_batch_request(payload))
+            except _Transient as failure:
+                transport.pause(min(failure.wait, LONGEST_WAIT))
+                return [None] * len(group)
+            except (Trouble, TypeError, AttributeError):
+                replies = None
+            if isinstance(replies, list) and len(replies) == len(group):
+                return replies
+            self._takes_batches = False
+        return [None] * len(group)
+
+    def _post(self, method: str, send: Callable[[], Any]) -> Any:
+        # The libraries' own exceptions quote the URL, so none of them is chained or repeated.
+        self.requests += 1
+        try:
+            reply = send()
+        except requests.HTTPError as error:
+            response = error.response
+        except requests.Timeout:
+            raise _Transient("the request timed out") from None
+        except requests.exceptions.SSLError:
+            raise _Transient("the TLS connection failed") from None
+        except requests.RequestException:
+            raise _Transient("the connection was refused or dropped") from None
+        except (ValueError, RecursionError):
+            raise _Transient("its reply is not JSON") from None
+        else:
+            self._answered = True
+            return reply
+        self._answered = True
+        return self._error_reply(method, response)
+
+    def _error_reply(self, method: str, response: Any) -> Any:
+        status = response.status_code
+        if status in (408, 429) or status >= 500:
+            raise _Transient(f"HTTP {status}", _retry_after(response.headers.get("Retry-After", "")))
+        if status == 401:
+            raise Trouble(f"The node at {self.name} refused the API key or password (HTTP 401).")
+        try:
+            return {"error": response.json()["error"]}
+        except (ValueError, KeyError, TypeError):
+            raise RpcError(method, status, f"HTTP {status} from {self.name}") from None
+
+
+def _result(method: str, reply: Any) -> Any:
+    if not isinstance(reply, dict) or not (reply.get("error") or "result" in reply):
+        raise _Transient("its reply is not JSON-RPC")
+    error = reply.get("error")
+    if not error:
+        return reply["result"]
+    if not isinstance(error, dict):
+        error = {"message": error}
+    code, message = error.get("code"), str(error.get("message", ""))
+    ambiguous = code == _LIMIT_EXCEEDED and method != "eth_getLogs"
+    if ambiguous or code in _RATE_LIMIT_CODES or _RATE_LIMIT_WORDS.search(message):
+        raise _Transient(f"it is limiting requests ({one_line(message)})")
+    raise RpcError(method, code, message, error.get("data"))
+
+
+def _retry_after(header: str) -> float:
+    try:
+        return (
+            int(header)
+            if header.isdigit()
+            else max(0, parsedate_to_datetime(header).timestamp() - time.time())
+        )
+    except ValueError:
+        return 0

@@ -1,0 +1,47 @@
+"""The chains that plyproof knows by name."""
+
+from dataclasses import dataclass
+
+from plyproof.errors import InputError, quote
+
+EMBEDDED = "embedded"
+LOCAL = "local"
+LOCAL_RPC = "http://127.0.0.1:8545"
+DEVELOPMENT_CHAIN_IDS = (1337, 31337)
+
+
+@dataclass(frozen=True)
+class Testnet:
+    name: str
+    chain_id: int
+    rpc: str
+    explorer: str
+
+
+TESTNETS = (
+    Testnet(
+        "sepolia", 11155111, "https://ethereum-sepolia-rpc.publicnode.com", "https://sepolia.etherscan.io"
+    ),
+    Testnet("hoodi", 560048, "https://ethereum-hoodi-rpc.publicnode.com", "https://hoodi.etherscan.io"),
+    Testnet("base-sepolia", 84532, "https://sepolia.base.org", "https://sepolia.basescan.org"),
+    Testnet("op-sepolia", 11155420, "https://sepolia.optimism.io", "https://sepolia-optimism.etherscan.io"),
+    Testnet(
+        "arbitrum-sepolia", 421614, "https://sepolia-rollup.arbitrum.io/rpc", "https://sepolia.arbiscan.io"
+    ),
+)
+
+
+def testnet_named(name: str) -> Testnet:
+    for testnet in TESTNETS:
+        if testnet.name == name:
+            return testnet
+    if name == "holesky":
+        raise InputError("Holesky is closed. Use hoodi or sepolia.")
+    names = ", ".join([EMBEDDED, LOCAL, *(testnet.name for testnet in TESTNETS)])
+    # A URL given here by mistake may hold a key.
+    shown = "with such a name (a URL goes with --rpc)" if "/" in name else quote(name, 30)
+    raise InputError(f"There is no network {shown}. The networks are {names}.")
+
+
+def testnet_with_id(chain_id: int) -> Testnet | None:
+    return next((testnet for testnet in TESTNETS if testnet.chain_id == chain_id), None)

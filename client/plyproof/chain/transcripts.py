@@ -1,0 +1,99 @@
+"""Matches and disputes rebuilt from their events, and proved complete by the stored hashes."""
+
+from collections.abc import Callable, Mapping, MutableMapping, Sequence
+from typing import TypeVar
+
+from plyproof.chain.arena import Arena
+from plyproof.chain.history import BrokenHistory, Transcript, replay_dispute, replay_match
+from plyproof.chain.logs import LogReader, Trail
+from plyproof.chain.records import Bot, Dispute, Match, Step
+from plyproof.chain.transport import attempts
+from plyproof.errors import Trouble
+from plyproof.games import AnyGame
+
+S = TypeVar("S", Match, Dispute)
+Known = MutableMapping[int, Sequence[Step]]
+"""Moves read before, by id. They save requests, and are used only if they fit the stored hash."""
+
+
+class Transcripts:
+    def __init__(self, arena: Arena) -> None:
+        self._arena = arena
+        self._reader = LogReader(arena)
+        self._known: Known = {}
+
+    def of_match(self, game: AnyGame, bot: Bot, match: Match) -> Transcript:
+        """One match's transcript. Asked again later, this fetches only the new moves."""
+        result = self.of_matches([match], {bot.id: bot}, {bot.id: game}, self._known)[match.id]
+        if isinstance(result, Trouble):
+            raise result
+        return result
+
+    def forget(self, match_id: int) -> None:
+        self._known.pop(match_id, None)
+
+    def of_matches(
+        self, matches: Sequence[Match], bots: Mapping[int, Bot], games: Mapping[int, AnyGame], known: Known
+    ) -> dict[int, Transcript | Trouble]:
+        """`bots` and `games` are by bot id."""
+        chain_id, address = self._arena.node.chain_id, self._arena.address
+
+        def replay(match: Match, steps: Sequence[Step]) -> Transcript:
+            return replay_match(games[match.bot_id], chain_id, address, bots[match.bot_id], match, steps)
+
+        return self._read("Moved", matches, replay, known)
+
+    def unproved(self, matches: Sequence[Match]) -> dict[int, list[Step]]:
+        """The events of matches under unknown rules, which cannot be replayed. Some may be missing."""
+        trails = [Trail(match.id, match.ply, match.last_block) for match in matches]
+        self._reader.follow("Moved", trails)
+        return {trail.id: trail.steps if trail.complete else [] for trail in trails}
+
+    def of_disputes(
+        self, disputes: Sequence[Dispute], matches: Mapping[int, Transcript], known: Known
+    ) -> dict[int, Transcript | Trouble]:
+        """The lines of disputes, given their matches' transcripts by match id."""
+
+        def replay(dispute: Dispute, steps: Sequence[Step]) -> Transcript:
+            match = matches[dispute.match_id]
+            return replay_dispute(match.game, match.plies[dispute.ply - 1], dispute, steps)
+
+        return self._read("DisputeMoved", disputes, replay, known)
+
+    def _read(
+        self,
+        event: str,
+        subjects: Sequence[S],
+        replay: Callable[[S, Sequence[Step]], Transcript],
+        known: Known,
+    ) -> dict[int, Transcript | Trouble]:
+        results: dict[int, Transcript | Trouble] = {}
+        for _ in attempts(3):
+            trails = []
+            for subject in subjects:
+                length = subject.ply if isinstance(subject, Match) else subject.step
+                trails.append(
+                    Trail(subject.id, length, subject.last_block, known.get(subject.id, ())[:length])
+                )
+            self._reader.follow(event, trails)
+            for subject, trail in zip(subjects, trails, strict=True):
+                try:
+                    if not trail.complete:
+                        raise _incomplete(subject, trail)
+                    results[subject.id] = replay(subject, trail.steps)
+                    known[subject.id] = trail.steps
+                except Trouble as trouble:
+                    results[subject.id] = trouble
+                    known.pop(subject.id, None)
+            subjects = [subject for subject in subjects if isinstance(results[subject.id], BrokenHistory)]
+            if not subjects:
+                break
+        return results
+
+
+def _incomplete(subject: Match | Dispute, trail: Trail) -> Trouble:
+    cause = f"refused it ({trail.refusal})" if trail.refusal else "does not have it"
+    return Trouble(
+        f"The history of {type(subject).__name__.lower()} {subject.id} is incomplete: move {trail.number} "
+        f"should be in block {trail.block}, and the node {cause}. Try another node, or an export."
+    )

@@ -1,0 +1,121 @@
+"""Publishing the contracts' source to Sourcify and Etherscan."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import requests
+
+from plyproof.chain import Connection, transport
+from plyproof.chain.artifacts import Artifact, arena_artifact, load_artifact
+from plyproof.chain.deployments import Deployment
+from plyproof.chain.secrets import one_line, origin
+from plyproof.errors import InputError, Trouble, quote
+from plyproof.games import get_game
+from plyproof.reporting import Report, silent
+
+SOURCIFY = "https://sourcify.dev/server"
+ETHERSCAN = "https://api.etherscan.io"
+_POLLS, _POLL_SECONDS, _TIMEOUT = 40, 3, 60
+
+
+def check_service(chain: Connection, service: str) -> None:
+    """Refuse a publication that cannot work, before anything is deployed."""
+    if service not in _SERVICES:
+        raise InputError(f"There is no service {quote(service)}. Publish to sourcify or etherscan.")
+    if service == "etherscan" and "ETHERSCAN_KEY" not in chain.settings:
+        raise InputError("Etherscan needs an API key. Set PLYPROOF_ETHERSCAN_KEY.")
+    if chain.local and f"{service.upper()}_URL" not in chain.settings:
+        raise InputError(f"{service.title()} cannot see a local chain, so there is nothing to publish.")
+
+
+def publish(chain: Connection, deployment: Deployment, service: str, report: Report = silent) -> None:
+    """Have "sourcify" or "etherscan" verify each contract. Those that it has already are left alone."""
+    check_service(chain, service)
+    contracts = {
+        address: load_artifact(get_game(name).artifact) for name, address in deployment.games.items()
+    }
+    if deployment.arena:
+        contracts[deployment.arena] = arena_artifact()
+    for address, artifact in contracts.items():
+        _SERVICES[service](chain, address, artifact)
+        report(f"{service.title()} has the source of {artifact.name} at {address}.")
+
+
+def _sourcify(chain: Connection, address: str, artifact: Artifact) -> None:
+    base = chain.settings.get("SOURCIFY_URL", SOURCIFY).rstrip("/") + "/v2/verify"
+    job = {
+        "stdJsonInput": artifact.input,
+        "compilerVersion": artifact.compiler,
+        "contractIdentifier": f"{artifact.source}:{artifact.name}",
+    }
+    reply = _ask("POST", f"{base}/{chain.node.chain_id}/{address}", json=job)
+    if reply.get("customCode") == "already_verified":
+        return
+    if "verificationId" not in reply:
+        raise _refused("Sourcify", artifact, reply.get("message"))
+    for _ in range(_POLLS):
+        status = _ask("GET", f"{base}/{reply['verificationId']}")
+        if status.get("isJobCompleted"):
+            error = status.get("error")
+            if isinstance(error, dict) and error.get("customCode") != "already_verified":
+                raise _refused("Sourcify", artifact, error.get("message"))
+            return
+        transport.pause(_POLL_SECONDS)
+    raise _refused("Sourcify", artifact, "it is still working on it")
+
+
+def _etherscan(chain: Connection, address: str, artifact: Artifact) -> None:
+    url = chain.settings.get("ETHERSCAN_URL", ETHERSCAN).rstrip("/") + "/v2/api"
+    query = {"chainid": chain.node.chain_id, "module": "contract", "apikey": chain.settings["ETHERSCAN_KEY"]}
+    job = {
+        "contractaddress": address,
+        "sourceCode": json.dumps(artifact.input),
+        "codeformat": "solidity-standard-json-input",
+        "contractname": f"{artifact.source}:{artifact.name}",
+        "compilerversion": f"v{artifact.compiler}",
+    }
+    guid = None
+    for _ in range(_POLLS):
+        if guid is None:
+            reply = _ask("POST", url, params=query | {"action": "verifysourcecode"}, data=job)
+        else:
+            reply = _ask("GET", url, params=query | {"action": "checkverifystatus", "guid": guid})
+        result, accepted = str(reply.get("result")), reply.get("status") == "1"
+        if (accepted and guid) or "already verified" in result.lower():
+            return
+        if accepted:
+            guid = result
+        # These arrive as failures: the job is queued, or Etherscan has not yet indexed the contract.
+        elif not any(words in result.lower() for words in ("pending", "unable to locate", "rate limit")):
+            break
+        transport.pause(_POLL_SECONDS)
+    raise _refused("Etherscan", artifact, result)
+
+
+_SERVICES: dict[str, Callable[[Connection, str, Artifact], None]] = {
+    "sourcify": _sourcify,
+    "etherscan": _etherscan,
+}
+
+
+def _ask(method: str, url: str, **request: Any) -> dict[str, Any]:
+    for _ in transport.attempts(4):
+        try:
+            response = requests.request(method, url, timeout=_TIMEOUT, **request)
+            reply = response.json()
+        except (requests.RequestException, RecursionError):
+            # The exception's text quotes the URL, with its key.
+            continue
+        if isinstance(reply, dict) and response.status_code != 429 and response.status_code < 500:
+            return reply
+    raise Trouble(
+        f"{origin(url)} did not answer. The contracts stand; run the command again to publish them."
+    )
+
+
+def _refused(service: str, artifact: Artifact, cause: object) -> Trouble:
+    return Trouble(
+        f"{service} has not verified {artifact.name}: {one_line(str(cause))}. "
+        f"The contracts stand; run the command again to publish them."
+    )
