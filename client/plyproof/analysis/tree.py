@@ -21,7 +21,7 @@ MAX_LEVELS = 32
 DEFAULT_SECONDS = 20.0
 
 _GAME_LEVELS = 3
-_GAME_SIZE = 60
+_GAME_SIZE = 40
 _LARGE_SIZE = 400
 _WIDTH = 9
 _NAMED_MOVES = 4
@@ -89,7 +89,7 @@ def search_tree(
 ) -> SearchTree:
     """Search a position, or with the game "tree" a tree of numbers, and keep what a drawing needs.
 
-    A game's tree is cut to 3 levels and 60 nodes, or with `levels` given to 400 nodes. A search that takes
+    A game's tree is cut to 3 levels and 40 nodes, or with `levels` given to 400 nodes. A search that takes
     more than `seconds` is refused.
     """
     check_seconds(seconds)

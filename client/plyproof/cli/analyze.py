@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from plyproof.analysis import Analysis
     from plyproof.games import AnyGame
 
+_LONGEST = 200
+
 
 def analyze(
     game: Annotated[str, typer.Argument(help="A game, or 'tree' for a tree of numbers.")] = "tictactoe",
@@ -89,6 +91,11 @@ def analyze(
         return
 
     rules = as_game(game)
+    unbounded = depth is None and seconds is None and rules.plies_left(rules.start) is None
+    if unbounded and settings.exact and not settings.takes_any_engine:
+        note(
+            f"These settings search the Python rules, slow at depth {rules.default_depth}: try --depth or --time."
+        )
     for analysis in analyze_each(
         rules,
         [position] if positions is None else read_positions(rules, positions),
@@ -121,7 +128,8 @@ def _show_board(game: "AnyGame", analysis: "Analysis") -> None:
 def _show(game: "AnyGame | None", analysis: "Analysis") -> None:
     from plyproof.analysis.words import line_in_words
 
-    say(f"Position  {analysis.position}")
+    position = analysis.position
+    say(f"Position  {position if len(position) <= _LONGEST else f'{position[:_LONGEST]}...'}")
     if analysis.move is None:
         say(f"Result    {_ending(analysis)}", "bold")
         return

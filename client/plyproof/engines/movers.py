@@ -15,8 +15,10 @@ Mover = Callable[[P, int, int, Mapping[int, int]], tuple[M, int]]
 
 
 def engine_with(game: Game[P, M], settings: Settings) -> Engine[P, M]:
-    """A new exact engine: `engine_for`'s, unless the settings ask for something."""
-    return engine_for(game) if settings == Settings() else GenericEngine(game, settings.searcher(game))
+    """A new exact engine: `engine_for`'s, unless the settings name an algorithm or switch something off."""
+    if settings.takes_any_engine:
+        return engine_for(game, settings.table_bytes)
+    return GenericEngine(game, settings.searcher(game))
 
 
 def mover_for(game: Game[P, M], algorithm: str | None, rng: Random) -> Mover[P, M]:

@@ -72,8 +72,9 @@ def _branch(item: object, level: int) -> Branch:
             raise InvalidPosition("A list in a tree needs at least one branch.")
         return tuple(_branch(child, level + 1) for child in item)
     if type(item) is not int or abs(item) > MAX_NUMBER:
+        shown = "{...}" if isinstance(item, dict) else json.dumps(item)
         raise InvalidPosition(
-            f"A leaf is a whole number from -{MAX_NUMBER} to {MAX_NUMBER}, not {quote(json.dumps(item))}."
+            f"A leaf is a whole number from -{MAX_NUMBER} to {MAX_NUMBER}, not {quote(shown)}."
         )
     return item
 

@@ -7,11 +7,13 @@ from concurrent.futures import BrokenExecutor, wait
 from plyproof.errors import Trouble
 from plyproof.games.base import WIN, M, Outcome, P, Rules
 from plyproof.search.alphabeta import NegaScout, promote
-from plyproof.search.base import Searcher
+from plyproof.search.base import INFINITY, Searcher
 from plyproof.search.table import DEFAULT_TABLE_BYTES, EXACT, LOWER, UPPER, Entry
 from plyproof.search.workers import Job, Workers
 
 _SECONDS_PER_LOOK = 0.02
+# A search this much shallower picks the move to try first.
+_PREVIEW = 2
 
 
 def cores() -> int:
@@ -22,7 +24,7 @@ def cores() -> int:
 class PVSplit(Searcher[P, M]):
     """NegaScout whose null-window searches along the principal line run in worker processes.
 
-    The rules, positions and moves must be picklable. `table_bytes` is shared out among the processes.
+    The rules, positions, moves and keys must be picklable. `table_bytes` is shared out among the processes.
     Below `split_depth` a subtree is not worth sending. Call `close` to stop the workers.
     """
 
@@ -66,11 +68,8 @@ class PVSplit(Searcher[P, M]):
         known = table.entries.get(key) if table else None
         if known and known[2:] == (EXACT, depth):
             return known
-        moves = rules.ordered_moves(position) if serial.ordering else rules.moves(position)
-        if serial.ordering and known and known[1]:
-            moves = promote(known[1][0], moves)
         try:
-            best, line = self._split(position, moves, depth, alpha, beta)
+            best, line = self._split(position, self._moves(position, depth, known), depth, alpha, beta)
         except BrokenExecutor:
             self.close()
             raise Trouble("A pvsplit worker died, so the search is unfinished.") from None
@@ -80,6 +79,15 @@ class PVSplit(Searcher[P, M]):
             if len(table.entries) > table.room:
                 table.make_room()
         return entry
+
+    def _moves(self, position: P, depth: int, known: Entry[M] | None) -> Sequence[M]:
+        """Each time a sibling beats the first move, the work beside it is lost. So choose that move well."""
+        if not self._serial.ordering:
+            return self.rules.moves(position)
+        moves = self.rules.ordered_moves(position)
+        if not (known and known[1]) and depth > _PREVIEW:
+            known = self.visit(position, depth - _PREVIEW, -INFINITY, INFINITY)
+        return promote(known[1][0], moves) if known and known[1] else moves
 
     def _split(
         self, position: P, moves: Sequence[M], depth: int, alpha: int, beta: int

@@ -46,9 +46,18 @@ class Settings:
     def exact(self) -> bool:
         return self.algorithm != "mcts"
 
+    @property
+    def takes_any_engine(self) -> bool:
+        """Whether nothing is asked for but perhaps a table's size, so that a game's own engine will do."""
+        return self.algorithm is None and self.ordering and self.table_mb != 0
+
+    @property
+    def table_bytes(self) -> int | None:
+        return None if self.table_mb is None else self.table_mb * MEGABYTE
+
     def searcher(self, rules: Rules[P, M]) -> Searcher[P, M]:
         """A new exact search of `rules`."""
-        table_bytes = DEFAULT_TABLE_BYTES if self.table_mb is None else self.table_mb * MEGABYTE
+        table_bytes = DEFAULT_TABLE_BYTES if self.table_bytes is None else self.table_bytes
         match self.algorithm:
             case "minimax":
                 return Minimax(rules)
