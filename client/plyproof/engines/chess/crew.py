@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections.abc import Callable
 
 import chess
 import numpy as np
@@ -17,7 +16,8 @@ _SOLO_NODES = 100_000
 """What the caller's own thread searches, deaf to Ctrl-C, before it hands over: some 10 ms."""
 
 _UNLIMITED = 1 << 62
-_POLL_SECONDS = 0.02
+POLL_SECONDS = 0.02
+"""How often a waiting caller looks at its deadline."""
 
 
 class Crew:
@@ -47,14 +47,14 @@ class Crew:
         """Set the root for the calls to `run` that follow, of which none will be deeper than `depth`."""
         fields = describe(board)
         self._stacks.view(np.int64)[:, : len(fields)] = fields
-        self._table.grow(4 ** max(depth + 1, 0))
+        self._table.grow(6 ** max(depth, 0) // 6)
         self._workers["buckets"] = self._table.used
         self._workers["extension"] = extension
         self._workers["age"] += 1
 
-    def run(self, move: int, depth: int, alpha: int, beta: int, deadline: Callable[[], float]) -> int:
+    def run(self, move: int, depth: int, alpha: int, beta: int, deadline: float) -> int:
         """A move's score, or with zero the root's value. Outside the open window it is only a bound."""
-        if time.monotonic() >= deadline():
+        if time.monotonic() >= deadline:
             raise OutOfTime
         self._finisher = 0
         self._limits[0] = self._nodes[0] + _SOLO_NODES
@@ -67,7 +67,7 @@ class Crew:
         root = self._stacks[self._finisher, 0]
         return [int(move) for move in root["line"][: root["line_length"]]]
 
-    def _share(self, task: tuple[int, int, int, int], deadline: Callable[[], float]) -> int:
+    def _share(self, task: tuple[int, int, int, int], deadline: float) -> int:
         """Leave a task to the workers' threads, while this one listens for the deadline and Ctrl-C."""
         over = threading.Event()
         answers: list[tuple[int, int]] = []
@@ -86,8 +86,8 @@ class Crew:
         try:
             for thread in threads:
                 thread.start()
-            while not over.wait(_POLL_SECONDS):
-                if time.monotonic() >= deadline():
+            while not over.wait(POLL_SECONDS):
+                if time.monotonic() >= deadline:
                     raise OutOfTime
         finally:
             self._limits[:] = 0

@@ -1,18 +1,23 @@
 """The kernel as an Engine."""
 
+import math
 import os
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import chess
 
 from plyproof.engines.base import Engine
-from plyproof.engines.chess.crew import Crew
+from plyproof.engines.chess.crew import POLL_SECONDS, Crew
 from plyproof.engines.chess.node import MAX_DEPTH, MAX_EXTENSION
-from plyproof.errors import InputError
+from plyproof.errors import InputError, InvalidPosition
 from plyproof.games.base import Game
 from plyproof.games.chess.evaluation import FLIP
-from plyproof.games.chess.packing import pack_move
+from plyproof.games.chess.packing import pack_move, position_fault
 from plyproof.search.base import INFINITY
+from plyproof.search.deepening import OutOfTime
 from plyproof.search.result import Result
 
 DEFAULT_TABLE_BYTES = 128 << 20
@@ -20,10 +25,15 @@ _MOST_THREADS = 4
 _FLIP_MOVE = FLIP | FLIP << 6
 
 
+class _Caller(threading.local):
+    deadline = math.inf
+
+
 class ChessEngine(Engine[chess.Board, chess.Move]):
     """Values never depend on `threads` or `table_bytes`. Which tied move `search` names may.
 
-    By default there is a thread for each processor, up to four.
+    By default there is a thread for each processor, up to four. Any number of threads may call one engine:
+    they take turns, and each has its own `deadline`. Separate engines search at the same time.
     """
 
     def __init__(
@@ -37,12 +47,56 @@ class ChessEngine(Engine[chess.Board, chess.Move]):
         if threads is not None and threads < 1:
             raise InputError(f"A search needs at least 1 thread, not {threads}.")
         self._crew = Crew(threads or min(os.cpu_count() or 1, _MOST_THREADS), table_bytes)
+        self._lock = threading.Lock()
+        self._caller = _Caller()
+
+    @property
+    def deadline(self) -> float:
+        return self._caller.deadline
+
+    @deadline.setter
+    def deadline(self, moment: float) -> None:
+        self._caller.deadline = moment
 
     def search(self, position: chess.Board, depth: int, extension: int = 0) -> Result[chess.Move]:
+        with self._turn():
+            return self._search(position, depth, extension)
+
+    def value(self, position: chess.Board, depth: int, extension: int = 0) -> int:
+        with self._turn():
+            return self._value(position, depth, extension)
+
+    def best_moves(
+        self, position: chess.Board, depth: int, extension: int = 0
+    ) -> tuple[int, list[chess.Move]]:
+        with self._turn():
+            found = self._search(position, depth, extension)
+            best = found.score
+
+            def ties(move: chess.Move) -> bool:
+                # No move scores more than the best, so a null window settles whether this one scores as much.
+                return (
+                    self._crew.run(_pack(move, position.turn), depth, best - 1, best, self.deadline) >= best
+                )
+
+            return best, [move for move in self.game.moves(position) if move == found.move or ties(move)]
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Have the crew alone: two callers on its stacks would corrupt memory, not only values."""
+        while not self._lock.acquire(timeout=POLL_SECONDS):
+            if time.monotonic() >= self.deadline:
+                raise OutOfTime
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+    def _search(self, position: chess.Board, depth: int, extension: int) -> Result[chess.Move]:
         if depth < 1:
             raise InputError(f"A search for a move needs a depth of at least 1, not {depth}.")
         began, nodes = time.perf_counter(), self._crew.nodes
-        score = self.value(position, depth, extension)
+        score = self._value(position, depth, extension)
         line = tuple(
             _unpack(move, position.turn ^ bool(ply % 2)) for ply, move in enumerate(self._crew.line())
         )
@@ -50,31 +104,20 @@ class ChessEngine(Engine[chess.Board, chess.Move]):
             raise InputError("The game is over: there is no move to make.")
         return Result(line[0], score, depth, line, self._crew.nodes - nodes, time.perf_counter() - began)
 
-    def value(self, position: chess.Board, depth: int, extension: int = 0) -> int:
+    def _value(self, position: chess.Board, depth: int, extension: int) -> int:
+        # The kernel checks no index, so it must never see a board or a depth that it has no room for.
         if not 0 <= extension <= MAX_EXTENSION:
             raise InputError(f"The kernel's extension is from 0 to {MAX_EXTENSION}, not {extension}.")
         if not -extension <= depth <= MAX_DEPTH:
             raise InputError(f"The kernel's depth here is from {-extension} to {MAX_DEPTH}, not {depth}.")
+        if fault := "it is set up for Chess960" if position.chess960 else position_fault(position):
+            raise InvalidPosition(f"The position {position.fen()!r} cannot be searched: {fault}.")
         self._crew.prepare(position, depth, extension)
-        # The shallower searches only fill the table with moves to try first.
-        for step in range(1, depth):
-            self._run(0, step, -INFINITY, INFINITY)
-        return self._run(0, depth, -INFINITY, INFINITY)
-
-    def best_moves(
-        self, position: chess.Board, depth: int, extension: int = 0
-    ) -> tuple[int, list[chess.Move]]:
-        found = self.search(position, depth, extension)
-        best = found.score
-
-        def ties(move: chess.Move) -> bool:
-            # No move scores more than the best, so a null window settles whether this one scores as much.
-            return self._run(_pack(move, position.turn), depth, best - 1, best) >= best
-
-        return best, [move for move in self.game.moves(position) if move == found.move or ties(move)]
-
-    def _run(self, move: int, depth: int, alpha: int, beta: int) -> int:
-        return self._crew.run(move, depth, alpha, beta, lambda: self.deadline)
+        # The shallower searches only find moves to try first. Those that end on the same side's move
+        # suggest the best ones, and the others cost more than they save.
+        for step in range(2 - depth % 2, depth, 2):
+            self._crew.run(0, step, -INFINITY, INFINITY, self.deadline)
+        return self._crew.run(0, depth, -INFINITY, INFINITY, self.deadline)
 
 
 def _pack(move: chess.Move, mover: chess.Color) -> int:

@@ -155,6 +155,5 @@ def learn(worker: Worker, node: Node, move: int, depth: int, refuted: bool) -> N
     if refuted and move != node.killers[0]:
         node.killers[1], node.killers[0] = node.killers[0], move
     index, weight = _history_index(node, move), 16 * depth * depth if refuted else depth * depth
-    worker.history[index] += (weight if refuted else -weight) - worker.history[
-        index
-    ] * weight // _HISTORY_LIMIT
+    faded = worker.history[index] * weight // _HISTORY_LIMIT
+    worker.history[index] += (weight if refuted else -weight) - faded

@@ -1,0 +1,208 @@
+"""Chess search times on chess-bench.fen: pruning, the kernel against other searches, and the kernel's depths.
+
+python -m benchmarks.chess_search [--only ratios|depths]
+
+Every search starts with an empty table, and all use the same evaluation.
+"""
+
+import argparse
+import gc
+import os
+import time
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+from statistics import mean
+
+import chess
+from rich.console import Console
+from rich.table import Column, Table
+
+from plyproof.engines import Engine, engine_with
+from plyproof.engines.chess.engine import ChessEngine
+from plyproof.games import Outcome, final_score
+from plyproof.games.chess import Chess
+from plyproof.search.settings import Settings
+
+GAME = Chess()
+POSITIONS = Path(__file__).parent.parent / "tests" / "data" / "chess-bench.fen"
+BOARDS = [GAME.parse_position(line) for line in POSITIONS.read_text().splitlines()]
+DEPTHS = [(6, 0), (7, 0), (8, 0), (6, 4), (8, 4)]
+REPEAT_SECONDS = 0.4
+
+Order = Callable[[chess.Board], Sequence[chess.Move]]
+Search = Callable[[chess.Board, int, int], tuple[int | None, int]]
+"""From a board, a depth and an extension to the value (None unless it is exact) and the nodes visited."""
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    fresh: Callable[[], Search]
+    """Makes a search with an empty table. This is not timed."""
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    nodes: float
+
+
+class EasyChess:
+    """Chess as easyAI wants it, with push and pop so that it never copies a board."""
+
+    def __init__(self, board: chess.Board, order: Order) -> None:
+        self.board, self.order = board.copy(), order
+        self.nodes = 1
+
+    def possible_moves(self) -> Sequence[chess.Move]:
+        return self.order(self.board)
+
+    def make_move(self, move: chess.Move) -> None:
+        self.nodes += 1
+        self.board.push(move)
+
+    def unmake_move(self, _: chess.Move) -> None:
+        self.board.pop()
+
+    def switch_player(self) -> None:
+        """The board keeps the turn."""
+
+    def is_over(self) -> bool:
+        return GAME.outcome(self.board) is not Outcome.ONGOING
+
+    def scoring(self) -> int:
+        outcome = GAME.outcome(self.board)
+        return GAME.evaluate(self.board) if outcome is Outcome.ONGOING else final_score(outcome, 0)
+
+    def ttentry(self) -> Hashable:
+        return GAME.key(self.board, 0)
+
+
+def easyai(name: str, order: Order) -> Entrant:
+    """Negamax with its table. easyAI orders no moves but the table's, so its speed hangs on `order`."""
+    library = import_module("easyAI")
+
+    def search(board: chess.Board, depth: int, _: int) -> tuple[None, int]:
+        # Its table answers from deeper searches too, so its value need not be the definition's.
+        game = EasyChess(board, order)
+        library.Negamax(depth, tt=library.TranspositionTable())(game)
+        return None, game.nodes
+
+    return Entrant(f"easyAI {version('easyAI')}, {name}", lambda: search)
+
+
+def ours(name: str, make: Callable[[], Engine[chess.Board, chess.Move]]) -> Entrant:
+    def fresh() -> Search:
+        engine = make()
+
+        def search(board: chess.Board, depth: int, extension: int) -> tuple[int, int]:
+            found = engine.search(board, depth, extension)
+            return found.score, found.nodes
+
+        return search
+
+    return Entrant(name, fresh)
+
+
+def generic(name: str, settings: Settings) -> Entrant:
+    return ours(name, lambda: engine_with(GAME, settings))
+
+
+def kernel(threads: int) -> Entrant:
+    return ours("kernel", lambda: ChessEngine(GAME, threads=threads))
+
+
+def race(entrants: Sequence[Entrant], depth: int, extension: int, clock: Callable[[], float]) -> list[Run]:
+    """Each entrant's means. They take turns at each position, so a busy spell slows them alike."""
+    rows = []
+    for board in BOARDS:
+        rows.append([_best(entrant, board, depth, extension, clock) for entrant in entrants])
+        if len({value for _, value in rows[-1]} - {None}) != 1:
+            raise RuntimeError(f"The searches disagree at depth {depth} on {board.fen()}.")
+    return [
+        Run(mean(run.seconds for run, _ in column), mean(run.nodes for run, _ in column))
+        for column in zip(*rows, strict=True)
+    ]
+
+
+def _best(
+    entrant: Entrant, board: chess.Board, depth: int, extension: int, clock: Callable[[], float]
+) -> tuple[Run, int | None]:
+    """The fastest of as many searches as start within REPEAT_SECONDS, and the value."""
+    gc.collect()
+    runs: list[Run] = []
+    enough = clock() + REPEAT_SECONDS
+    while not runs or clock() < enough:
+        search = entrant.fresh()
+        began = clock()
+        value, nodes = search(board, depth, extension)
+        runs.append(Run(clock() - began, nodes))
+    return min(runs, key=lambda run: run.seconds), value
+
+
+def ratios() -> Table:
+    table = _table("One thread: mean CPU time", "search", "depth", "nodes", "ms", "cut", "ratio", "target")
+
+    def add(entrant: Entrant, run: Run, baseline: Run, target: int | None) -> None:
+        ratio = baseline.seconds / run.seconds
+        verdict = "" if target is None else f"{target} {'met' if ratio >= target else 'MISSED'}"
+        table.add_row(entrant.name, "", *_cells(run), f"{1 - 1 / ratio:.1%}", f"{ratio:,.0f}", verdict)
+
+    # A depth, a baseline, and each rival with the ratio that it must reach. A cut of 90% is a ratio of 10.
+    pruners = {
+        generic("alphabeta, no order or table", Settings("alphabeta", ordering=False, table_mb=0)): None,
+        generic("alphabeta, no table", Settings("alphabeta", table_mb=0)): None,
+        generic("alphabeta", Settings("alphabeta")): 10,
+    }
+    races: list[tuple[int, Entrant, Mapping[Entrant, int | None]]] = [
+        (3, generic("minimax", Settings("minimax")), pruners),
+        (4, easyai("python-chess's order", GAME.moves), {kernel(1): 400}),
+        (4, easyai("our move order", GAME.ordered_moves), {kernel(1): 400}),
+        (5, generic("generic search", Settings("negascout")), {kernel(1): 50}),
+    ]
+    for depth, baseline, targets in races:
+        slow, *runs = race([baseline, *targets], depth, 0, time.process_time)
+        table.add_row(baseline.name, str(depth), *_cells(slow))
+        for (entrant, target), run in zip(targets.items(), runs, strict=True):
+            add(entrant, run, slow, target)
+        table.add_section()
+    return table
+
+
+def depths() -> Table:
+    table = _table(
+        "The kernel: mean wall time",
+        *("depth", "extension", "nodes", "ms", "nodes, 2 threads", "ms, 2 threads", "gain"),
+    )
+    for depth, extension in DEPTHS:
+        one, two = race([kernel(1), kernel(2)], depth, extension, time.perf_counter)
+        gain = f"{one.seconds / two.seconds:.2f}"
+        table.add_row(str(depth), str(extension), *_cells(one), *_cells(two), gain)
+    table.caption = f"Other work spoils these times: the load is {os.getloadavg()[0]:.1f}."
+    return table
+
+
+def _table(title: str, first: str, *numbers: str) -> Table:
+    return Table(first, *(Column(name, justify="right") for name in numbers), title=title)
+
+
+def _cells(run: Run) -> tuple[str, str]:
+    return f"{run.nodes:,.0f}", f"{1000 * run.seconds:,.{2 if run.seconds < 0.01 else 0}f}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Chess search times on chess-bench.fen.")
+    parser.add_argument("--only", choices=["ratios", "depths"])
+    options = parser.parse_args()
+    console = Console()
+    if options.only != "depths":
+        console.print(ratios())
+    if options.only != "ratios":
+        console.print(depths())
+
+
+if __name__ == "__main__":
+    main()
