@@ -1,69 +1,59 @@
-"""Compile contracts into the artifacts that ship inside the package.
+"""Compile the contracts into the artifacts that ship inside the package, and the example games into theirs.
 
 python scripts/compile.py                      every contract whose artifact is stale
 python scripts/compile.py contracts/Arena.sol  only those named
-python scripts/compile.py Nim.sol --out DIR    a game of your own
 """
 
 import argparse
 import json
-import posixpath
 import re
 import sys
 from pathlib import Path
-from typing import Any
 
-import solcx
 import yaml
+
+from plyproof.chain import compiler
+from plyproof.chain.compiler import Json
+from plyproof.errors import InputError, PlyproofError
 
 ROOT = Path(__file__).resolve().parent.parent
 ARTIFACTS = ROOT / "client" / "plyproof" / "artifacts"
-IMPORT = re.compile(r'^import\b[^;]*?"([^"]+)"', re.MULTILINE)
+EXAMPLES = ROOT / "examples"
 DEPLOYABLE = re.compile(r"^contract \w+", re.MULTILINE)
 
 
 def deployable_sources() -> list[Path]:
-    sources = sorted((ROOT / "contracts").rglob("*.sol"))
-    return [path for path in sources if DEPLOYABLE.search(path.read_text("utf-8"))]
+    """The examples come last, since they take the verifier from a shipped artifact."""
+    sources = sorted((ROOT / "contracts").rglob("*.sol")) + sorted(EXAMPLES.glob("*/*/*.sol"))
+    return [path for path in sources if DEPLOYABLE.search(compiler.read_source(path))]
 
 
-def compiler_config() -> dict[str, Any]:
-    config: dict[str, Any] = yaml.safe_load((ROOT / "brownie-config.yaml").read_text("utf-8"))["compiler"]
+def artifact_path(source: Path) -> Path:
+    return (
+        source.with_suffix(".json") if source.is_relative_to(EXAMPLES) else ARTIFACTS / f"{source.stem}.json"
+    )
+
+
+def compiler_config() -> Json:
+    config: Json = yaml.safe_load((ROOT / "brownie-config.yaml").read_text("utf-8"))["compiler"]
     return config
 
 
-def unit_name(source: Path) -> str:
-    """The name that solc knows a file by. It enters the bytecode, so it is the same on every machine."""
-    return source.relative_to(ROOT).as_posix() if source.is_relative_to(ROOT) else source.name
-
-
-def standard_input(source: Path) -> dict[str, Any]:
-    """The compiler's whole input for one contract: its file, all that it imports, and the settings."""
-    sources: dict[str, dict[str, str]] = {}
-    pending = [(unit_name(source), source)]
-    while pending:
-        name, path = pending.pop()
-        if name in sources:
-            continue
-        sources[name] = {"content": path.read_text("utf-8-sig")}
-        for target in IMPORT.findall(sources[name]["content"]):
-            if target.startswith("."):
-                relative = posixpath.normpath(posixpath.join(posixpath.dirname(name), target))
-                pending.append((relative, path.parent / target))
-            else:
-                pending.append((target, ROOT / target))
+def standard_input(source: Path) -> Json:
+    if source.is_relative_to(EXAMPLES):
+        return compiler.game_input(source)
+    if not source.is_relative_to(ROOT):
+        raise InputError(
+            f"{source} is outside this repository. Use `plyproof compile` for a game of your own."
+        )
     config = compiler_config()
-    outputs = ["abi", "evm.bytecode.object", "evm.deployedBytecode.object"]
-    return {
-        "language": "Solidity",
-        "sources": dict(sorted(sources.items())),
-        "settings": {
-            "evmVersion": config["evm_version"],
-            "viaIR": config["solc"]["viaIR"],
-            "optimizer": config["solc"]["optimizer"],
-            "outputSelection": {unit_name(source): {source.stem: outputs}},
-        },
+    settings = {
+        "evmVersion": config["evm_version"],
+        "viaIR": config["solc"]["viaIR"],
+        "optimizer": config["solc"]["optimizer"],
     }
+    unit = source.relative_to(ROOT).as_posix()
+    return compiler.standard_input(unit, lambda name: compiler.read_source(ROOT / name), settings)
 
 
 def find_solc() -> Path:
@@ -72,53 +62,36 @@ def find_solc() -> Path:
     manifest = ROOT / "node_modules" / "solc" / "package.json"
     if manifest.exists() and json.loads(manifest.read_text("utf-8"))["version"] == version:
         return ROOT / "scripts" / "solc.js"
-    solcx.install_solc(version)
-    return solcx.install.get_executable(version)
+    return compiler.download_solc(version)
 
 
-def build(source: Path) -> dict[str, Any]:
+def build(source: Path, solc: Path | None = None) -> Json:
     """Compile the contract that has the name of its file."""
-    request, solc = standard_input(source), find_solc()
-    output = solcx.compile_standard(request, solc_binary=solc)
-    for warning in output.get("errors", []):
-        print(warning["formattedMessage"], file=sys.stderr)
-    contract = output["contracts"][unit_name(source)][source.stem]
-    return {
-        "name": source.stem,
-        "source": unit_name(source),
-        "compiler": str(solcx.wrapper.get_solc_version(solc, with_commit_hash=True)),
-        "abi": contract["abi"],
-        "bytecode": "0x" + contract["evm"]["bytecode"]["object"],
-        "runtime": "0x" + contract["evm"]["deployedBytecode"]["object"],
-        "input": request,
-    }
+    return compiler.compile_input(standard_input(source), solc or find_solc())
 
 
-def is_fresh(source: Path, target: Path) -> bool:
-    if not target.exists():
+def is_fresh(source: Path) -> bool:
+    request = standard_input(source)
+    try:
+        artifact = json.loads(artifact_path(source).read_text("utf-8"))
+    except (OSError, ValueError):
         return False
-    artifact = json.loads(target.read_text("utf-8"))
     same_compiler = artifact["compiler"].startswith(compiler_config()["solc"]["version"] + "+")
-    return bool(same_compiler and artifact["input"] == standard_input(source))
+    return bool(same_compiler and artifact["input"] == request)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("sources", nargs="*", type=Path)
-    parser.add_argument("--out", type=Path, default=ARTIFACTS)
+    parser.add_argument("--solc", type=Path, help="a copy of the pinned compiler")
     arguments = parser.parse_args()
-    for source in [path.resolve() for path in arguments.sources] or deployable_sources():
-        target = arguments.out / f"{source.stem}.json"
-        try:
-            if is_fresh(source, target):
-                continue
-            artifact = build(source)
-        except OSError as error:
-            sys.exit(f"Cannot compile {source.name}: {error}")
-        except solcx.exceptions.SolcError as error:
-            sys.exit(error.message)
-        target.write_text(json.dumps(artifact, indent=1) + "\n", "utf-8")
-        print(f"{source.stem}: {len(artifact['runtime']) // 2 - 1:,} bytes")
+    try:
+        for source in [path.resolve() for path in arguments.sources] or deployable_sources():
+            if not is_fresh(source):
+                size = compiler.write_artifact(artifact_path(source), build(source, arguments.solc))
+                print(f"{source.stem}: {size:,} bytes")
+    except PlyproofError as error:
+        sys.exit(str(error))
 
 
 if __name__ == "__main__":

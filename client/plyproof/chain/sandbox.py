@@ -6,9 +6,10 @@ from eth.constants import CREATE_CONTRACT_ADDRESS
 from eth.exceptions import OutOfGas
 from eth.vm.message import Message
 from eth_tester import PyEVMBackend
+from eth_typing import Address
 
 TRANSACTION_GAS = 2**24
-_CALLER, _CONTRACT = b"\xaa" * 20, b"\xbb" * 20
+_CALLER, _CONTRACT = Address(b"\xaa" * 20), Address(b"\xbb" * 20)
 
 
 class Run(NamedTuple):

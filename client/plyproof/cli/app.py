@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from plyproof.cli import analyze, compare, duel
+from plyproof.cli import analyze, compare, compiling, conform, duel
 from plyproof.cli.output import complain
 from plyproof.errors import PlyproofError
 
@@ -25,6 +25,8 @@ def _options() -> None:
 app.command()(analyze.analyze)
 app.command()(compare.compare)
 app.command()(duel.duel)
+app.command("compile")(compiling.compile_game)
+app.command()(conform.conform)
 
 
 def main() -> None:

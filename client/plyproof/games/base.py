@@ -102,7 +102,7 @@ class Game(Rules[P, M], Protocol[P, M]):
     default_depth: int
     default_extension: int = 0
     artifact: Path
-    """The compiled contract, as written by scripts/compile.py."""
+    """The compiled contract, as written by `plyproof compile`."""
 
     @abstractmethod
     def parse_position(self, text: str, /) -> P:

@@ -4,7 +4,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
 from plyproof.errors import InputError, Trouble, quote
-from plyproof.games.base import AnyGame, clean
+from plyproof.games.base import AnyGame, Game, clean
 
 GROUP = "plyproof.games"
 _BUILT_IN = {
@@ -12,12 +12,14 @@ _BUILT_IN = {
     "fingers": "plyproof.games.fingers:Fingers",
     "chess": "plyproof.games.chess:Chess",
 }
+_ATTRIBUTES = tuple(Game.__annotations__)
 
 
 @cache
 def _entries() -> dict[str, EntryPoint]:
     entries = {name: EntryPoint(name, target, GROUP) for name, target in _BUILT_IN.items()}
-    for entry in entry_points(group=GROUP):
+    # Ours cannot be replaced. Sorting settles a clash of two plug-ins the same way on every machine.
+    for entry in sorted(entry_points(group=GROUP), key=lambda entry: (entry.name, entry.value)):
         entries.setdefault(entry.name, entry)
     return entries
 
@@ -40,6 +42,10 @@ def _load(name: str) -> AnyGame:
     entry = _entries()[name]
     try:
         game: AnyGame = entry.load()()
+        if missing := [attribute for attribute in _ATTRIBUTES if not hasattr(game, attribute)]:
+            raise TypeError(f"it has no {', '.join(missing)}")
+        if game.name != name:
+            raise TypeError(f"it calls itself {game.name!r}")
     except Exception as error:
         raise Trouble(f"The game {name} could not be loaded from {entry.value}: {error}") from error
     return game
