@@ -282,7 +282,7 @@ class _Twins:
     def numbers(self, moves: Sequence[Any]) -> list[int]:
         return sorted(map(self.game.pack_move, moves))
 
-    def ask(self, name: str, arguments: tuple[int, ...], gas: int = CALL_GAS) -> tuple[Any, int]:
+    def ask(self, name: str, arguments: tuple[int, ...], gas: int) -> tuple[Any, int]:
         """What the contract returns or the name of its error, and the gas that it used."""
         function = self.functions[name]
         self.report.calls += 1
@@ -295,7 +295,7 @@ class _Twins:
         return sorted(answer[0]) if name == "moves" else answer, run.gas
 
     def expect(self, name: str, arguments: tuple[int, ...], python: object) -> int:
-        solidity, gas = self.ask(name, arguments)
+        solidity, gas = self.ask(name, arguments, CALL_GAS)
         _compare(name, arguments, solidity, python)
         return gas
 

@@ -1,0 +1,58 @@
+"""The example game, built and installed outside the checkout as docs/add-a-game.md tells."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.cli import plyproof
+from tests.support.nodes import ROOT
+
+EXAMPLE = ROOT / "examples" / "nim"
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """A folder in which the example is installed, with a contract that was compiled afresh."""
+    folder = tmp_path_factory.mktemp("plugin")
+    project = shutil.copytree(EXAMPLE, folder / "nim", ignore=shutil.ignore_patterns("*.json"))
+    plyproof("compile", project / "plyproof_nim" / "Nim.sol", "--solc", ROOT / "scripts" / "solc.js")
+    install = [
+        ROOT / ".tools/uv/bin/uv",
+        "pip",
+        "install",
+        "--quiet",
+        "--no-deps",
+        "--python",
+        sys.executable,
+    ]
+    subprocess.run([*install, "--target", folder / "site", project], check=True)
+    shutil.rmtree(project)
+    return folder / "site"
+
+
+@pytest.fixture
+def installed(site, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(site))
+
+
+def test_it_compiles_to_the_same_artifact_anywhere(site):
+    assert (site / "plyproof_nim/Nim.json").read_text() == (EXAMPLE / "plyproof_nim/Nim.json").read_text()
+
+
+def test_it_conforms(installed):
+    report = json.loads(plyproof("conform", "nim", "--searches", 5, "--json").stdout)
+    assert (report["conforms"], report["exhaustive"]) == (True, True)
+    assert (report["positions"], report["searches"]) == (60, 5)
+
+
+def test_a_slip_in_its_python_is_reported(site, tmp_path, monkeypatch):
+    module = shutil.copytree(site, tmp_path / "site") / "plyproof_nim" / "__init__.py"
+    module.write_text(module.read_text().replace("a ^ b ^ c", "a ^ b"))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    (tmp_path / "mine.txt").write_bytes("\ufeff1, 1, 2\r\n".encode())
+    shown = plyproof("conform", "nim", "--samples", 1, "--positions", "mine.txt", status=1).stdout
+    assert "Fault in evaluate at 1,1,2: evaluate(0x211) is 1 in Solidity and -1 in Python." in shown
+    assert "nim does not conform" in shown
