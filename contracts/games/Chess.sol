@@ -41,43 +41,43 @@ contract Chess is Verifier {
     }
 
     function _store(uint256 node) internal pure override returns (uint256) {
-        Board memory board = _board(node);
+        Board memory board = _asBoard()(node);
         return board.pack(board.clock);
     }
 
     function _repetitionKey(uint256 node) internal pure override returns (uint256) {
-        return _board(node).pack(0);
+        return _asBoard()(node).pack(0);
     }
 
     function _outcome(uint256 node) internal pure override returns (Outcome) {
-        Board memory board = _board(node);
+        Board memory board = _asBoard()(node);
         if (!board.canMove()) return board.inCheck() ? Outcome.Lost : Outcome.Drawn;
         return _isDrawn(board) ? Outcome.Drawn : Outcome.Ongoing;
     }
 
     function _isLegal(uint256 node, uint256 move) internal pure override returns (bool) {
-        Board memory board = _board(node);
+        Board memory board = _asBoard()(node);
         return board.allows(move) && !_isDrawn(board);
     }
 
     function _moves(uint256 node) internal pure override returns (uint256[] memory) {
-        return _board(node).list({noisyOnly: false});
+        return _asBoard()(node).list({noisyOnly: false});
     }
 
     function _candidates(uint256 node, int256 depth) internal pure override returns (uint256[] memory) {
-        return _board(node).list({noisyOnly: depth <= 0});
+        return _asBoard()(node).list({noisyOnly: depth <= 0});
     }
 
     function _play(uint256 node, uint256 move) internal pure override returns (uint256) {
-        return _node(Moves.play(_board(node), move));
+        return _node(Moves.play(_asBoard()(node), move));
     }
 
     function _isNoisy(uint256 node, uint256 move) internal pure override returns (bool) {
-        return Moves.isNoisy(_board(node), move);
+        return Moves.isNoisy(_asBoard()(node), move);
     }
 
     function _evaluate(uint256 node) internal pure override returns (int256) {
-        return _board(node).evaluate();
+        return _asBoard()(node).evaluate();
     }
 
     /// @dev Whether the game is drawn although the mover has a move.
@@ -97,10 +97,17 @@ contract Chess is Verifier {
         }
     }
 
-    function _board(uint256 node) private pure returns (Board memory board) {
+    /// @dev The inverse of `_node`. It is the identity under another type, because a function declared to
+    /// return a `Board` first allocates and clears one, which would add a fifth to the cost of a search.
+    function _asBoard() private pure returns (function(uint256) pure returns (Board memory) cast) {
+        function(uint256) pure returns (uint256) identity = _identity;
         // solhint-disable-next-line no-inline-assembly
         assembly ("memory-safe") {
-            board := node
+            cast := identity
         }
+    }
+
+    function _identity(uint256 node) private pure returns (uint256) {
+        return node;
     }
 }

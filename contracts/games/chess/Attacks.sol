@@ -4,7 +4,7 @@ pragma solidity ^0.8.39;
 import {ALL, Bitboards, FILE_A, FILE_H, LANES, RANK_1} from "./Bitboards.sol";
 
 /// @title How the pieces move, as geometry
-/// @dev Computed, not looked up: a table in code costs more to fetch than these cost to work out.
+/// @dev Computed, not looked up: a table in the code costs more to fetch than these cost to work out.
 library Attacks {
     using Bitboards for uint256;
 
@@ -25,6 +25,13 @@ library Attacks {
 
     function knight(uint256 square) internal pure returns (uint256) {
         return (KNIGHT_ON_C3 << square) >> 18 & _nearFiles(square);
+    }
+
+    /// @dev The squares that any of a set of knights attacks.
+    function knights(uint256 set) internal pure returns (uint256) {
+        uint256 one = (set & ~FILE_A) >> 1 | (set & ~FILE_H) << 1;
+        uint256 two = (set & ~(FILE_A | FILE_A << 1)) >> 2 | (set & ~(FILE_H | FILE_H >> 1)) << 2;
+        return (one << 16 | one >> 16 | two << 8 | two >> 8) & ALL;
     }
 
     function king(uint256 square) internal pure returns (uint256) {
@@ -49,10 +56,9 @@ library Attacks {
         return lanes | lanes << 64;
     }
 
-    /// @dev `lines`, each cut off both ways after its first occupied square.
-    function slides(uint256 square, uint256 occupied) internal pure returns (uint256) {
+    /// @dev A square's `lines`, given as `open`, each cut off both ways after its first occupied square.
+    function slides(uint256 square, uint256 open, uint256 occupied) internal pure returns (uint256) {
         unchecked {
-            uint256 open = lines(square);
             uint256 blockers = open & occupied * LANES;
             uint256 below = blockers & (LANES << square) - LANES;
 

@@ -67,7 +67,26 @@ library Boards {
             & board.knights | Attacks.king(square) & kings(board);
         if (leapers & attackers != 0) return true;
         uint256 sliders = Attacks.along(board.straight & attackers, board.diagonal & attackers);
-        return Attacks.slides(square, occupied) & sliders != 0;
+        uint256 lines = Attacks.lines(square);
+        return lines & sliders != 0 && Attacks.slides(square, lines, occupied) & sliders != 0;
+    }
+
+    /// @dev Those of `squares` on which the mover's king would not be attacked.
+    function safe(Board memory board, uint256 squares) internal pure returns (uint256) {
+        uint256 theirs = board.theirs;
+        squares &= ~Attacks.pawn(board.pawns & theirs, !board.black);
+        squares &= ~Attacks.knights(board.knights & theirs);
+        squares &= ~Attacks.king((kings(board) & theirs).first());
+        uint256 sliders = Attacks.along(board.straight & theirs, board.diagonal & theirs);
+        // The king is lifted, since it cannot hide behind itself.
+        uint256 occupied = (board.mine | theirs) ^ 1 << board.king;
+        for (uint256 rest = squares; rest != 0; rest = rest.withoutLowest()) {
+            uint256 square = rest.first();
+            uint256 lines = Attacks.lines(square);
+            if (lines & sliders == 0) continue;
+            if (Attacks.slides(square, lines, occupied) & sliders != 0) squares ^= 1 << square;
+        }
+        return squares;
     }
 
     /// @dev The pawns that may capture en passant. Two pawns leave their squares at once, which no pin

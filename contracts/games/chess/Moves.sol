@@ -31,17 +31,14 @@ library Moves {
 
     function canMove(Board memory board) internal pure returns (bool) {
         // Nearly always some pawn can step forward, and that takes no loop to see.
-        uint256 steps = Attacks.advance(board.pawns & board.mine & ~board.pinned, board.black);
-        if (steps & board.evasions & ~(board.mine | board.theirs) != 0) return true;
+        uint256 ahead = Attacks.advance(board.pawns & board.mine & ~board.pinned, board.black);
+        if (ahead & board.evasions & ~(board.mine | board.theirs) != 0) return true;
         // The king goes last, since each of its steps is tested for attacks.
         for (uint256 rest = board.mine ^ 1 << board.king; rest != 0; rest = rest.withoutLowest()) {
             if (destinations(board, rest.first(), board.evasions | board.enPassant) != 0) return true;
         }
         // Whenever castling is legal, so is the king's step towards the rook.
-        for (uint256 rest = Attacks.king(board.king) & ~board.mine; rest != 0; rest = rest.withoutLowest()) {
-            if (_isSafe(board, rest.first())) return true;
-        }
-        return false;
+        return board.safe(Attacks.king(board.king) & ~board.mine) != 0;
     }
 
     /// @dev Whether a legal move captures or promotes.
@@ -65,17 +62,27 @@ library Moves {
         if (piece & board.pinned != 0) allowed &= Attacks.through(Attacks.lines(board.king), piece);
 
         if (piece & board.pawns != 0) {
-            set = _pawnDestinations(board, piece) & allowed;
-            uint256 skipped = wanted & board.enPassant;
+            (uint256 once, uint256 twice) = steps(board, piece);
+            uint256 attacked = Attacks.pawn(piece, board.black);
+            set = (once | twice | attacked & board.theirs) & allowed;
+            uint256 skipped = attacked & wanted & board.enPassant;
             if (skipped != 0 && piece & board.enPassantCapturers() != 0) set |= skipped;
         } else if (piece & board.knights != 0) {
             set = Attacks.knight(from) & allowed;
         } else {
-            uint256 sought = Attacks.along(
-                piece & board.straight == 0 ? 0 : allowed, piece & board.diagonal == 0 ? 0 : allowed
-            );
-            set = (Attacks.slides(from, board.mine | board.theirs) & sought).merge();
+            uint256 ways = Attacks.along(board.straight >> from & 1, board.diagonal >> from & 1);
+            unchecked {
+                set = (Attacks.slides(from, Attacks.lines(from), board.mine | board.theirs) & ways * allowed)
+                .merge();
+            }
         }
+    }
+
+    /// @dev Where the mover's `pawns` land after one step and after two, pins and checks aside.
+    function steps(Board memory board, uint256 pawns) internal pure returns (uint256 once, uint256 twice) {
+        uint256 empty = ~(board.mine | board.theirs);
+        if (board.black) return (pawns >> 8 & empty, (pawns >> 8 & empty) >> 8 & empty & RANK_5);
+        return (pawns << 8 & empty, (pawns << 8 & empty) << 8 & empty & RANK_4);
     }
 
     /// @dev The board after a legal move.
@@ -114,37 +121,27 @@ library Moves {
         return squares & ~(LANES << from | LANES << to) | (squares >> from & LANES) << to;
     }
 
-    function _pawnDestinations(Board memory board, uint256 pawn) private pure returns (uint256 set) {
-        (uint256 empty, bool black) = (~(board.mine | board.theirs), board.black);
-        set = Attacks.advance(pawn, black) & empty;
-        set |= Attacks.advance(set, black) & empty & (black ? RANK_5 : RANK_4);
-        set |= Attacks.pawn(pawn, black) & board.theirs;
-    }
-
     function _kingDestinations(Board memory board, uint256 wanted) private pure returns (uint256 set) {
-        for (uint256 rest = Attacks.king(board.king) & wanted; rest != 0; rest = rest.withoutLowest()) {
-            if (_isSafe(board, rest.first())) set |= rest.lowest();
-        }
-        uint256 rooks = board.castling & board.mine;
-        if (rooks == 0 || board.inCheck()) return set;
-        unchecked {
-            // A castling right implies a king on the e-file. The masks are squares of its rank, a in bit 0.
-            uint256 corner = board.king - 4;
-            uint256 occupied = (board.mine | board.theirs) >> corner;
-            (rooks, wanted) = (rooks >> corner, wanted >> corner);
-            if (rooks & 0x80 != 0 && wanted & 0x40 != 0 && occupied & 0x60 == 0) {
-                if (_isSafe(board, corner + 5) && _isSafe(board, corner + 6)) set |= 0x40 << corner;
-            }
-            if (rooks & 0x01 != 0 && wanted & 0x04 != 0 && occupied & 0x0e == 0) {
-                if (_isSafe(board, corner + 3) && _isSafe(board, corner + 2)) set |= 0x04 << corner;
-            }
-        }
+        set = Attacks.king(board.king) & wanted;
+        uint256 castlings = _castlings(board) & wanted;
+        if (castlings == 0) return set == 0 ? 0 : board.safe(set);
+        // The king passes over a square beside it, and that must be safe too.
+        uint256 beside = 5 << board.king >> 1;
+        uint256 safe = board.safe(set | castlings | beside & (castlings << 1 | castlings >> 1));
+        uint256 passable = safe & beside;
+        return safe & (set | castlings & (passable << 1 | passable >> 1));
     }
 
-    /// @dev Whether the king could stand on `square`. It is lifted first, since it cannot hide behind itself.
-    function _isSafe(Board memory board, uint256 square) private pure returns (bool) {
-        uint256 occupied = (board.mine | board.theirs) ^ 1 << board.king;
-        return !board.attacks(board.theirs, !board.black, square, occupied);
+    /// @dev Where the king would land by castling, if no square on its way were attacked.
+    function _castlings(Board memory board) private pure returns (uint256 set) {
+        uint256 rooks = board.castling & board.mine;
+        if (rooks == 0 || board.inCheck()) return 0;
+        // The masks are squares of the king's rank, a in bit 0.
+        uint256 corner = board.king & 56;
+        uint256 occupied = (board.mine | board.theirs) >> corner;
+        if (rooks >> corner & 0x80 != 0 && occupied & 0x60 == 0) set = 0x40;
+        if (rooks >> corner & 0x01 != 0 && occupied & 0x0e == 0) set |= 0x04;
+        return set << corner;
     }
 
     function _homeRank(Board memory board) private pure returns (uint256) {
