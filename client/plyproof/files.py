@@ -4,6 +4,7 @@ import codecs
 import json
 import os
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -67,14 +68,14 @@ def read_json(path: Path, limit: int, what: str) -> Any:
         raise InputError(f"The {what} {path} is nested too deeply or holds too long a number.") from None
 
 
-def write_text(path: Path, text: str, *, private: bool = False) -> None:
+def write_text(path: Path, text: str | Iterable[str], *, private: bool = False) -> None:
     """Replace a file in one step. Only its owner can read a `private` file."""
     try:
         descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
         draft = Path(name)
         try:
             with os.fdopen(descriptor, "w", encoding="utf-8", newline="") as stream:
-                stream.write(text)
+                stream.writelines([text] if isinstance(text, str) else text)
                 stream.flush()
                 os.fsync(descriptor)
             draft.chmod(0o600 if private else 0o644)

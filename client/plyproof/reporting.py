@@ -25,6 +25,26 @@ class Declined(InputError):
         super().__init__("Not confirmed, so nothing was sent. Without a terminal, confirm with --yes.")
 
 
+class Notices:
+    """Says each thing once, for loops that find it again at every round."""
+
+    _REMEMBERED = 10_000
+
+    def __init__(self, report: Report) -> None:
+        self._report = report
+        self._last: dict[str, str] = {}
+
+    def say(self, topic: str, line: str) -> None:
+        if self._last.get(topic) != line:
+            if len(self._last) >= self._REMEMBERED:
+                self._last.clear()
+            self._last[topic] = line
+            self._report(line)
+
+    def forget(self, topic: str) -> None:
+        self._last.pop(topic, None)
+
+
 def counted(count: int, noun: str) -> str:
     """For example "1 match" and "2 matches"."""
     return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"

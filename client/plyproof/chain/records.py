@@ -149,6 +149,11 @@ class Match:
     def bot_to_move(self) -> bool:
         return self.is_bot_ply(self.ply + 1)
 
+    @property
+    def bot_has_moved(self) -> bool:
+        """Whether the entry fee is the operator's."""
+        return self.ply >= (1 if self.bot_first else 2)
+
     def standing(self, bot: Bot) -> Ending:
         """The ending, counting a stopped bot's open match as the player's before anyone has recorded it."""
         return Ending.BOT_RETIRED if self.ending is Ending.NONE and not bot.live else self.ending

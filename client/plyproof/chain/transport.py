@@ -1,12 +1,13 @@
 """What carries JSON-RPC to a node, and the errors that come back."""
 
 import time
-from collections.abc import Iterator, Sequence
-from typing import Any, Protocol
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Protocol, TypeVar
 
 from plyproof.chain.secrets import one_line
-from plyproof.errors import Trouble
+from plyproof.errors import InputError, Trouble
 
+T = TypeVar("T")
 Request = tuple[str, Sequence[Any]]
 
 
@@ -40,6 +41,17 @@ class Transport(Protocol):
 
 def pause(seconds: float) -> None:
     time.sleep(seconds)
+
+
+def caught_up(read: Callable[[], T]) -> T:
+    """Read something that is known to exist, though a lagging node may say that it does not."""
+    for last in attempts(7):
+        try:
+            return read()
+        except InputError as error:
+            if last:
+                raise Trouble(f"The node is lagging, or a reorg undid a transaction. {error}") from None
+    raise AssertionError("the last attempt returns or raises")
 
 
 def attempts(count: int) -> Iterator[bool]:

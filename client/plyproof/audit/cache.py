@@ -1,0 +1,85 @@
+"""Events and contract answers from earlier audits. It saves requests, and is never believed.
+
+Cached moves are used only if they lead to the history hash that the chain holds now, and a cached answer
+only if the search agrees with it.
+"""
+
+import json
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import astuple
+from pathlib import Path
+from typing import Any
+
+from plyproof.chain.database import Damaged, Database
+from plyproof.chain.node import Block, Node
+from plyproof.chain.records import Step
+from plyproof.chain.transcripts import Known
+
+FORMAT = 1
+_SCHEMA = (
+    # `block` is the last block that the row depends on.
+    """CREATE TABLE IF NOT EXISTS rows (kind TEXT, key TEXT, block INTEGER NOT NULL, value TEXT NOT NULL,
+       checksum INTEGER NOT NULL, PRIMARY KEY (kind, key)) WITHOUT ROWID""",
+)
+_CHECKPOINTS = ("head", "final")
+
+
+class Cache:
+    def __init__(self, path: Path) -> None:
+        try:
+            self._database = Database(path, "audit cache", FORMAT, _SCHEMA)
+        except Damaged:
+            self._start_again(path)
+
+    def move_to(self, node: Node, head: Block, final: Block | None) -> None:
+        """Drop the events that a reorg may have moved since the last audit, and note the new checkpoints."""
+        saved = self.read("checkpoint", _CHECKPOINTS)
+        checkpoints = (Block(*saved[name]) for name in _CHECKPOINTS if name in saved)
+        sound = next((block.number for block in checkpoints if node.is_canonical(block)), 0)
+        blocks = zip(_CHECKPOINTS, (head, final), strict=True)
+        rows = [(name, 0, astuple(block)) for name, block in blocks if block]
+        self._change("DELETE FROM rows WHERE block > ? OR kind = 'checkpoint'", [(sound,)])
+        self.write("checkpoint", rows)
+
+    def steps(self, kind: str, ids: Iterable[int]) -> Known:
+        rows = self.read(kind, map(str, ids))
+        return {int(key): [Step(*step) for step in steps] for key, steps in rows.items()}
+
+    def save_steps(self, kind: str, before: Mapping[int, Sequence[Step]], now: Known) -> None:
+        changed = ((key, steps) for key, steps in now.items() if steps and steps != before.get(key))
+        self.write(kind, [(str(key), steps[-1].block, steps) for key, steps in changed])
+
+    def read(self, kind: str, keys: Iterable[str]) -> dict[str, Any]:
+        query = (
+            "SELECT key, value, checksum FROM rows WHERE kind = ? AND key IN (SELECT value FROM json_each(?))"
+        )
+        try:
+            with self._database.reading() as db:
+                rows = db.execute(query, (kind, json.dumps(list(keys)))).fetchall()
+        except Damaged:
+            self._start_again(self._database.path)
+            return {}
+        return {key: json.loads(text) for key, text, checksum in rows if _checksum(key, text) == checksum}
+
+    def write(self, kind: str, rows: Iterable[tuple[str, int, Any]]) -> None:
+        texts = [(key, block, json.dumps(value)) for key, block, value in rows]
+        if texts:
+            values = [(kind, key, block, text, _checksum(key, text)) for key, block, text in texts]
+            self._change("REPLACE INTO rows VALUES (?, ?, ?, ?, ?)", values)
+
+    def _change(self, statement: str, values: Sequence[tuple[Any, ...]]) -> None:
+        try:
+            with self._database.writing() as db:
+                db.executemany(statement, values)
+        except Damaged:
+            self._start_again(self._database.path)
+
+    def _start_again(self, path: Path) -> None:
+        for suffix in ("", "-wal", "-shm"):
+            Path(f"{path}{suffix}").unlink(missing_ok=True)
+        self._database = Database(path, "audit cache", FORMAT, _SCHEMA)
+
+
+def _checksum(key: str, text: str) -> int:
+    return zlib.crc32(f"{key} {text}".encode())

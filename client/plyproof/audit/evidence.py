@@ -1,0 +1,34 @@
+"""What an audit works from, whether it came from a node or from an export."""
+
+from dataclasses import dataclass, field
+
+from plyproof.chain.history import Transcript
+from plyproof.chain.records import Bot, Dispute, Match, Step
+from plyproof.games import AnyGame
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The arena, and the block at which it was read."""
+
+    chain_id: int
+    arena: str
+    block: int
+    block_hash: str
+    timestamp: int
+
+
+@dataclass(slots=True)
+class Case:
+    """One match and its disputes."""
+
+    match: Match
+    bot: Bot
+    game: AnyGame | None
+    """None for unknown code."""
+    transcript: Transcript | None = None
+    """None unless the moves were proved against the history hash."""
+    unproved: list[Step] = field(default_factory=list)
+    """The events of a match under unknown rules."""
+    disputes: list[tuple[Dispute, Transcript | None]] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)

@@ -1,0 +1,69 @@
+"""Judging moves with the local search."""
+
+import math
+import time
+from typing import Any, Literal, NamedTuple
+
+from plyproof.chain.history import Ply
+from plyproof.chain.records import Terms
+from plyproof.engines import Engine, engine_for
+from plyproof.games import AnyGame
+from plyproof.search.deepening import OutOfTime
+
+Judgement = Literal["optimal", "suboptimal", "misscored", "unverified"]
+
+DEFAULT_SECONDS = 120.0
+"""The most time for one move. Anyone can register a bot whose depth no search would finish."""
+_REMEMBERED = 100_000
+
+
+class Finding(NamedTuple):
+    """What the search says of one move."""
+
+    score: int
+    value: int
+    better: Any
+    """An optimal move, if this one is not."""
+
+    def judge(self, claimed: int) -> Judgement:
+        if self.score < self.value:
+            return "suboptimal"
+        return "optimal" if claimed == self.score else "misscored"
+
+
+class Judge:
+    """It serves one thread at a time."""
+
+    def __init__(self, seconds: float = DEFAULT_SECONDS) -> None:
+        self.seconds = seconds
+        self._engines: dict[AnyGame, Engine[Any, Any]] = {}
+        self._findings: dict[tuple[Any, ...], Finding | None] = {}
+
+    def engine(self, game: AnyGame) -> Engine[Any, Any]:
+        """The judge's own engine, for others to share its table."""
+        if game not in self._engines:
+            self._engines[game] = engine_for(game)
+        return self._engines[game]
+
+    def finding(self, game: AnyGame, terms: Terms, ply: Ply) -> Finding | None:
+        """None if the search runs out of time."""
+        key = (game, ply.link, terms.depth, terms.extension)
+        if key not in self._findings:
+            if len(self._findings) >= _REMEMBERED:
+                self._findings.clear()
+            self._findings[key] = self._search(game, terms, ply)
+        return self._findings[key]
+
+    def _search(self, game: AnyGame, terms: Terms, ply: Ply) -> Finding | None:
+        engine = self.engine(game)
+        engine.deadline = time.monotonic() + self.seconds
+        try:
+            best = engine.search(ply.position, terms.depth, terms.extension)
+            if best.move == ply.move:
+                return Finding(best.score, best.score, None)
+            score = engine.score(ply.position, ply.move, terms.depth, terms.extension)
+            return Finding(score, best.score, best.move if score < best.score else None)
+        except OutOfTime:
+            return None
+        finally:
+            engine.deadline = math.inf

@@ -1,0 +1,101 @@
+"""Reading matches from a node, all as they stood at one block."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from plyproof.audit.cache import Cache
+from plyproof.audit.evidence import Case, Origin
+from plyproof.chain import Connection
+from plyproof.chain.history import Transcript
+from plyproof.chain.node import FALLBACK_CONFIRMATIONS
+from plyproof.chain.records import Dispute, Match
+from plyproof.chain.transcripts import Known, Transcripts
+from plyproof.errors import Trouble
+
+CHUNK = 250
+"""Matches rebuilt at a time. It bounds both memory and the size of a log query."""
+
+
+class Ledger:
+    """The views are all read at once, so a node that keeps only recent state will do."""
+
+    def __init__(
+        self, chain: Connection, ids: Sequence[int], bot_id: int | None, player: str | None, *, cached: bool
+    ) -> None:
+        arena, node = chain.arena, chain.node
+        self._chain, self._transcripts = chain, Transcripts(arena)
+        self.head = head = node.head()
+        self.origin = Origin(node.chain_id, arena.address, head.number, head.hash, head.timestamp)
+        self.notes: list[str] = []
+        self.bots = {bot.id: bot for bot in arena.bots(head.number)}
+        if bot_id is not None:
+            arena.bot(bot_id, head.number)
+        if ids:
+            named = arena.matches_by_id(list(dict.fromkeys(ids)), head.number)
+            self.matches = [m for m in named if bot_id in (None, m.bot_id) and player in (None, m.player)]
+        else:
+            self.matches = arena.matches(bot_id, player, block=head.number)
+        self._disputes: dict[int, list[Dispute]] = defaultdict(list)
+        if any(self.bots[match.bot_id].bonded for match in self.matches):
+            for dispute in arena.disputes(block=head.number):
+                self._disputes[dispute.match_id].append(dispute)
+
+        self.final, by_tag = node.finalized(head)
+        if not by_tag:
+            self.notes.append(
+                f"The node has no `finalized` tag, so a block counts as final after "
+                f"{FALLBACK_CONFIRMATIONS} confirmations."
+            )
+        self.cache = Cache(chain.folder / f"audit-{arena.address}.sqlite") if cached else None
+        if self.cache:
+            self.cache.move_to(node, head, node.block(self.final))
+
+    def chunks(self, given: Known | None = None) -> Iterator[list[Case]]:
+        """The matches as cases. `given` holds moves to try before the node's logs, by match id."""
+        for first in range(0, len(self.matches), CHUNK):
+            cases = [self._case(match) for match in self.matches[first : first + CHUNK]]
+            self._add_moves(cases, given)
+            self._add_disputes(cases)
+            yield cases
+
+    def _case(self, match: Match) -> Case:
+        bot = self.bots[match.bot_id]
+        return Case(match, bot, self._chain.game_at(bot.terms.game))
+
+    def _add_moves(self, cases: list[Case], given: Known | None) -> None:
+        games = {case.bot.id: case.game for case in cases if case.game}
+        matches = [case.match for case in cases if case.game]
+        read = partial(self._transcripts.of_matches, matches, self.bots, games)
+        results = self._through_cache("match", [match.id for match in matches], read, given)
+        unproved = self._transcripts.unproved([case.match for case in cases if not case.game])
+        for case in cases:
+            result = results.get(case.match.id)
+            if isinstance(result, Transcript):
+                case.transcript = result
+            elif result:
+                case.problems.append(str(result))
+            else:
+                case.unproved = unproved[case.match.id]
+
+    def _add_disputes(self, cases: list[Case]) -> None:
+        proved = {case.match.id: case.transcript for case in cases if case.transcript}
+        disputes = [dispute for match_id in proved for dispute in self._disputes.get(match_id, ())]
+        read = partial(self._transcripts.of_disputes, disputes, proved)
+        results = self._through_cache("dispute", [d.id for d in disputes], read, None) if disputes else {}
+        for case in cases:
+            for dispute in self._disputes.get(case.match.id, ()):
+                line = results.get(dispute.id)
+                case.disputes.append((dispute, line if isinstance(line, Transcript) else None))
+                if isinstance(line, Trouble):
+                    case.problems.append(str(line))
+
+    def _through_cache(
+        self, kind: str, ids: list[int], read: "partial[dict[int, Transcript | Trouble]]", given: Known | None
+    ) -> dict[int, Transcript | Trouble]:
+        before = self.cache.steps(kind, ids) if self.cache else given or {}
+        known = {key: before[key] for key in ids if key in before}
+        results = read(known)
+        if self.cache:
+            self.cache.save_steps(kind, before, known)
+        return results

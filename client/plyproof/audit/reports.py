@@ -1,0 +1,148 @@
+"""What an audit finds."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal
+
+from plyproof.audit.evidence import Origin
+from plyproof.audit.judging import Judgement
+from plyproof.chain.records import Bot, Dispute, Ending, Match, Step
+from plyproof.games import AnyGame
+
+UNKNOWN_CODE = "unknown code"
+ProofState = Literal["enforced", "open", "closed", "disputed", "refuted", "forfeited"]
+
+
+@dataclass(frozen=True, slots=True)
+class Assessment:
+    """All that is said of a move, apart from where it stands. Equal moves share one."""
+
+    position: str | None
+    """The position that the move was played from. None under unknown rules."""
+    move: str
+    score: int | None = None
+    """The move's true score, if the search or the contract gave it."""
+    value: int | None = None
+    better: str | None = None
+    verdict: Judgement | None = None
+    """For a bot's move."""
+    checked_by: tuple[str, ...] = ()
+    note: str | None = None
+    """Why the search or the contract did not check it."""
+
+
+@dataclass(frozen=True, slots=True)
+class MoveReport:
+    ply: int
+    step: Step
+    assessment: Assessment
+    proof: ProofState | None
+    """A bot's move's state on the ledger."""
+
+    @property
+    def by(self) -> str:
+        return "bot" if self.proof else "player"
+
+    @property
+    def move(self) -> str:
+        return self.assessment.move
+
+    @property
+    def verdict(self) -> Judgement | None:
+        return self.assessment.verdict
+
+    @property
+    def wrong(self) -> bool:
+        """Whether this is a false claim."""
+        return self.verdict in ("suboptimal", "misscored")
+
+    @property
+    def mistake(self) -> bool:
+        """Whether this is a player's move that is not optimal at the bot's depth."""
+        return self.proof is None and self.assessment.better is not None
+
+
+@dataclass(frozen=True, slots=True)
+class DisputeReport:
+    dispute: Dispute
+    position: str | None
+    """Where the line ends. None if it could not be rebuilt."""
+    line: list[tuple[str, Step]]
+
+
+@dataclass(frozen=True, slots=True)
+class MatchReport:
+    match: Match
+    bot: Bot
+    game: AnyGame | None
+    position: str | None
+    """The last position. None unless the moves were proved against the history hash."""
+    moves: list[MoveReport]
+    disputes: list[DisputeReport]
+    problems: list[str]
+
+    @property
+    def id(self) -> int:
+        return self.match.id
+
+    @property
+    def game_name(self) -> str:
+        return self.game.name if self.game else UNKNOWN_CODE
+
+    @property
+    def ending(self) -> Ending:
+        return self.match.standing(self.bot)
+
+    @property
+    def wrong(self) -> bool:
+        return any(move.wrong for move in self.moves)
+
+    @property
+    def unsettled(self) -> bool:
+        """Whether something about the match could not be established."""
+        return bool(self.problems) or any(move.verdict == "unverified" for move in self.moves)
+
+
+@dataclass
+class BotSummary:
+    bot: Bot
+    game: AnyGame | None
+    results: Counter[str] = field(default_factory=Counter)
+    verdicts: Counter[str] = field(default_factory=Counter)
+    checked_by: Counter[str] = field(default_factory=Counter)
+    proofs: Counter[str] = field(default_factory=Counter)
+    unsettled_matches: int = 0
+
+    def add(self, report: MatchReport) -> None:
+        self.results[report.ending.result] += 1
+        self.unsettled_matches += report.unsettled
+        for move in report.moves:
+            if move.proof and move.verdict:
+                self.verdicts[move.verdict] += 1
+                self.proofs[move.proof] += 1
+                for checker in move.assessment.checked_by:
+                    self.checked_by[checker] += 1
+
+
+@dataclass
+class Audit:
+    origin: Origin
+    matches: list[MatchReport]
+    notes: list[str]
+    on_ledger: bool = True
+    """False for an export that was judged with no node: nothing then ties it to a chain."""
+
+    @property
+    def exit_status(self) -> int:
+        """1 if a claim is false, or else 3 if anything could not be established, or else 0."""
+        if any(match.wrong for match in self.matches):
+            return 1
+        return 3 if any(match.unsettled for match in self.matches) else 0
+
+    def bots(self) -> list[BotSummary]:
+        summaries: dict[int, BotSummary] = {}
+        for report in self.matches:
+            if report.bot.id not in summaries:
+                summaries[report.bot.id] = BotSummary(report.bot, report.game)
+            summaries[report.bot.id].add(report)
+        return [summaries[bot_id] for bot_id in sorted(summaries)]

@@ -1,0 +1,66 @@
+"""An audit's findings as people say them."""
+
+from typing import NamedTuple
+
+from plyproof.analysis.words import line_in_words, score_in_words
+from plyproof.audit.reports import DisputeReport, MatchReport, MoveReport
+from plyproof.chain.records import Attack, Terms, Verdict
+
+PROOFS = {
+    "enforced": "accepted by the contract when played",
+    "open": "still open to challenge",
+    "closed": "no longer open to challenge",
+    "disputed": "in dispute",
+    "refuted": "refuted on chain",
+    "forfeited": "forfeited: the operator missed a dispute's clock",
+}
+DISPUTE_ENDS = {
+    Verdict.OPEN: "still open",
+    Verdict.DEFENDED: "the operator defended the claim",
+    Verdict.ABANDONED: "the challenger missed the clock",
+    Verdict.REFUTED: "the claim was refuted",
+    Verdict.FORFEITED: "the operator missed the clock and forfeited",
+}
+ATTACKS = {Attack.BETTER: "there is better", Attack.WORSE: "it is worse"}
+
+
+class MoveWords(NamedTuple):
+    move: str
+    score: str
+    verdict: str
+
+
+def search_in_words(terms: Terms) -> str:
+    return f"depth {terms.depth}" + (f", extension {terms.extension}" if terms.extension else "")
+
+
+def move_in_words(report: MatchReport, move: MoveReport) -> MoveWords:
+    game, said, depth = report.game, move.assessment, report.bot.terms.depth
+    if game is None or said.position is None or said.score is None or said.value is None:
+        return MoveWords(said.move, "", move.verdict or "")
+    position = game.parse_position(said.position)
+
+    def name(text: str) -> str:
+        return line_in_words(game, position, [text])[0]
+
+    verdict = ""
+    if said.score < said.value:
+        best = score_in_words(game, position, said.value, depth)
+        better = f"{name(said.better)} is better ({best})" if said.better else f"the best move gives {best}"
+        verdict = f"{'suboptimal' if move.verdict else 'mistake'} at depth {depth}: {better}"
+    elif move.verdict == "misscored":
+        verdict = f"misscored: it claimed {move.step.score}, and the score is {said.score}"
+    elif move.verdict:
+        verdict = f"optimal at depth {depth}"
+    return MoveWords(name(said.move), score_in_words(game, position, said.score, depth), verdict)
+
+
+def dispute_in_words(report: MatchReport, found: DisputeReport) -> str:
+    dispute, line = found.dispute, "unknown"
+    if report.game and found.line and (start := report.moves[dispute.ply - 1].assessment.position):
+        moves = (move for move, _ in found.line)
+        line = " ".join(line_in_words(report.game, report.game.parse_position(start), moves))
+    return (
+        f'Dispute {dispute.id} on ply {dispute.ply}, "{ATTACKS[dispute.attack]}", by {dispute.challenger}. '
+        f"Line: {line}. End: {DISPUTE_ENDS[dispute.verdict]}."
+    )

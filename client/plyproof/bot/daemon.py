@@ -1,0 +1,221 @@
+"""Running bots for strangers.
+
+The daemon remembers nothing that matters. Each round it reads what it owes from the chain, and the sender's
+journal stops it from paying for anything twice. So a restart or a reorg is a round like any other.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from threading import Event
+
+from plyproof.audit import Judge
+from plyproof.audit.words import DISPUTE_ENDS
+from plyproof.bot.claims import Claimant
+from plyproof.bot.governor import Bounds, Governor, Means
+from plyproof.bot.operating import own_bots, pause_marker
+from plyproof.chain import Connection
+from plyproof.chain.fees import read_market
+from plyproof.chain.journal import intent_of
+from plyproof.chain.node import Block
+from plyproof.chain.outbox import Errand, Outbox
+from plyproof.chain.records import Bot, Dispute, Ending, Match, Status, Verdict
+from plyproof.chain.reverts import Reverted
+from plyproof.chain.tracker import Snapshot, Tracker
+from plyproof.chain.units import format_time
+from plyproof.dispute import Advocate
+from plyproof.errors import InputError, PlyproofError
+from plyproof.reporting import Notices, Report, counted, silent
+
+_SLICE = 3
+"""Seconds of ordinary moves, after which the daemon looks for disputes and nearer deadlines."""
+
+
+class Daemon:
+    def __init__(
+        self,
+        chain: Connection,
+        bots: Sequence[int] = (),
+        *,
+        bounds: Bounds | None = None,
+        seed: int | None = None,
+        blunder: float = 0,
+        algorithm: str | None = None,
+        report: Report = silent,
+    ) -> None:
+        """With no `bots` it serves all of the account's, including those registered later."""
+        judge = Judge()
+        self._claimant = Claimant(chain, judge, seed=seed, blunder=blunder, algorithm=algorithm)
+        self._advocate = Advocate(chain, "operator", judge)
+        self._chain, self._named, self._report = chain, set(bots), report
+        self._outbox = Outbox(chain.sender("operator"), report)
+        self._governor = Governor(chain, bounds or Bounds())
+        self._tracker = Tracker(chain.arena, self._matters)
+        self._notices = Notices(report)
+        self._snapshot: Snapshot | None = None
+        self._live: set[int] = set()
+        self._disputes: set[int] = set()
+        for bot in own_bots(chain, bots) if bots else ():
+            chain.game_of(bot)
+        self.bots = [bot for bot in own_bots(chain, bots) if self._serves(bot)]
+        if not self.bots:
+            raise InputError("This account has no bot to run. Register one with `plyproof bot register`.")
+
+    def run(self, stop: Event | None = None, *, once: bool = False) -> None:
+        """Serve until `stop` is set. With `once`, end when nothing is owed."""
+        stop = stop or Event()
+        self._report(
+            f"Serving bot {', '.join(str(bot.id) for bot in self.bots)} as {self._outbox.sender.address}."
+        )
+        while not stop.is_set():
+            try:
+                hurry = self.round(stop)
+                self._notices.forget("round")
+            except PlyproofError as error:
+                if once:
+                    raise
+                self._notices.say("round", f"{error} Trying again.")
+                hurry = False
+            if once and not (hurry or self._outbox.busy):
+                break
+            stop.wait(0 if hurry else self._chain.policy.poll)
+        for line in self.duties():
+            self._report(line)
+        self._report("Stopped.")
+
+    def round(self, stop: Event) -> bool:
+        """Send all that is owed, most urgent first. Returns whether time ran out before all of it was sent."""
+        self._outbox.tend()
+        self._snapshot = snapshot = self._tracker.refresh()
+        live = [(snapshot.bots[m.bot_id], m) for m in snapshot.matches]
+        live = [(bot, match) for bot, match in live if match.standing(bot) is Ending.NONE]
+        self._note_changes(snapshot, {match.id for _, match in live})
+        self._defend(snapshot)
+
+        node, sender = self._chain.node, self._outbox.sender
+        means = Means(read_market(node).price, node.balance(sender.address), self._outbox.spent, live)
+        for bot in filter(self._serves, snapshot.bots.values()):
+            self._guarded(f"Bot {bot.id}", partial(self._govern, bot, means))
+
+        give_way = time.monotonic() + _SLICE
+        for bot, match in sorted(live, key=lambda pair: pair[1].deadline(pair[0])):
+            if stop.is_set() or time.monotonic() > give_way:
+                return True
+            self._guarded(f"Match {match.id}", partial(self._attend, bot, match, means, snapshot.head))
+        return False
+
+    def duties(self) -> list[str]:
+        """What is at risk while the daemon is down."""
+        snapshot, lines = self._snapshot, []
+        if snapshot is None:
+            return []
+        if self._live:
+            lines.append(
+                f"{counted(len(self._live), 'match')} unfinished: an unanswered move can lose on time."
+            )
+        for bot in filter(self._serves, snapshot.bots.values()):
+            matches = [match for match in snapshot.matches if match.bot_id == bot.id and match.bot_has_moved]
+            closes = max((match.challenges_close(bot) for match in matches), default=0)
+            if bot.bonded and bot.status is not Status.SLASHED and closes > snapshot.head.timestamp:
+                lines.append(
+                    f"Bot {bot.id} can be challenged until {format_time(closes)}, and must be online until then "
+                    f"to keep its bond. A challenge made now must be answered by "
+                    f"{format_time(snapshot.head.timestamp + bot.terms.dispute_clock)}."
+                )
+        lines += [
+            f"Dispute {dispute.id} is open. The bot must be online by {format_time(dispute.deadline)}."
+            for dispute in snapshot.disputes
+            if dispute.id in self._disputes
+        ]
+        return lines
+
+    def _serves(self, bot: Bot) -> bool:
+        chosen = bot.operator == self._outbox.sender.address and (not self._named or bot.id in self._named)
+        return chosen and self._chain.game_at(bot.terms.game) is not None
+
+    def _matters(self, match: Match, bot: Bot, head: Block) -> bool:
+        challengeable = bot.bonded and head.timestamp < match.challenges_close(bot)
+        return self._serves(bot) and (match.standing(bot) is Ending.NONE or challengeable)
+
+    def _guarded(self, subject: str, work: Callable[[], None]) -> None:
+        """Trouble with one match must not hold up the others."""
+        try:
+            work()
+        except PlyproofError as error:
+            self._notices.say(subject, f"{subject}: {error}")
+
+    def _note_changes(self, snapshot: Snapshot, live: set[int]) -> None:
+        for match in snapshot.matches:
+            if match.id in live and match.id not in self._live:
+                self._report(f"Match {match.id}: {match.player} plays bot {match.bot_id}.")
+        ended = sorted(match_id for match_id in self._live - live if match_id <= snapshot.counts.matches)
+        for match in self._chain.arena.matches_by_id(ended, snapshot.head.number):
+            self._claimant.forget(match.id)
+            self._report(f"Match {match.id}: {match.standing(snapshot.bots[match.bot_id]).words}.")
+        self._live = live
+
+    def _defend(self, snapshot: Snapshot) -> None:
+        ids = sorted({dispute.match_id for dispute in snapshot.disputes})
+        bots = {
+            m.id: snapshot.bots[m.bot_id] for m in self._chain.arena.matches_by_id(ids, snapshot.head.number)
+        }
+        for dispute in sorted(snapshot.disputes, key=lambda dispute: dispute.deadline):
+            # Every bond of the account is defended, whichever bots were named.
+            bot = bots[dispute.match_id]
+            if bot.operator == self._outbox.sender.address:
+                self._guarded(
+                    f"Dispute {dispute.id}", partial(self._argue, bot, dispute, snapshot.head.timestamp)
+                )
+
+    def _argue(self, bot: Bot, dispute: Dispute, now: int) -> None:
+        subject = f"Dispute {dispute.id}"
+        if dispute.verdict is not Verdict.OPEN:
+            self._disputes.discard(dispute.id)
+            self._notices.say(f"{subject} ends", f"{subject}: {DISPUTE_ENDS[dispute.verdict]}.")
+            return
+        if dispute.id not in self._disputes:
+            self._disputes.add(dispute.id)
+            self._report(
+                f"{subject}: {dispute.challenger} challenges ply {dispute.ply} of match {dispute.match_id}."
+            )
+        if deed := self._advocate.owed(dispute, now):
+            self._outbox.post(deed, subject, partial(self._advocate.turn, bot, dispute, now))
+
+    def _govern(self, bot: Bot, means: Means) -> None:
+        if not bot.live:
+            return
+        reason, marker = self._governor.reason_to_pause(bot, means), pause_marker(self._chain, bot)
+        if reason and bot.status is Status.ACTIVE:
+            marker.touch()
+            errand = Errand(self._chain.arena.set_paused(bot, True), f"paused by {reason}")
+        elif not reason and bot.status is Status.PAUSED and marker.exists():
+            errand = Errand(self._chain.arena.set_paused(bot, False), "resumed")
+        else:
+            return
+        self._outbox.post(intent_of(errand.call), f"Bot {bot.id}", lambda: errand, budgeted=True)
+
+    def _attend(self, bot: Bot, match: Match, means: Means, head: Block) -> None:
+        arena, subject = self._chain.arena, f"Match {match.id}"
+        abandoned = not match.bot_to_move and head.timestamp > match.deadline(bot)
+        if not (match.bot_to_move or (abandoned and self._governor.pays_to_close(bot, match, means))):
+            return
+        if any(
+            self._outbox.has(arena.deed(name, match)) for name in ("claim", "claimRepetition", "claimTime")
+        ):
+            return
+        if not self._governor.affords_a_move(bot, means.price, self._outbox.spent):
+            self._notices.say("budget", "The budget is spent, so moves wait. Restart with a larger --budget.")
+        elif abandoned:
+            self._outbox.submit(Errand(arena.claim_time(match), "closed on time"), subject, budgeted=True)
+        else:
+            self._move(bot, match, f"{subject}, ply {match.ply + 1}")
+
+    def _move(self, bot: Bot, match: Match, subject: str) -> None:
+        for errand in self._claimant.attempts(bot, match):
+            try:
+                self._outbox.submit(errand, subject, budgeted=True)
+                return
+            except Reverted as revert:
+                if revert.name != "FalseClaim":
+                    raise
+                self._report(f"{subject}: the contract refused {errand.words}.")

@@ -1,0 +1,136 @@
+"""Choosing a bot's terms, and saying what they mean."""
+
+from dataclasses import dataclass
+
+from plyproof.audit.words import search_in_words
+from plyproof.bot.costs import match_gas, move_gas
+from plyproof.chain.game_contract import GameContract
+from plyproof.chain.records import DAY, HOUR, MINUTE, Mode, Terms
+from plyproof.chain.units import ETHER, format_duration, format_ether
+from plyproof.dispute.costs import challenge_gas, defence_gas, reward
+from plyproof.errors import InputError, quote
+from plyproof.games import AnyGame, search_terms
+
+# Terms never change, and gas prices do.
+_FEE_HEADROOM, _STAKE_HEADROOM = 2, 5
+_LEAST_STAKE, _LEAST_BOND = ETHER // 1000, ETHER // 100
+_MOST_WEI = 2**88 - 1
+# The contract's own floors and ceilings.
+_TIMES = {
+    "move_clock": (MINUTE, 30 * DAY),
+    "window": (HOUR, 30 * DAY),
+    "dispute_clock": (HOUR, 7 * DAY),
+}
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """The terms that the operator chose, in wei and seconds. The rest are proposed."""
+
+    depth: int | None = None
+    extension: int | None = None
+    mode: str | None = None
+    """ "enforced" or "bonded". By default, enforced where the search fits in a transaction."""
+    move_clock: int | None = None
+    fee: int | None = None
+    bond: int | None = None
+    stake: int | None = None
+    window: int | None = None
+    dispute_clock: int | None = None
+
+
+def choose_search(game: AnyGame, wishes: Wishes) -> tuple[int, int, Mode]:
+    """The depth, extension and mode. This needs no chain, so bad wishes are refused before anything is sent."""
+    label = wishes.mode and wishes.mode.strip().lower()
+    if label not in (None, "enforced", "bonded"):
+        raise InputError(f"The mode is enforced or bonded, not {quote(str(wishes.mode))}.")
+    limits, depth = game.limits, wishes.depth
+    if label == "enforced" and depth is None:
+        depth = min(game.default_depth, limits.enforced_depth)
+    depth, extension = search_terms(game, depth, wishes.extension)
+    fits = limits.enforceable(depth, extension)
+    if label == "enforced" and not fits:
+        raise InputError(
+            f"An enforced {game.name} bot goes to depth {limits.enforced_depth} and extension "
+            f"{limits.enforced_extension}: a deeper check may not fit in a transaction. Use --mode bonded."
+        )
+    bond_terms = (wishes.bond, wishes.stake, wishes.window, wishes.dispute_clock)
+    bonded = label == "bonded" or not fits or any(term is not None for term in bond_terms)
+    if bonded and label == "enforced":
+        raise InputError("An enforced bot has no bond, stake, window or dispute clock. Use --mode bonded.")
+    _check_ranges(wishes)
+    return depth, extension, Mode.BONDED if bonded else Mode.ENFORCED
+
+
+def propose(contract: GameContract, wishes: Wishes, price: int) -> Terms:
+    """Terms that cover the operator's gas at `price`, which is zero where ether is free."""
+    terms = Terms(contract.address, *choose_search(contract.game, wishes), wishes.move_clock or HOUR)
+    if wishes.fee is not None:
+        terms = terms._replace(fee=wishes.fee)
+    elif price:
+        gas = match_gas(contract.game, move_gas(contract, terms))
+        terms = terms._replace(fee=_round_up(_FEE_HEADROOM * gas * price))
+    if terms.mode is Mode.ENFORCED:
+        return terms
+    price *= _STAKE_HEADROOM
+    return terms._replace(
+        stake=wishes.stake or _round_up(max(defence_gas(terms) * price, _LEAST_STAKE)),
+        bond=wishes.bond or _round_up(max(4 * challenge_gas(terms) * price, _LEAST_BOND)),
+        window=wishes.window or DAY,
+        dispute_clock=wishes.dispute_clock or 4 * HOUR,
+    )
+
+
+def warnings(contract: GameContract, terms: Terms, price: int) -> list[str]:
+    """What is wrong with terms at a gas price, for operators and players alike."""
+    found = []
+    if price and terms.fee < (cost := match_gas(contract.game, move_gas(contract, terms)) * price):
+        found.append(
+            f"A match may cost the operator {format_ether(cost)} in gas, which is more than its fee."
+        )
+    if terms.mode is Mode.BONDED:
+        if reward(terms) < (cost := challenge_gas(terms) * price):
+            found.append(
+                f"The reward is less than a challenge's gas, about {format_ether(cost)}: few will bother."
+            )
+        if terms.stake < (cost := defence_gas(terms) * price):
+            found.append(
+                f"The stake is less than a defence's gas, about {format_ether(cost)}: challenges drain the bot."
+            )
+        if terms.stake > terms.bond:
+            found.append("The stake is more than the bond, so challengers risk more than the operator.")
+        if terms.window < 2 * HOUR:
+            found.append("The window is so short that a watcher's outage can let a false claim stand.")
+    return found
+
+
+def terms_in_words(terms: Terms) -> list[str]:
+    lines = [
+        f"{search_in_words(terms).capitalize()}, {terms.mode.label}: "
+        + ("the contract checks each move." if terms.mode is Mode.ENFORCED else "anyone may dispute a move."),
+        f"Entry fee {format_ether(terms.fee)}, move clock {format_duration(terms.move_clock)}.",
+    ]
+    if terms.mode is Mode.BONDED:
+        lines.append(
+            f"Bond {format_ether(terms.bond)}, stake {format_ether(terms.stake)}, "
+            f"window {format_duration(terms.window)}, dispute clock {format_duration(terms.dispute_clock)}."
+        )
+    return lines
+
+
+def _check_ranges(wishes: Wishes) -> None:
+    for name, (least, most) in _TIMES.items():
+        if (seconds := getattr(wishes, name)) is not None and not least <= seconds <= most:
+            raise InputError(
+                f"The {name.replace('_', ' ')} must be from {format_duration(least)} to "
+                f"{format_duration(most)}, not {format_duration(seconds)}."
+            )
+    for name, least in (("fee", 0), ("bond", 1), ("stake", 1)):
+        if (wei := getattr(wishes, name)) is not None and not least <= wei <= _MOST_WEI:
+            raise InputError(f"The {name} must be from {least} wei to {_MOST_WEI // ETHER:,} ETH.")
+
+
+def _round_up(wei: int) -> int:
+    """To two significant digits."""
+    unit: int = 10 ** max(len(str(wei)) - 2, 0)
+    return -(-wei // unit) * unit

@@ -1,0 +1,225 @@
+"""Challenging one claim, from the local check to the collected winnings."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from plyproof.audit import Judge
+from plyproof.audit.judging import Finding
+from plyproof.audit.words import ATTACKS, DISPUTE_ENDS, search_in_words
+from plyproof.chain import Connection, transport
+from plyproof.chain.history import Ply
+from plyproof.chain.node import Call
+from plyproof.chain.records import Attack, Bot, Dispute, Match, Status, Verdict
+from plyproof.chain.reverts import Reverted
+from plyproof.chain.sender import Sender
+from plyproof.chain.transcripts import Transcripts
+from plyproof.chain.units import format_ether, format_time
+from plyproof.dispute.arguing import Advocate
+from plyproof.dispute.costs import reward
+from plyproof.dispute.strategy import winning_attack
+from plyproof.errors import InputError, Trouble
+from plyproof.reporting import Confirm, Declined, Report, agree, silent
+
+_OPENING_ATTEMPTS = 10
+_MOVED_ON = ("StaleHistory", "DisputeOver", "TooLate", "ClockRunning")
+
+
+@dataclass(frozen=True)
+class Charge:
+    """A claim that can be challenged, and what the search says of it."""
+
+    bot: Bot
+    match_id: int
+    ply: Ply
+    finding: Finding
+    attack: Attack
+    first_move: Any
+    words: str
+
+    @property
+    def false(self) -> bool:
+        return self.finding.judge(self.ply.step.score) != "optimal"
+
+
+class Challenger:
+    """The steps of a challenge. Only `open`, `play_out` and `collect` need a key."""
+
+    def __init__(self, chain: Connection, judge: Judge | None = None, report: Report = silent) -> None:
+        self.chain, self.judge, self._report = chain, judge or Judge(), report
+        self.transcripts = Transcripts(chain.arena)
+        self.advocate = Advocate(chain, "challenger", self.judge)
+
+    def examine(self, match_id: int, number: int) -> Charge:
+        """Check a claim locally. Raises InputError if it is not one that can be challenged."""
+        arena = self.chain.arena
+        match = arena.match(match_id)
+        bot = arena.bot(match.bot_id)
+        if not 1 <= number <= match.ply:
+            raise InputError(f"Match {match_id} has no ply {number}: {match.ply} have been played.")
+        if not match.is_bot_ply(number):
+            raise InputError(f"Ply {number} of match {match_id} is the player's move, not a claim.")
+        if not bot.bonded:
+            raise InputError(f"Bot {bot.id} is enforced: the contract checked each claim as it was made.")
+        if self.chain.node.head().timestamp >= match.challenges_close(bot):
+            raise InputError(
+                f"Challenges in match {match_id} closed at {format_time(match.challenges_close(bot))}."
+            )
+        transcript = self.transcripts.of_match(self.chain.game_of(bot), bot, match)
+        return self.charge(bot, match, transcript.plies[number - 1])
+
+    def charge(self, bot: Bot, match: Match, ply: Ply) -> Charge:
+        game, claimed = self.chain.game_of(bot), ply.step.score
+        finding = self.judge.finding(game, bot.terms, ply)
+        if finding is None:
+            raise Trouble(
+                f"The search of ply {ply.number} in match {match.id} did not finish in "
+                f"{self.judge.seconds:g} s. Allow more with --time."
+            )
+        attack, first = winning_attack(finding, ply.move, claimed) or (Attack.WORSE, ply.move)
+        words = f"Match {match.id}, ply {ply.number}: the bot claimed {claimed} for "
+        words += f"{game.describe_move(ply.position, ply.move)} at {search_in_words(bot.terms)}. "
+        if finding.better is not None:
+            words += f"False: {game.describe_move(ply.position, finding.better)} scores {finding.value}."
+        else:
+            words += "True." if finding.score == claimed else f"False: it scores {finding.score}."
+        return Charge(bot, match.id, ply, finding, attack, first, words)
+
+    def opening_call(self, charge: Charge) -> Call:
+        """The transaction that stakes on a charge. It answers the match as it stands now."""
+        game, match = self.chain.game_of(charge.bot), self.chain.arena.match(charge.match_id)
+        plies = (transcript := self.transcripts.of_match(game, charge.bot, match)).plies
+        number = charge.ply.number
+        if number > len(plies) or (plies[number - 1].previous, plies[number - 1].link) != (
+            charge.ply.previous,
+            charge.ply.link,
+        ):
+            raise Trouble(f"Ply {number} of match {match.id} has changed in a reorg. Check it again.")
+        first = game.pack_move(charge.first_move)
+        return self.chain.arena.challenge(charge.bot, match, transcript.proof(number), charge.attack, first)
+
+    def own_disputes(self, match_id: int, number: int) -> list[Dispute]:
+        claim = (self._sender.address, match_id, number)
+        return [d for d in self.chain.arena.disputes() if (d.challenger, d.match_id, d.ply) == claim]
+
+    def open(self, charge: Charge) -> int:
+        """Stake on a charge, and return the dispute's id."""
+        for _ in range(_OPENING_ATTEMPTS):
+            call = self.opening_call(charge)
+            try:
+                receipt = self._sender.send(call)
+            except Reverted as revert:
+                if revert.name != "StaleHistory":
+                    raise
+                continue
+            dispute_id = self.chain.arena.created_id(receipt)
+            self._sender.forget(call)
+            first = self.chain.game_of(charge.bot).describe_move(charge.ply.position, charge.first_move)
+            self._report(
+                f'Dispute {dispute_id}: staked {format_ether(call.value)} on "{ATTACKS[charge.attack]}", '
+                f"starting with {first} ({receipt.gas:,} gas)."
+            )
+            return dispute_id
+        raise Trouble(f"Match {charge.match_id} keeps moving on before the challenge lands. Try again.")
+
+    def play_out(self, dispute_id: int, *, defend: bool = False) -> Dispute:
+        """Argue a dispute to its end. With `defend`, this process plays the operator's side too."""
+        arena, node, waited_at = self.chain.arena, self.chain.node, None
+        sides = [(self.advocate, self._sender)]
+        if defend:
+            sides.append((Advocate(self.chain, "operator", self.judge), self.chain.sender("operator")))
+        bot = arena.bot(arena.match(self._read(dispute_id).match_id).bot_id)
+        while (dispute := self._read(dispute_id)).verdict is Verdict.OPEN:
+            now = node.head().timestamp
+            side = next((side for side in sides if side[0].owed(dispute, now)), None)
+            if side:
+                self._take_turn(*side, bot, dispute, now)
+            elif dispute.challenger_to_move:
+                # Our own clock has run out. Only the operator gains by ending it.
+                raise Trouble(
+                    f"The challenger's clock in dispute {dispute_id} ran out, so its stake is lost."
+                )
+            else:
+                if waited_at != dispute.step:
+                    waited_at = dispute.step
+                    self._report(
+                        f"Dispute {dispute_id}: the operator has until {format_time(dispute.deadline)}."
+                    )
+                transport.pause(self.chain.policy.poll)
+        self._report(f"Dispute {dispute_id}: {DISPUTE_ENDS[dispute.verdict]}.")
+        return dispute
+
+    def collect(self) -> int:
+        """Withdraw whatever the arena owes the challenger."""
+        credit = self.chain.arena.credit(self._sender.address)
+        if credit:
+            self._sender.send(self.chain.arena.withdraw(self._sender.address))
+            self._report(f"Collected {format_ether(credit)} for {self._sender.address}.")
+        return credit
+
+    @property
+    def _sender(self) -> Sender:
+        return self.chain.sender("player")
+
+    def _read(self, dispute_id: int) -> Dispute:
+        return transport.caught_up(lambda: self.chain.arena.dispute(dispute_id))
+
+    def _take_turn(self, advocate: Advocate, sender: Sender, bot: Bot, dispute: Dispute, now: int) -> None:
+        turn = advocate.turn(bot, dispute, now)
+        try:
+            receipt = sender.send(turn.call)
+        except Reverted as revert:
+            if revert.name not in _MOVED_ON:
+                raise
+            transport.pause(self.chain.policy.poll)
+        else:
+            self._report(f"Dispute {dispute.id}: {turn.words} ({receipt.gas:,} gas).")
+
+
+def challenge(
+    chain: Connection,
+    match_id: int,
+    ply: int,
+    *,
+    force: bool = False,
+    defend: bool | None = None,
+    judge: Judge | None = None,
+    confirm: Confirm = agree,
+    report: Report = silent,
+) -> Dispute:
+    """Challenge a claim, or take up this account's earlier challenge of it, and collect what it wins.
+
+    `force` stakes even on a true claim. `defend` has this process answer for the operator, as it always
+    does on the embedded chain.
+    """
+    challenger = Challenger(chain, judge, report)
+    earlier = challenger.own_disputes(match_id, ply)
+    lost = (Verdict.DEFENDED, Verdict.ABANDONED)
+    dispute_id = next((dispute.id for dispute in earlier if dispute.verdict not in lost), None)
+    if dispute_id is None:
+        charge = challenger.examine(match_id, ply)
+        report(charge.words)
+        if not (charge.false or force):
+            raise InputError("The claim is true, so a challenge would lose its stake. --force stakes anyway.")
+        if not confirm(_question(charge.bot)):
+            raise Declined
+        dispute_id = challenger.open(charge)
+    else:
+        report(f"Taking up dispute {dispute_id}, which this account opened.")
+
+    dispute = challenger.play_out(dispute_id, defend=chain.embedded or bool(defend))
+    bot = chain.arena.bot(chain.arena.match(match_id).bot_id)
+    if dispute.verdict in lost:
+        report(f"The stake of {format_ether(bot.terms.stake)} goes to the operator.")
+    else:
+        report(
+            f"Bot {bot.id} has lost its bond of {format_ether(bot.terms.bond)}, and the player wins the match."
+        )
+    challenger.collect()
+    return dispute
+
+
+def _question(bot: Bot) -> str:
+    prize = "no reward: the bond is gone" if bot.status is Status.SLASHED else format_ether(reward(bot.terms))
+    return (
+        f"Stake {format_ether(bot.terms.stake)}, to win {prize}? You must stay online until the dispute ends."
+    )

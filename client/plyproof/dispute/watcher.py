@@ -1,0 +1,168 @@
+"""Checking every claim of chosen bots, and challenging the false ones."""
+
+from collections.abc import Sequence
+from functools import partial
+from threading import Event
+
+from plyproof.audit import Judge
+from plyproof.audit.words import DISPUTE_ENDS
+from plyproof.chain import Connection
+from plyproof.chain.node import Block
+from plyproof.chain.outbox import Outbox
+from plyproof.chain.records import Bot, Dispute, Ending, Match, Verdict
+from plyproof.chain.tracker import Snapshot, Tracker
+from plyproof.chain.units import ETHER, format_ether, format_time
+from plyproof.dispute.challenger import Challenger, Charge
+from plyproof.errors import InputError, PlyproofError
+from plyproof.reporting import Notices, Report, counted, silent
+
+DEFAULT_BUDGET = ETHER // 10
+
+
+class Watcher:
+    """It keeps nothing that the chain does not hold, so a restart takes up its open disputes.
+
+    It opens one dispute a match, since one refutation gives the match to the player. Other people's disputes
+    do not deter it: they may be lost on purpose.
+    """
+
+    def __init__(
+        self,
+        chain: Connection,
+        bots: Sequence[int] = (),
+        *,
+        budget: int = DEFAULT_BUDGET,
+        dry_run: bool = False,
+        judge: Judge | None = None,
+        report: Report = silent,
+    ) -> None:
+        """With no `bots` it watches every bonded one. `budget` caps the stakes that are open or lost."""
+        for bot in map(chain.arena.bot, bots):
+            chain.game_of(bot)
+            if not bot.bonded:
+                raise InputError(f"Bot {bot.id} is enforced: the contract checks each claim as it is made.")
+        self._chain, self._bots, self._budget, self._report = chain, set(bots), budget, report
+        self._challenger = Challenger(chain, judge, report)
+        self._tracker = Tracker(chain.arena, self._is_open_to_challenge)
+        self._outbox = None if dry_run else Outbox(chain.sender("player"), report)
+        self._notices = Notices(report)
+        self._settled: dict[int, bytes] = {}
+        """The history at which each match needed nothing more."""
+        self._stakes: dict[int, int] = {}
+        """By dispute id, for those of ours that are open or were lost during this run."""
+        self._open: dict[int, Dispute] = {}
+        self._uncollected = not dry_run
+        self.claims: dict[tuple[int, int], bool] = {}
+        """Whether each claim that was checked is true, by match and ply."""
+        self.troubled = False
+        """Whether the last round left a claim unchecked."""
+
+    def run(self, stop: Event | None = None, *, once: bool = False) -> None:
+        """Watch until `stop` is set. With `once`, end when the present claims and disputes are dealt with."""
+        stop = stop or Event()
+        while not stop.is_set():
+            try:
+                busy = self.round(stop)
+            except PlyproofError as error:
+                if once and not self._open:
+                    raise
+                self._notices.say("round", str(error))
+                busy = True
+            if once and not busy:
+                break
+            stop.wait(self._chain.policy.poll)
+        false = sum(not true for true in self.claims.values())
+        self._report(f"Checked {counted(len(self.claims), 'claim')}: {false} false.")
+        for dispute in self._open.values():
+            self._report(
+                f"Dispute {dispute.id} is open. Run this again before {format_time(dispute.deadline)}."
+            )
+
+    def round(self, stop: Event) -> bool:
+        """One pass. Returns whether there is more to wait for."""
+        if self._outbox:
+            self._outbox.tend()
+        snapshot, self.troubled = self._tracker.refresh(), False
+        opened = False
+        if self._outbox:
+            self._argue(self._outbox, snapshot)
+        for match in sorted(snapshot.matches, key=lambda m: m.challenges_close(snapshot.bots[m.bot_id])):
+            if self._settled.get(match.id) != match.history and not (opened or stop.is_set()):
+                try:
+                    # After a challenge the ledger is read afresh, and open disputes get their turn.
+                    opened = self._check(snapshot.bots[match.bot_id], match)
+                except PlyproofError as error:
+                    self._notices.say(f"match {match.id}", str(error))
+                    self.troubled = True
+        if self._uncollected and not (self._open or opened):
+            self._challenger.collect()
+            self._uncollected = False
+        return opened or bool(self._open)
+
+    def _is_open_to_challenge(self, match: Match, bot: Bot, head: Block) -> bool:
+        if not bot.bonded or (self._bots and bot.id not in self._bots):
+            return False
+        if self._chain.game_at(bot.terms.game) is None:
+            self._notices.say(f"bot {bot.id}", f"Bot {bot.id} is left alone: its rules are unknown code.")
+            return False
+        return match.standing(bot) is Ending.NONE or head.timestamp < match.challenges_close(bot)
+
+    def _argue(self, outbox: Outbox, snapshot: Snapshot) -> None:
+        arena, now, me = self._chain.arena, snapshot.head.timestamp, outbox.sender.address
+        ours = [dispute for dispute in snapshot.disputes if dispute.challenger == me]
+        was_open, self._open = self._open, {d.id: d for d in ours if d.verdict is Verdict.OPEN}
+        for dispute in sorted(ours, key=lambda dispute: dispute.deadline):
+            if dispute.verdict is Verdict.OPEN:
+                bot = snapshot.bots[arena.match(dispute.match_id).bot_id]
+                self._stakes[dispute.id] = bot.terms.stake
+                if self._chain.embedded:
+                    self._challenger.play_out(dispute.id, defend=True)
+                elif deed := self._challenger.advocate.owed(dispute, now):
+                    outbox.post(
+                        deed,
+                        f"Dispute {dispute.id}",
+                        partial(self._challenger.advocate.turn, bot, dispute, now),
+                    )
+            elif dispute.id in was_open or self._stakes.get(dispute.id):
+                self._close(dispute)
+
+    def _close(self, dispute: Dispute) -> None:
+        if not self._chain.embedded:
+            self._notices.say(
+                f"dispute {dispute.id}", f"Dispute {dispute.id}: {DISPUTE_ENDS[dispute.verdict]}."
+            )
+        if dispute.verdict in (Verdict.REFUTED, Verdict.FORFEITED):
+            self._stakes.pop(dispute.id, None)
+            self._uncollected = True
+
+    def _check(self, bot: Bot, match: Match) -> bool:
+        """Judge a match's claims. Returns whether a dispute was opened."""
+        transcript = self._challenger.transcripts.of_match(self._chain.game_of(bot), bot, match)
+        false = []
+        for ply in transcript.plies[0 if match.bot_first else 1 :: 2]:
+            charge = self._challenger.charge(bot, match, ply)
+            self.claims[match.id, ply.number] = not charge.false
+            if charge.false:
+                self._notices.say(f"claim {match.id} {ply.number}", charge.words)
+                false.append(charge)
+        decided = match.ending in (Ending.REFUTED, Ending.FORFEITED)
+        if false and self._outbox and not decided:
+            return self._challenge(false[0], match)
+        self._settled[match.id] = match.history
+        return False
+
+    def _challenge(self, charge: Charge, match: Match) -> bool:
+        stake = charge.bot.terms.stake
+        if any(dispute.match_id == match.id for dispute in self._open.values()):
+            return False
+        if sum(self._stakes.values()) + stake > self._budget:
+            self._notices.say(
+                f"budget {match.id}",
+                f"Match {match.id} is not challenged: its stake of {format_ether(stake)} does not fit in "
+                f"what is left of the budget of {format_ether(self._budget)}.",
+            )
+            return False
+        if any(d.verdict is Verdict.OPEN for d in self._challenger.own_disputes(match.id, charge.ply.number)):
+            return True
+        self._stakes[self._challenger.open(charge)] = stake
+        return True

@@ -1,0 +1,132 @@
+"""Finding an opponent, and finding one's matches again."""
+
+from dataclasses import replace
+
+from filelock import FileLock
+
+from plyproof.analysis import as_game
+from plyproof.audit import Judge
+from plyproof.bot.claims import Claimant, check_habits
+from plyproof.bot.operating import own_bots, register_terms
+from plyproof.bot.terms import Wishes, choose_search, propose
+from plyproof.chain import Connection
+from plyproof.chain.records import DAY, Bot, Match, Status
+from plyproof.deploy import game_contract
+from plyproof.errors import InputError
+from plyproof.games import AnyGame
+from plyproof.play.session import Session
+from plyproof.reporting import Report, silent
+
+LOCAL_CLOCK = 30 * DAY
+"""The move clock of the bots that `play` registers for itself, by which it knows them again."""
+
+
+def start_match(
+    chain: Connection,
+    game: str | AnyGame | None = None,
+    *,
+    depth: int | None = None,
+    extension: int | None = None,
+    mode: str | None = None,
+    bot: int | None = None,
+    bot_first: bool = False,
+    blunder: float = 0,
+    algorithm: str | None = None,
+    seed: int | None = None,
+    judge: Judge | None = None,
+    report: Report = silent,
+) -> Session:
+    """A new match against a registered bot, or on a local chain against one that runs in this process.
+
+    The match goes on the ledger with its first move.
+    """
+    check_habits(blunder, algorithm)
+    wishes = Wishes(depth, extension, mode)
+    if bot is None:
+        opponent = local_bot(chain, as_game(game or "tictactoe"), wishes, report)
+    else:
+        opponent = chain.arena.bot(bot)
+        check_expectations(chain, opponent, game, wishes)
+        if opponent.status is not Status.ACTIVE:
+            raise InputError(f"Bot {bot} is {opponent.status.label}, so it takes no new matches.")
+    return _session(chain, opponent, None, bot_first, blunder, algorithm, seed, judge, report)
+
+
+def resume_match(
+    chain: Connection,
+    match_id: int,
+    *,
+    blunder: float = 0,
+    algorithm: str | None = None,
+    seed: int | None = None,
+    judge: Judge | None = None,
+    report: Report = silent,
+) -> Session:
+    check_habits(blunder, algorithm)
+    if chain.embedded and not chain.has_arena():
+        raise InputError(f"There is no match {match_id}: nothing has been played on this chain.")
+    match, player = chain.arena.match(match_id), chain.sender("player").address
+    if match.player != player:
+        raise InputError(f"Match {match_id} is played by {match.player}, and this account is {player}.")
+    return _session(
+        chain, chain.arena.bot(match.bot_id), match, False, blunder, algorithm, seed, judge, report
+    )
+
+
+def my_matches(chain: Connection, player: str | None = None) -> list[tuple[Match, Bot]]:
+    """The matches of an address, by default this account's, oldest first."""
+    if chain.local and not chain.has_arena():
+        return []
+    matches = chain.arena.matches(player=player or chain.sender("player").address)
+    bots = {bot.id: bot for bot in chain.arena.bots()}
+    return [(match, bots[match.bot_id]) for match in matches]
+
+
+def local_bot(chain: Connection, game: AnyGame, wishes: Wishes, report: Report = silent) -> Bot:
+    """One of the user's own bots with these terms, registered now if there is none."""
+    choose_search(game, wishes)
+    if not chain.local:
+        raise InputError("On a public network, choose a bot with --bot. `plyproof bot list` shows them.")
+    with FileLock(chain.folder / "local-bots.lock"):
+        terms = propose(game_contract(chain, game, report), replace(wishes, move_clock=LOCAL_CLOCK), 0)
+        same = (bot for bot in own_bots(chain) if bot.terms == terms and bot.status is Status.ACTIVE)
+        return next(same, None) or register_terms(chain, terms)
+
+
+def runs_here(chain: Connection, bot: Bot) -> bool:
+    """Whether `play` answers for a bot itself."""
+    if chain.embedded or (chain.local and bot.terms.move_clock == LOCAL_CLOCK):
+        return bot.operator == chain.sender("operator").address
+    return False
+
+
+def check_expectations(chain: Connection, bot: Bot, game: str | AnyGame | None, wishes: Wishes) -> None:
+    """Refuse a bot whose terms are not those that the player also named."""
+    named = {
+        "game": (game and as_game(game).name, chain.game_of(bot).name),
+        "depth": (wishes.depth, bot.terms.depth),
+        "extension": (wishes.extension, bot.terms.extension),
+        "mode": (wishes.mode and wishes.mode.lower(), bot.terms.mode.label),
+    }
+    for term, (wanted, actual) in named.items():
+        if wanted not in (None, actual):
+            raise InputError(f"The {term} of bot {bot.id} is {actual}, not {wanted}. Its terms never change.")
+
+
+def _session(
+    chain: Connection,
+    bot: Bot,
+    match: Match | None,
+    bot_first: bool,
+    blunder: float,
+    algorithm: str | None,
+    seed: int | None,
+    judge: Judge | None,
+    report: Report,
+) -> Session:
+    judge, claimant = judge or Judge(), None
+    if runs_here(chain, bot):
+        claimant = Claimant(chain, judge, seed=seed, blunder=blunder, algorithm=algorithm)
+    elif blunder or algorithm:
+        raise InputError(f"Bot {bot.id} runs elsewhere, so --blunder and --algorithm cannot steer it.")
+    return Session(chain, bot, match, bot_first=bot_first, judge=judge, local_bot=claimant, report=report)
