@@ -2,7 +2,8 @@
 pragma solidity ^0.8.39;
 
 import {Disputes} from "./arena/Disputes.sol";
-import {Bot, Dispute, Ending, Match} from "./arena/Types.sol";
+import {Ending, Header} from "./arena/Header.sol";
+import {Bot, Dispute, Match} from "./arena/Types.sol";
 
 /// @notice A match as readers see it.
 struct MatchView {
@@ -56,8 +57,10 @@ contract Arena is Disputes {
         uint32[] memory ids = new uint32[](_pageSize(first, count, _matchCount));
         uint256 found = 0;
         for (uint32 i; i < ids.length; ++i) {
-            Match storage m = _matches[first + i];
-            if ((botId == 0 || m.botId == botId) && (player == address(0) || m.player == player)) {
+            Header header = _matches[first + i].header;
+            if (
+                (botId == 0 || header.botId() == botId) && (player == address(0) || header.player() == player)
+            ) {
                 ids[found++] = first + i;
             }
         }
@@ -72,18 +75,18 @@ contract Arena is Disputes {
     function _views(uint32[] memory ids, uint256 length) private view returns (MatchView[] memory page) {
         page = new MatchView[](length);
         for (uint256 i; i < length; ++i) {
-            Match storage m = _knownMatch(ids[i]);
+            (Match storage m, Header header) = _knownMatch(ids[i]);
             page[i] = MatchView({
                 id: ids[i],
-                botId: m.botId,
-                player: m.player,
-                botFirst: m.botFirst,
-                ply: m.ply,
-                ending: m.ending,
+                botId: header.botId(),
+                player: header.player(),
+                botFirst: header.botFirst(),
+                ply: header.ply(),
+                ending: header.ending(),
                 position: _position(m),
                 history: m.history,
                 movedAt: m.movedAt,
-                lastBlock: m.lastBlock
+                lastBlock: header.lastBlock()
             });
         }
     }

@@ -2,9 +2,10 @@
 pragma solidity ^0.8.39;
 
 import {IGame, Outcome, finalScore} from "../IGame.sol";
+import {Ending, Header} from "./Header.sol";
 import {History} from "./History.sol";
 import {Matches} from "./Matches.sol";
-import {Attack, Bot, Dispute, Ending, Match, Mode, Proof, Status, Verdict} from "./Types.sol";
+import {Attack, Bot, Dispute, Match, Mode, Proof, Status, Verdict} from "./Types.sol";
 
 /// @title Disputes: a bonded claim is tested by playing out one line of the tree that defines its value
 /// @notice The challenger can force a win exactly when the claim is false. Disputes share nothing but the
@@ -41,13 +42,7 @@ abstract contract Disputes is Matches {
         payable
         returns (uint32 disputeId)
     {
-        Match storage m = _knownMatch(matchId);
-        Bot storage bot = _bots[m.botId];
-        uint16 ply = _provenPly(m, proof);
-        if (bot.mode != Mode.Bonded || !_isBotPly(m, ply)) revert NotABondedClaim(ply);
-        // No move is later than the bot's retirement, so this closes before the bond can leave.
-        uint256 closesAt = uint256(m.movedAt) + bot.window;
-        if (block.timestamp >= closesAt) revert WindowClosed(closesAt);
+        (Bot storage bot, uint16 ply) = _openClaim(matchId, proof);
         _requirePayment(bot.stake);
 
         disputeId = ++_disputeCount;
@@ -123,21 +118,34 @@ abstract contract Disputes is Matches {
             return;
         }
 
-        Match storage m = _matches[d.matchId];
+        Header header = _matches[d.matchId].header;
         // A refutation is a proof and a forfeit is not, so a later forfeit does not replace one.
-        if (m.ending != Ending.Refuted) {
-            _end(d.matchId, m, verdict == Verdict.Refuted ? Ending.Refuted : Ending.Forfeited);
+        if (header.ending() != Ending.Refuted) {
+            _end(d.matchId, verdict == Verdict.Refuted ? Ending.Refuted : Ending.Forfeited);
         }
         uint256 share = 0;
         if (bot.status != Status.Slashed) {
             // What is not shared stays here, owed to nobody. An operator who refutes itself still loses that.
             share = bot.bond / 4;
             if (_isLive(bot)) bot.retiredAt = uint32(block.timestamp);
-            _setStatus(m.botId, Status.Slashed);
-            emit BondSlashed(m.botId, disputeId, bot.bond - 2 * share);
+            _setStatus(header.botId(), Status.Slashed);
+            emit BondSlashed(header.botId(), disputeId, bot.bond - 2 * share);
         }
         _credit(d.challenger, bot.stake + share);
-        _credit(m.player, share);
+        _credit(header.player(), share);
+    }
+
+    function _openClaim(uint32 matchId, Proof calldata proof)
+        private
+        view
+        returns (Bot storage bot, uint16 ply)
+    {
+        (Match storage m, Header header) = _knownMatch(matchId);
+        (bot, ply) = (_bots[header.botId()], _provenPly(m, proof));
+        if (bot.mode != Mode.Bonded || !header.isBotPly(ply)) revert NotABondedClaim(ply);
+        // No move is later than the bot's retirement, so this closes before the bond can leave.
+        uint256 closesAt = uint256(m.movedAt) + bot.window;
+        if (block.timestamp >= closesAt) revert WindowClosed(closesAt);
     }
 
     /// @dev A late move is refused, so every dispute can be ended within its plies times its clock.
@@ -160,7 +168,7 @@ abstract contract Disputes is Matches {
         if (d.matchId == 0) revert UnknownDispute(disputeId);
         if (d.verdict != Verdict.Open) revert DisputeOver(d.verdict);
         if (d.history != history) revert StaleHistory(d.history);
-        bot = _bots[_matches[d.matchId].botId];
+        bot = _bots[_matches[d.matchId].header.botId()];
     }
 
     function _challengerToMove(Dispute storage d) private view returns (bool) {

@@ -3,8 +3,9 @@ pragma solidity ^0.8.39;
 
 import {IGame, Outcome} from "../IGame.sol";
 import {Bots} from "./Bots.sol";
+import {Ending, Header, Headers} from "./Header.sol";
 import {History} from "./History.sol";
-import {Bot, Ending, Match, Mode, Proof, Status} from "./Types.sol";
+import {Bot, Match, Mode, Proof, Status} from "./Types.sol";
 
 /// @title Matches: turns, clocks and results
 /// @notice Every call on a match names the history hash that it answers, so that neither a reorg nor a
@@ -13,12 +14,12 @@ abstract contract Matches is Bots {
     uint16 private constant MAX_PLIES = 1000;
     // In `Match.narrow`: the position is in `Match.wide`.
     uint32 private constant WIDE = type(uint32).max;
-    // A bot's first claims recur from match to match. One that took this much gas to prove repays its slot
+    // A game's first claims recur from match to match. One that took this much gas to prove repays its slot
     // on the first repeat at Prague's prices, and by the fourth at Glamsterdam's.
     uint256 private constant WORTH_REMEMBERING = 40_000;
 
     mapping(uint32 matchId => Match) internal _matches;
-    mapping(bytes32 botAndLink => bool) private _proved;
+    mapping(bytes32 searchAndLink => bool) private _proved;
 
     event MatchOpened(uint32 indexed matchId, uint32 indexed botId, address indexed player, bool botFirst);
     event Moved(uint32 indexed matchId, uint16 ply, uint32 move, int16 score, uint32 previousBlock);
@@ -45,7 +46,7 @@ abstract contract Matches is Bots {
 
         matchId = ++_matchCount;
         Match storage m = _matches[matchId];
-        (m.player, m.botId, m.botFirst) = (msg.sender, botId, botFirst);
+        m.header = Headers.opened(msg.sender, botId, botFirst);
         bytes32 seed =
             keccak256(abi.encode(block.chainid, this, matchId, msg.sender, botId, termsHash, botFirst));
         _store(m, bytes24(seed), position);
@@ -59,54 +60,55 @@ abstract contract Matches is Bots {
         returns (uint32 matchId)
     {
         matchId = open(botId, termsHash, false);
-        _advance(matchId, _matches[matchId], _bots[botId].game, move, 0);
+        Match storage m = _matches[matchId];
+        _advance(matchId, m, m.history, _bots[botId].game, move, 0);
     }
 
     /// @notice Make the player's move. A late move stands, unless the other side has claimed the time.
     function play(uint32 matchId, bytes24 history, uint32 move) external {
-        (Match storage m, Bot storage bot) = _playable(matchId, history);
-        if (msg.sender != m.player || _botToMove(m)) revert WrongTurn();
+        (Match storage m, Header header, Bot storage bot) = _playable(matchId, history);
+        if (msg.sender != header.player() || header.botToMove()) revert WrongTurn();
 
-        _advance(matchId, m, bot.game, move, 0);
+        _advance(matchId, m, history, bot.game, move, 0);
     }
 
     /// @notice Make the bot's move, claiming that it is optimal and scores `score`.
     /// @param hints Passed to the verifier, for an enforced bot.
     function claim(uint32 matchId, bytes24 history, uint32 move, int16 score, uint256 hints) external {
-        (Match storage m, Bot storage bot) = _playable(matchId, history);
-        if (msg.sender != bot.operator || !_botToMove(m)) revert WrongTurn();
-        bool first = m.ply < 2;
+        (Match storage m, Header header, Bot storage bot) = _playable(matchId, history);
+        if (msg.sender != bot.operator || !header.botToMove()) revert WrongTurn();
+        bool first = !header.botHasMoved();
         if (bot.mode == Mode.Enforced) _enforce(m, bot, move, score, hints, first);
 
         if (first) _credit(msg.sender, bot.fee);
-        _advance(matchId, m, bot.game, move, score);
+        _advance(matchId, m, history, bot.game, move, score);
     }
 
     /// @notice Give up. An account that is both parties resigns as the player.
     function resign(uint32 matchId, bytes24 history) external {
-        (Match storage m, Bot storage bot) = _playable(matchId, history);
-        _requireParty(m, bot);
+        (, Header header, Bot storage bot) = _playable(matchId, history);
+        _requireParty(header, bot);
 
-        _end(matchId, m, msg.sender == m.player ? Ending.PlayerResigned : Ending.BotResigned);
+        _end(matchId, msg.sender == header.player() ? Ending.PlayerResigned : Ending.BotResigned);
     }
 
     /// @notice Win because the other side has missed the move clock.
     function claimTime(uint32 matchId, bytes24 history) external {
-        (Match storage m, Bot storage bot) = _playable(matchId, history);
-        bool botLate = _botToMove(m);
-        if (msg.sender != (botLate ? m.player : bot.operator)) revert WrongTurn();
+        (Match storage m, Header header, Bot storage bot) = _playable(matchId, history);
+        bool botLate = header.botToMove();
+        if (msg.sender != (botLate ? header.player() : bot.operator)) revert WrongTurn();
         uint256 deadline = uint256(m.movedAt) + bot.moveClock;
         if (block.timestamp <= deadline) revert ClockRunning(deadline);
 
-        _end(matchId, m, botLate ? Ending.BotTimedOut : Ending.PlayerTimedOut);
+        _end(matchId, botLate ? Ending.BotTimedOut : Ending.PlayerTimedOut);
     }
 
     /// @notice Draw because the current position stood twice before, at the plies of the two proofs.
     function claimRepetition(uint32 matchId, bytes24 history, Proof calldata first, Proof calldata second)
         external
     {
-        (Match storage m, Bot storage bot) = _playable(matchId, history);
-        _requireParty(m, bot);
+        (Match storage m, Header header, Bot storage bot) = _playable(matchId, history);
+        _requireParty(header, bot);
         IGame game = IGame(bot.game);
         uint256 key = game.repetitionKey(_position(m));
         if (
@@ -114,34 +116,35 @@ abstract contract Matches is Bots {
                 || game.repetitionKey(first.position) != key || game.repetitionKey(second.position) != key
         ) revert NoRepetition();
 
-        _end(matchId, m, Ending.Repetition);
+        _end(matchId, Ending.Repetition);
     }
 
     /// @notice Record that an open match of a retired or slashed bot goes to the player. Anyone may call.
     function award(uint32 matchId, bytes24 history) external {
-        Match storage m = _unfinished(matchId, history);
-        Bot storage bot = _bots[m.botId];
+        (,, Bot storage bot) = _unfinished(matchId, history);
         if (_isLive(bot)) revert WrongStatus(bot.status);
 
-        _end(matchId, m, Ending.BotRetired);
+        _end(matchId, Ending.BotRetired);
     }
 
     /// @dev Only a dispute ends a match a second time, and then the bot has moved: no fee goes back twice.
-    function _end(uint32 matchId, Match storage m, Ending ending) internal {
-        m.ending = ending;
+    function _end(uint32 matchId, Ending ending) internal {
+        Header header = _matches[matchId].header;
+        _matches[matchId].header = header.ended(ending);
         emit MatchEnded(matchId, ending);
-        if (m.ply < (m.botFirst ? 1 : 2)) _credit(m.player, _bots[m.botId].fee);
+        if (!header.botHasMoved()) _credit(header.player(), _bots[header.botId()].fee);
     }
 
-    function _knownMatch(uint32 matchId) internal view returns (Match storage m) {
+    function _knownMatch(uint32 matchId) internal view returns (Match storage m, Header header) {
         m = _matches[matchId];
-        if (m.botId == 0) revert UnknownMatch(matchId);
+        header = m.header;
+        if (header.botId() == 0) revert UnknownMatch(matchId);
     }
 
     /// @dev The number of the ply that `proof` shows to be in the match's history.
     function _provenPly(Match storage m, Proof calldata proof) internal view returns (uint16) {
         if (History.replay(proof) != m.history) revert StaleHistory(m.history);
-        return uint16(m.ply - proof.links.length);
+        return uint16(m.header.ply() - proof.links.length);
     }
 
     function _position(Match storage m) internal view returns (uint256) {
@@ -149,44 +152,48 @@ abstract contract Matches is Bots {
         return narrow == WIDE ? m.wide : narrow;
     }
 
-    function _isBotPly(Match storage m, uint256 ply) internal view returns (bool) {
-        return (ply & 1 == 1) == m.botFirst;
-    }
-
-    function _advance(uint32 matchId, Match storage m, address game, uint32 move, int16 score) private {
+    /// @dev `history` is the match's own, passed on to save reading it again.
+    function _advance(
+        uint32 matchId,
+        Match storage m,
+        bytes24 history,
+        address game,
+        uint32 move,
+        int16 score
+    ) private {
         uint256 position = _position(m);
         (uint256 next, Outcome outcome) = IGame(game).play(position, move);
 
-        (uint16 ply, uint32 previousBlock) = (m.ply + 1, m.lastBlock);
-        (m.ply, m.lastBlock) = (ply, uint32(block.number));
-        _store(m, History.extend(m.history, History.link(position, move, score)), next);
-        emit Moved(matchId, ply, move, score, previousBlock);
+        Header previous = m.header;
+        Header header = previous.moved(uint32(block.number));
+        m.header = header;
+        _store(m, History.extend(history, History.link(position, move, score)), next);
+        emit Moved(matchId, header.ply(), move, score, previous.lastBlock());
 
         if (outcome == Outcome.Drawn) {
-            _end(matchId, m, Ending.Drawn);
+            _end(matchId, Ending.Drawn);
         } else if (outcome != Outcome.Ongoing) {
-            _end(matchId, m, (outcome == Outcome.Won) == _botToMove(m) ? Ending.BotWon : Ending.PlayerWon);
-        } else if (ply == MAX_PLIES) {
-            _end(matchId, m, Ending.PlyLimit);
+            _end(matchId, (outcome == Outcome.Won) == header.botToMove() ? Ending.BotWon : Ending.PlayerWon);
+        } else if (header.ply() == MAX_PLIES) {
+            _end(matchId, Ending.PlyLimit);
         }
     }
 
     function _store(Match storage m, bytes24 history, uint256 position) private {
         if (position >= WIDE) (m.wide, position) = (position, WIDE);
-        (m.history, m.movedAt, m.narrow) = (history, uint32(block.timestamp), uint32(position));
+        (m.narrow, m.movedAt, m.history) = (uint32(position), uint32(block.timestamp), history);
     }
 
     function _enforce(Match storage m, Bot storage bot, uint32 move, int16 score, uint256 hints, bool first)
         private
     {
         uint256 position = _position(m);
-        bytes32 key = first ? keccak256(abi.encode(m.botId, History.link(position, move, score))) : bytes32(0);
+        (IGame game, uint8 depth, uint8 extension) = (IGame(bot.game), bot.depth, bot.extension);
+        bytes32 key = keccak256(abi.encode(game, depth, extension, History.link(position, move, score)));
         if (first && _proved[key]) return;
 
         uint256 gasBefore = gasleft();
-        if (!IGame(bot.game).check(position, move, score, bot.depth, bot.extension, hints)) {
-            revert FalseClaim(move, score);
-        }
+        if (!game.check(position, move, score, depth, extension, hints)) revert FalseClaim(move, score);
         if (first && gasBefore - gasleft() > WORTH_REMEMBERING) _proved[key] = true;
     }
 
@@ -194,24 +201,24 @@ abstract contract Matches is Bots {
     function _playable(uint32 matchId, bytes24 history)
         private
         view
-        returns (Match storage m, Bot storage bot)
+        returns (Match storage m, Header header, Bot storage bot)
     {
-        m = _unfinished(matchId, history);
-        bot = _bots[m.botId];
+        (m, header, bot) = _unfinished(matchId, history);
         if (!_isLive(bot)) revert WrongStatus(bot.status);
     }
 
-    function _unfinished(uint32 matchId, bytes24 history) private view returns (Match storage m) {
-        m = _knownMatch(matchId);
-        if (m.ending != Ending.None) revert MatchOver(m.ending);
+    function _unfinished(uint32 matchId, bytes24 history)
+        private
+        view
+        returns (Match storage m, Header header, Bot storage bot)
+    {
+        (m, header) = _knownMatch(matchId);
+        if (header.ending() != Ending.None) revert MatchOver(header.ending());
         if (m.history != history) revert StaleHistory(m.history);
+        bot = _bots[header.botId()];
     }
 
-    function _botToMove(Match storage m) private view returns (bool) {
-        return !_isBotPly(m, m.ply);
-    }
-
-    function _requireParty(Match storage m, Bot storage bot) private view {
-        if (msg.sender != m.player && msg.sender != bot.operator) revert NotAParty();
+    function _requireParty(Header header, Bot storage bot) private view {
+        if (msg.sender != header.player() && msg.sender != bot.operator) revert NotAParty();
     }
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 pragma solidity ^0.8.39;
 
+import {Header} from "./Header.sol";
+
 enum Mode {
     // The transaction that makes a claim runs the verifier.
     Enforced,
@@ -52,34 +54,9 @@ struct Bot {
     uint32 openDisputes;
 }
 
-enum Ending {
-    None,
-    // By the rules of the game.
-    PlayerWon,
-    BotWon,
-    Drawn,
-    // By the rules of the arena.
-    Repetition,
-    PlyLimit,
-    PlayerResigned,
-    BotResigned,
-    PlayerTimedOut,
-    BotTimedOut,
-    BotRetired,
-    // By a dispute that the bot lost. These replace any other ending.
-    Refuted,
-    Forfeited
-}
-
 /// @dev Two slots. A position that does not fit in `narrow` takes a third.
 struct Match {
-    address player;
-    uint32 botId;
-    // The block of the last move. Each move's event names the block of the one before.
-    uint32 lastBlock;
-    uint16 ply;
-    Ending ending;
-    bool botFirst;
+    Header header;
 
     bytes24 history;
     uint32 movedAt;
