@@ -71,7 +71,13 @@ def _trials(subject: Subject, seconds: float, seed: int) -> Iterator[Trial]:
         return Trial(name, describe(subject, settings, result))
 
     for name, settings in _ENTRANTS.items():
-        yield trial(name, settings, settings.searcher(rules))
+        searcher = settings.searcher(rules)
+        if isinstance(rules, NumberTree):
+            # A typed tree is too small to share out.
+            if name == "pvsplit":
+                continue
+            searcher.stop_at(rules.is_leaf)
+        yield trial(name, settings, searcher)
     if not isinstance(rules, NumberTree) and not isinstance(engine := engine_for(rules), GenericEngine):
         # Native code is loaded on first use, which is no part of a search's time.
         engine.search(subject.position, 1)

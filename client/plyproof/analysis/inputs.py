@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -62,9 +63,10 @@ def read_positions(game: str | AnyGame, path: Path) -> list[str]:
     """The positions in a file, one a line, all checked. Blank lines and # comment lines are skipped."""
     game = as_game(game)
     text = read_text(path, MAX_FILE_BYTES, "positions file")
-    # A spreadsheet quotes a cell as it pleases.
-    lines = ((number, clean(line).strip('"')) for number, line in enumerate(text.split("\n"), 1))
-    positions = [(number, line) for number, line in lines if line and not line.startswith("#")]
+    # A spreadsheet quotes a cell as it pleases, and may end a row with empty ones.
+    rows = (row for row in enumerate(text.split("\n"), 1) if row[1])
+    lines = ((number, clean(row).rstrip(",; ").strip('"')) for number, row in rows)
+    positions = list(islice(((n, line) for n, line in lines if line and line[0] != "#"), MAX_POSITIONS + 1))
     if not positions:
         raise InputError(f"The file {path} holds no positions.")
     if len(positions) > MAX_POSITIONS:

@@ -97,15 +97,17 @@ def search_tree(
         raise InputError(f"A drawing has from 1 to {MAX_LEVELS} levels, not {levels}.")
     subject = read_subject(game, position, depth, extension, shallow=2)
     deadline = time.monotonic() + seconds
+    rules = subject.rules
+    is_leaf = rules.is_leaf if isinstance(rules, NumberTree) else None
     try:
-        traced = trace(subject.rules, subject.position, subject.depth, subject.extension, settings, deadline)
+        traced = trace(rules, subject.position, subject.depth, subject.extension, settings, deadline, is_leaf)
         scores = _scores(subject, deadline) if all_moves else None
     except OutOfTime:
         raise InputError(
             f"A search to depth {subject.depth} takes more than {seconds:g} s to draw. Try a smaller depth."
         ) from None
     cutter = _Cutter(subject, settings, traced)
-    if levels is None and not isinstance(subject.rules, NumberTree):
+    if levels is None and not isinstance(rules, NumberTree):
         root = cutter.cut(_GAME_LEVELS, _GAME_SIZE)
     else:
         root = cutter.cut(levels or MAX_LEVELS, _LARGE_SIZE)
@@ -194,7 +196,7 @@ class _Cutter:
         branches = []
         for move in moves:
             child = rules.play(bud.position, move)
-            is_leaf = isinstance(child[0], int)
+            is_leaf = rules.is_leaf(child)
             node = TreeNode("pruned", rules.format_move(move), _side(level), str(child[0]) if is_leaf else "")
             branches.append(_Bud(node, level, None if is_leaf else child, None))
         return branches
@@ -217,7 +219,7 @@ class _Cutter:
         node = TreeNode(
             "inner", move, _side(level), score=sign * score, nodes=visit.nodes, principal=principal
         )
-        if isinstance(self.rules, NumberTree) and isinstance(visit.position[0], int):
+        if isinstance(self.rules, NumberTree) and self.rules.is_leaf(visit.position):
             node.kind, bound = "leaf", EXACT
         elif visit.from_table:
             node.kind = "table"

@@ -64,8 +64,8 @@ def analyze(
         raise InputError("Give a position or --positions, not both.")
     if positions is not None and drawing:
         raise InputError("A drawing shows one position, so it cannot take --positions.")
-    if table is False and table_mb:
-        raise InputError("Give --no-table or --table-mb, not both.")
+    if table is not None and table_mb is not None and table != bool(table_mb):
+        raise InputError(f"Give --{'' if table else 'no-'}table or --table-mb {table_mb}, not both.")
     if table is False or (drawing and not table and table_mb is None):
         table_mb = 0
     if drawing and algorithm is None:
@@ -93,9 +93,7 @@ def analyze(
     rules = as_game(game)
     unbounded = depth is None and seconds is None and rules.plies_left(rules.start) is None
     if unbounded and settings.exact and not settings.takes_any_engine:
-        note(
-            f"These settings search the Python rules, slow at depth {rules.default_depth}: try --depth or --time."
-        )
+        note("These settings search the Python rules, which can take minutes. Try --depth or --time.")
     for analysis in analyze_each(
         rules,
         [position] if positions is None else read_positions(rules, positions),

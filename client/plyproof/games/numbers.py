@@ -4,8 +4,10 @@ The side at the root maximises, and every number is from its point of view. Ther
 """
 
 import json
+import re
 from collections.abc import Sequence
-from typing import TypeAlias
+from itertools import accumulate
+from typing import Any, TypeAlias
 
 from plyproof.errors import InvalidPosition, quote
 from plyproof.games.base import Outcome, Rules, clean
@@ -16,11 +18,11 @@ Position = tuple[Branch, int]
 
 MAX_TEXT = 100_000
 MAX_HEIGHT = 32
-MAX_NUMBER = 9_999
 
 PASS = -1
 """The one move from a leaf. It carries a leaf that ends early down to the depth where a search scores it."""
 
+_LEAF = re.compile(r"-?[0-9]{1,4}")
 _AS_JSON = str.maketrans("()\N{MINUS SIGN}\N{EN DASH}", "[]--", "+")
 
 
@@ -30,17 +32,12 @@ class NumberTree(Rules[Position, int]):
     def __init__(self, text: str) -> None:
         if len(text) > MAX_TEXT:
             raise InvalidPosition(f"A tree is at most {MAX_TEXT:,} characters, not {len(text):,}.")
-        try:
-            lists = json.loads(clean(text).translate(_AS_JSON))
-        except RecursionError:
-            raise InvalidPosition(f"A tree has at most {MAX_HEIGHT} levels.") from None
-        except ValueError:
-            lists = None
-        if not isinstance(lists, list):
-            raise InvalidPosition(f"A tree is nested lists, as in [[4,3],[2,1]], not {quote(clean(text))}.")
-        root = _branch(lists, 0)
+        root = _read(clean(text))
         self.start: Position = (root, 1)
         self.height = _height(root)
+
+    def is_leaf(self, position: Position) -> bool:
+        return isinstance(position[0], int)
 
     def outcome(self, position: Position) -> Outcome:
         return Outcome.ONGOING
@@ -64,19 +61,27 @@ class NumberTree(Rules[Position, int]):
         return str(move + 1)
 
 
-def _branch(item: object, level: int) -> Branch:
-    if isinstance(item, list):
-        if level == MAX_HEIGHT:
-            raise InvalidPosition(f"A tree has at most {MAX_HEIGHT} levels.")
-        if not item:
-            raise InvalidPosition("A list in a tree needs at least one branch.")
-        return tuple(_branch(child, level + 1) for child in item)
-    if type(item) is not int or abs(item) > MAX_NUMBER:
-        shown = "{...}" if isinstance(item, dict) else json.dumps(item)
-        raise InvalidPosition(
-            f"A leaf is a whole number from -{MAX_NUMBER} to {MAX_NUMBER}, not {quote(shown)}."
-        )
-    return item
+def _read(text: str) -> Branch:
+    lists = text.translate(_AS_JSON)
+    malformed = InvalidPosition(f"A tree is nested lists, as in [[4,3],[2,1]], not {quote(text)}.")
+    if not lists.startswith("["):
+        raise malformed
+    for leaf in re.findall(r"[^\[\], ]+", lists):
+        if not _LEAF.fullmatch(leaf):
+            raise InvalidPosition(f"A leaf is a whole number from -9999 to 9999, not {quote(leaf)}.")
+    # The JSON parser recurses in C, and py-evm lifts the recursion limit that would otherwise protect it.
+    if max(accumulate((mark == "[") - (mark == "]") for mark in lists)) > MAX_HEIGHT:
+        raise InvalidPosition(f"A tree has at most {MAX_HEIGHT} levels.")
+    try:
+        return _branch(json.loads(lists))
+    except json.JSONDecodeError:
+        raise malformed from None
+
+
+def _branch(item: int | list[Any]) -> Branch:
+    if item == []:
+        raise InvalidPosition("A list in a tree needs at least one branch.")
+    return item if isinstance(item, int) else tuple(map(_branch, item))
 
 
 def _height(branch: Branch) -> int:

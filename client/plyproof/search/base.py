@@ -3,6 +3,7 @@
 import math
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from time import perf_counter
 from typing import Generic
 
@@ -59,6 +60,15 @@ class Searcher(ABC, Generic[P, M]):
     @abstractmethod
     def visit(self, position: P, depth: int, alpha: int, beta: int) -> Entry[M]:
         """Search one node. The recursion goes through here, so a subclass can watch or share out the work."""
+
+    def stop_at(self, is_leaf: Callable[[P], bool]) -> None:
+        """Score these positions by `evaluate` at whatever depth they are met, as a textbook's leaves are."""
+        visit = self.visit
+
+        def stopping(position: P, depth: int, alpha: int, beta: int) -> Entry[M]:
+            return visit(position, -self.extension if is_leaf(position) else depth, alpha, beta)
+
+        self.visit = stopping  # type: ignore[method-assign]
 
     def set_extension(self, extension: int) -> None:
         if extension < 0:

@@ -1,7 +1,7 @@
 """Watching a real search, and recording the top of the tree that it visits."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Generic
 
@@ -41,15 +41,26 @@ class Trace(Generic[P, M]):
 
 
 def trace(
-    rules: Rules[P, M], position: P, depth: int, extension: int, settings: Settings, deadline: float
+    rules: Rules[P, M],
+    position: P,
+    depth: int,
+    extension: int,
+    settings: Settings,
+    deadline: float,
+    is_leaf: Callable[[P], bool] | None = None,
 ) -> Trace[P, M]:
-    """Search, and record it. Raises OutOfTime after the `time.monotonic()` of `deadline`."""
+    """Search, and record it. Raises OutOfTime after the `time.monotonic()` of `deadline`.
+
+    `is_leaf` is for `Searcher.stop_at`.
+    """
     if settings.algorithm in ("pvsplit", "mcts"):
         raise InputError(f"Only minimax, alphabeta and negascout can be drawn, not {settings.algorithm}.")
     above_root: Visit[P, M] = Visit(position, depth, 0, 0)
     stack = [above_root]
     searcher = settings.searcher(_Watched(rules, stack))
     searcher.deadline = deadline
+    if is_leaf:
+        searcher.stop_at(is_leaf)
     search_node = searcher.visit
     sizes: Counter[int] = Counter()
     levels = depth + extension
