@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from plyproof.audit.assessing import Assessor
-from plyproof.audit.evidence import Case
+from plyproof.audit.evidence import Case, Origin
 from plyproof.audit.importing import Export, read_export
 from plyproof.audit.judging import Judge
 from plyproof.audit.ledger import Ledger
@@ -14,7 +14,7 @@ from plyproof.audit.reports import Audit, MatchReport
 from plyproof.audit.second_opinion import SecondOpinion
 from plyproof.chain import Connection
 from plyproof.chain.transcripts import Known
-from plyproof.chain.units import parse_address
+from plyproof.chain.units import ZERO_ADDRESS, parse_address
 from plyproof.errors import InputError, Trouble
 
 Progress = Callable[[int, int], None]
@@ -35,6 +35,11 @@ def audit(
 ) -> Audit:
     """Rebuild and judge the named matches, or all of them, narrowed to one bot and one player if given."""
     address, judge = None if player is None else parse_address(player), judge or Judge()
+    if chain.embedded and not (chain.has_arena() or matches or bot is not None):
+        head = chain.node.head()
+        return Audit(
+            Origin(chain.node.chain_id, ZERO_ADDRESS, head.number, head.hash, head.timestamp), [], []
+        )
     return _at_one_block(chain, partial(Ledger, chain, matches, bot, address, cached=cached), judge, progress)
 
 

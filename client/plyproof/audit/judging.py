@@ -4,6 +4,7 @@ import math
 import time
 from typing import Any, Literal, NamedTuple
 
+from plyproof.analysis.inputs import check_seconds
 from plyproof.chain.history import Ply
 from plyproof.chain.records import Terms
 from plyproof.engines import Engine, engine_for
@@ -35,6 +36,7 @@ class Judge:
     """It serves one thread at a time."""
 
     def __init__(self, seconds: float = DEFAULT_SECONDS) -> None:
+        check_seconds(seconds)
         self.seconds = seconds
         self._engines: dict[AnyGame, Engine[Any, Any]] = {}
         self._findings: dict[tuple[Any, ...], Finding | None] = {}

@@ -25,7 +25,7 @@ def move_gas(contract: GameContract, terms: Terms) -> int:
         return _MOVE_GAS
     game = contract.game
     question = contract.question(game.start, game.moves(game.start)[0], terms.depth, terms.extension)
-    # The checks of a game of fixed length shrink as it goes on. Those of chess grow, with the choice of moves.
+    # The checks of a game of fixed length shrink as it goes on. Those of chess grow as pieces come out.
     check = contract.node.estimate(contract.call(question))
     return _MOVE_GAS + (2 * check if game.plies_left(game.start) is None else check // 2)
 

@@ -84,7 +84,7 @@ class Daemon:
         self._report("Stopped.")
 
     def round(self, stop: Event) -> bool:
-        """Send all that is owed, most urgent first. Returns whether time ran out before all of it was sent."""
+        """Send all that is owed, most urgent first. Returns whether time ran out before the end."""
         self._outbox.tend()
         self._snapshot = snapshot = self._tracker.refresh()
         live = [(snapshot.bots[m.bot_id], m) for m in snapshot.matches]
@@ -118,8 +118,8 @@ class Daemon:
             closes = max((match.challenges_close(bot) for match in matches), default=0)
             if bot.bonded and bot.status is not Status.SLASHED and closes > snapshot.head.timestamp:
                 lines.append(
-                    f"Bot {bot.id} can be challenged until {format_time(closes)}, and must be online until then "
-                    f"to keep its bond. A challenge made now must be answered by "
+                    f"Bot {bot.id} can be challenged until {format_time(closes)}, and must be online "
+                    f"until then to keep its bond. A challenge made now must be answered by "
                     f"{format_time(snapshot.head.timestamp + bot.terms.dispute_clock)}."
                 )
         lines += [

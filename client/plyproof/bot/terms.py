@@ -14,7 +14,7 @@ from plyproof.games import AnyGame, search_terms
 # Terms never change, and gas prices do.
 _FEE_HEADROOM, _STAKE_HEADROOM = 2, 5
 _LEAST_STAKE, _LEAST_BOND = ETHER // 1000, ETHER // 100
-_MOST_WEI = 2**88 - 1
+_MOST_WEI = 2**80 - 1
 # The contract's own floors and ceilings.
 _TIMES = {
     "move_clock": (MINUTE, 30 * DAY),
@@ -40,7 +40,7 @@ class Wishes:
 
 
 def choose_search(game: AnyGame, wishes: Wishes) -> tuple[int, int, Mode]:
-    """The depth, extension and mode. This needs no chain, so bad wishes are refused before anything is sent."""
+    """The depth, extension and mode. It needs no chain, so bad wishes are refused before any is used."""
     label = wishes.mode and wishes.mode.strip().lower()
     if label not in (None, "enforced", "bonded"):
         raise InputError(f"The mode is enforced or bonded, not {quote(str(wishes.mode))}.")
@@ -95,7 +95,7 @@ def warnings(contract: GameContract, terms: Terms, price: int) -> list[str]:
             )
         if terms.stake < (cost := defence_gas(terms) * price):
             found.append(
-                f"The stake is less than a defence's gas, about {format_ether(cost)}: challenges drain the bot."
+                f"The stake is less than a defence's gas, about {format_ether(cost)}: defending loses money."
             )
         if terms.stake > terms.bond:
             found.append("The stake is more than the bond, so challengers risk more than the operator.")

@@ -105,6 +105,10 @@ class Connection:
         """The named or remembered arena. Raises UnknownCode unless it is one that this client knows."""
         if self._arena is None:
             address = self.named_arena() or self.deployment().arena
+            if address is None and self.embedded:
+                raise InputError(
+                    "Nothing has been played on the embedded chain yet. Start with `plyproof play`."
+                )
             if address is None:
                 raise InputError("No arena is known on this chain. Name one with --arena, or run `deploy`.")
             self._arena = self._checked_arena(address)
@@ -157,8 +161,8 @@ class Connection:
             index = ("operator", "player").index(role)
             if self.embedded:
                 account = keys.embedded_account(index)
-            elif self._own_account:
-                account = self._own_account
+            elif self.own_account:
+                account = self.own_account
             elif self.local:
                 account = keys.development_account(index)
             else:
@@ -185,11 +189,11 @@ class Connection:
         self.node.transport.request("evm_increaseTime", [timestamp - self.node.head().timestamp])
 
     @cached_property
-    def _own_account(self) -> "LocalAccount | None":
-        from plyproof.chain.keys import own_account
+    def own_account(self) -> "LocalAccount | None":
+        from plyproof.chain import keys
 
         options = self.options
-        return own_account(self.settings, options.keystore, options.password_file, options.ask_password)
+        return keys.own_account(self.settings, options.keystore, options.password_file, options.ask_password)
 
     def _checked_arena(self, address: str) -> Arena:
         code = self.code_at(address)
@@ -206,6 +210,10 @@ class Connection:
                 f"The arena at {address} was set up by unknown code, so its storage may be forged."
             )
         return arena
+
+
+def embedded_path() -> Path:
+    return home() / "embedded.sqlite"
 
 
 def connect(
@@ -227,9 +235,7 @@ def connect(
     if name == networks.EMBEDDED or not (name or url):
         from plyproof.chain.embedded.rpc import EmbeddedTransport
 
-        return Connection(
-            Node(EmbeddedTransport(home() / "embedded.sqlite")), options, settings, embedded=True
-        )
+        return Connection(Node(EmbeddedTransport(embedded_path())), options, settings, embedded=True)
 
     from plyproof.chain.http import HttpTransport
 

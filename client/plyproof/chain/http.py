@@ -13,9 +13,9 @@ from web3 import HTTPProvider
 from web3.types import RPCEndpoint
 
 from plyproof.chain import transport
-from plyproof.chain.secrets import hide_url, one_line
 from plyproof.chain.transport import Request, RpcError, Transport
 from plyproof.errors import InputError, Trouble
+from plyproof.redaction import hide_url, one_line
 
 ATTEMPTS = 8
 BATCH_SIZE = 100

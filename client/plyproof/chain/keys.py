@@ -9,9 +9,9 @@ from typing import Any
 from eth_account import Account
 from eth_account.signers.local import LocalAccount
 
-from plyproof.chain.secrets import hide
 from plyproof.errors import InputError
 from plyproof.files import home, read_json, read_text, write_text
+from plyproof.redaction import hide
 
 KEYSTORE_LIMIT = 64 * 1024
 _CURVE_ORDER = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141

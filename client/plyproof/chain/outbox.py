@@ -34,7 +34,7 @@ class Outbox:
 
     @property
     def spent(self) -> int:
-        """The cost of the budgeted transactions: what the mined ones did cost, and the most that others may."""
+        """For budgeted transactions: what the mined ones cost, and the most that the others may."""
         return self._paid + sum(
             flight.entry.most_cost for flight in self._flights.values() if flight.budgeted
         )

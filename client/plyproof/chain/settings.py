@@ -7,13 +7,13 @@ from pathlib import Path
 
 from dotenv.parser import parse_stream
 
-from plyproof.chain.secrets import hide
 from plyproof.errors import InputError
 from plyproof.files import read_text
+from plyproof.redaction import hide
 
 ENV_FILE_LIMIT = 64 * 1024
 _PREFIX = "PLYPROOF_"
-_SECRET_NAMES = ("PRIVATE_KEY", "PASSWORD", "ETHERSCAN_KEY")
+_SECRET_NAMES = ("PRIVATE_KEY", "ETHERSCAN_KEY")
 
 
 def read_settings() -> dict[str, str]:

@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol, TypeVar
 
-from plyproof.chain.secrets import one_line
 from plyproof.errors import InputError, Trouble
+from plyproof.redaction import one_line
 
 T = TypeVar("T")
 Request = tuple[str, Sequence[Any]]

@@ -3,6 +3,6 @@
 Command modules import the roles inside their functions, so that `--help` loads none of them.
 """
 
-from plyproof.cli.app import main
+from plyproof.cli.entry import main
 
 __all__ = ["main"]

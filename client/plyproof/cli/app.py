@@ -1,12 +1,23 @@
-"""The list of commands, and the one place where errors become exit statuses."""
+"""The list of commands."""
 
-import sys
+from typing import Annotated
 
 import typer
 
-from plyproof.cli import analyze, compare, compiling, conform, duel
-from plyproof.cli.output import complain
-from plyproof.errors import PlyproofError
+from plyproof.cli import (
+    analyze,
+    audit,
+    bot,
+    compare,
+    compiling,
+    conform,
+    deploy,
+    disputes,
+    duel,
+    keys,
+    play,
+    verify,
+)
 
 app = typer.Typer(
     help="Board games on Ethereum against an AI that cannot cheat unseen.",
@@ -17,21 +28,34 @@ app = typer.Typer(
 )
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"plyproof {version('plyproof')}")
+        raise typer.Exit
+
+
 @app.callback()
-def _options() -> None:
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
     pass
 
 
+app.command()(play.play)
 app.command()(analyze.analyze)
+app.command()(verify.verify)
+app.command()(audit.audit)
+app.command()(deploy.deploy)
+app.add_typer(keys.app, name="key")
+app.add_typer(bot.app, name="bot")
+app.command()(disputes.challenge)
+app.command()(disputes.watch)
+app.command()(bot.withdraw)
 app.command()(compare.compare)
 app.command()(duel.duel)
 app.command("compile")(compiling.compile_game)
 app.command()(conform.conform)
-
-
-def main() -> None:
-    try:
-        app(prog_name="plyproof")
-    except PlyproofError as error:
-        complain(str(error))
-        sys.exit(error.exit_status)

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -25,6 +26,12 @@ def note(text: str, style: str | None = "dim") -> None:
 
 def complain(text: str) -> None:
     note(f"Error: {text}", "red")
+
+
+def log(line: str) -> None:
+    """One line of a long-running command's log."""
+    sys.stderr.write(f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} {line}\n")
+    sys.stderr.flush()
 
 
 def print_json(document: object) -> None:

@@ -9,9 +9,9 @@ import requests
 from plyproof.chain import Connection, transport
 from plyproof.chain.artifacts import Artifact, arena_artifact, load_artifact
 from plyproof.chain.deployments import Deployment
-from plyproof.chain.secrets import one_line, origin
 from plyproof.errors import InputError, Trouble, quote
 from plyproof.games import get_game
+from plyproof.redaction import one_line, origin
 from plyproof.reporting import Report, silent
 
 SOURCIFY = "https://sourcify.dev/server"

@@ -211,9 +211,7 @@ def challenge(
     if dispute.verdict in lost:
         report(f"The stake of {format_ether(bot.terms.stake)} goes to the operator.")
     else:
-        report(
-            f"Bot {bot.id} has lost its bond of {format_ether(bot.terms.bond)}, and the player wins the match."
-        )
+        report(f"Bot {bot.id} has lost the match and its bond of {format_ether(bot.terms.bond)}.")
     challenger.collect()
     return dispute
 

@@ -63,8 +63,6 @@ def resume_match(
     report: Report = silent,
 ) -> Session:
     check_habits(blunder, algorithm)
-    if chain.embedded and not chain.has_arena():
-        raise InputError(f"There is no match {match_id}: nothing has been played on this chain.")
     match, player = chain.arena.match(match_id), chain.sender("player").address
     if match.player != player:
         raise InputError(f"Match {match_id} is played by {match.player}, and this account is {player}.")

@@ -1,4 +1,4 @@
-"""A player's view of one match, and the transactions open to them. It needs no key, so any wallet can sign."""
+"""A player's view of one match, and the transactions open to them. Any wallet can sign these."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -46,7 +46,7 @@ class Seat:
         bot_first: bool = False,
         judge: Judge | None = None,
     ) -> None:
-        """With no `match`, it is yet to be opened. Raises UnknownCode for rules that this client does not know."""
+        """With no `match`, it is yet to be opened. Raises UnknownCode for rules that are not known."""
         self.chain, self.bot, self.match = chain, bot, match
         self.game = chain.game_of(bot)
         self.bot_first = match.bot_first if match else bot_first

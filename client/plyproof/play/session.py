@@ -12,7 +12,7 @@ from plyproof.chain.reverts import Reverted
 from plyproof.dispute import challenge
 from plyproof.errors import InputError
 from plyproof.play.seat import Reply, Seat
-from plyproof.reporting import Report, silent
+from plyproof.reporting import Confirm, Report, agree, silent
 
 _MOVED_ON = ("StaleHistory", "MatchOver", "WrongStatus", "ClockRunning")
 
@@ -73,7 +73,7 @@ class Session(Seat):
     def claim_repetition(self) -> Receipt:
         return self._send(self.repetition_call())
 
-    def challenge(self, ply: int, *, force: bool = False) -> Dispute:
+    def challenge(self, ply: int, *, force: bool = False, confirm: Confirm = agree) -> Dispute:
         """Dispute one of the bot's claims, and play the dispute to its end."""
         if self.match is None:
             raise InputError("The bot has made no claim yet.")
@@ -86,6 +86,7 @@ class Session(Seat):
                 force=force,
                 defend=defend,
                 judge=self.judge,
+                confirm=confirm,
                 report=self.report,
             )
         finally:

@@ -23,7 +23,11 @@ def hide(secret: str) -> None:
 
 def hide_url(url: str) -> str:
     """Hide all of a URL but its scheme, host and port, and return the form that is safe to show."""
-    parts = urlsplit(url)
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        hide(url)
+        return "***"
     pieces = [parts.username or "", parts.password or "", parts.query, *parts.path.split("/")]
     for piece in pieces + [value for _, value in parse_qsl(parts.query)]:
         hide(piece)

@@ -1,0 +1,102 @@
+"""`plyproof audit`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from plyproof.cli.output import console, note
+from plyproof.cli.target import Json, SearchTime, Target, on_chain
+from plyproof.errors import InputError
+
+if TYPE_CHECKING:
+    from plyproof.audit.importing import Export
+    from plyproof.chain import Connection
+
+
+@on_chain(signs=False)
+def audit(
+    target: Target,
+    matches: Annotated[list[int] | None, typer.Argument(help="Match ids. By default, all.")] = None,
+    bot: Annotated[int | None, typer.Option(metavar="ID", help="Only this bot's matches.")] = None,
+    player: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Only this player's matches.")] = None,
+    export: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the audit to a .json, .csv or .pgn file.")
+    ] = None,
+    file: Annotated[
+        Path | None, typer.Option("--file", metavar="FILE", help="Judge a JSON export again.")
+    ] = None,
+    offline: Annotated[bool, typer.Option("--offline", help="With --file, ask no node.")] = False,
+    moves: Annotated[bool, typer.Option("--moves", help="Show the moves, however many matches.")] = False,
+    calls: Annotated[
+        bool, typer.Option("--calls", help="Show each claim's call, for cast or an explorer.")
+    ] = False,
+    cache: Annotated[bool, typer.Option(help="Fetch only what is new since the last audit.")] = True,
+    seconds: SearchTime = 120,
+    as_json: Json = False,
+) -> None:
+    """Rebuild matches from the ledger and judge every move. It needs no key."""
+    from plyproof import audit as auditing
+    from plyproof.audit.document import json_lines
+    from plyproof.audit.exporting import check_export_path
+    from plyproof.audit.importing import read_export
+    from plyproof.cli.audit_view import show_audit
+
+    if file and (matches or bot is not None or player):
+        raise InputError("--file judges a whole export, so it takes no match, --bot or --player.")
+    if offline and not file:
+        raise InputError("--offline needs an export to judge: add --file.")
+    if export:
+        check_export_path(export)
+    judge = auditing.Judge(seconds)
+
+    if file:
+        exported = read_export(file)
+        chain = None if offline else _chain_of(exported, target)
+        with _progress() as progress:
+            result = auditing.audit_export(exported, chain, judge=judge, progress=progress)
+    else:
+        chain = target.connect()
+        with _progress() as progress:
+            result = auditing.audit(
+                chain, matches or (), bot=bot, player=player, cached=cache, judge=judge, progress=progress
+            )
+
+    if as_json:
+        sys.stdout.writelines(json_lines(result))
+        for line in result.notes:
+            note(line)
+    else:
+        show_audit(result, every_move=moves or calls or bool(matches), calls=calls)
+    if export:
+        auditing.write_export(result, export)
+        note(f"Wrote {export}.")
+    raise typer.Exit(result.exit_status)
+
+
+def _chain_of(export: "Export", target: Target) -> "Connection | None":
+    """The chain that was named, or else the embedded chain if the export was made from it."""
+    from plyproof.chain import connect
+    from plyproof.chain.connection import embedded_path
+    from plyproof.chain.settings import read_settings
+
+    if target.network or target.rpc or "RPC_URL" in read_settings():
+        return target.connect()
+    block = connect().node.block(export.origin.block) if embedded_path().exists() else None
+    return target.connect() if block and block.hash == export.origin.block_hash else None
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Judging moves", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,103 @@
+"""An audit in the terminal."""
+
+from rich.table import Table
+from rich.text import Text
+
+from plyproof.audit import Audit, BotSummary, MatchReport, MoveReport
+from plyproof.audit.reports import UNKNOWN_CODE
+from plyproof.audit.words import PROOFS, dispute_in_words, move_in_words, search_in_words
+from plyproof.chain.game_contract import Question, recipe
+from plyproof.cli.output import console, note, say
+from plyproof.reporting import counted
+
+_SHOWN_IN_FULL = 10
+_CHECKERS = {"search": "recomputed locally", "contract": "checked by the contract"}
+_CONCLUSIONS = {
+    0: ("Every claim is true at its depth.", "bold green"),
+    1: ("At least one claim is false.", "bold red"),
+    3: ("Not everything could be established. That is no evidence for or against any bot.", "bold yellow"),
+}
+
+
+def show_audit(audit: Audit, *, every_move: bool, calls: bool) -> None:
+    for line in audit.notes:
+        note(line, "yellow")
+    if not audit.matches:
+        say("There is no match to audit.")
+        return
+    say(f"Arena {audit.origin.arena} at block {audit.origin.block}: {counted(len(audit.matches), 'match')}.")
+    in_full = every_move or len(audit.matches) <= _SHOWN_IN_FULL
+    for report in audit.matches:
+        if in_full or report.wrong or report.unsettled or report.disputes:
+            _show_match(report, in_full=in_full, calls=calls)
+    for summary in audit.bots():
+        _show_bot(summary)
+    say()
+    say(*_CONCLUSIONS[audit.exit_status])
+    if not in_full:
+        note("Name a match, or add --moves, to see every move.")
+
+
+def _show_match(report: MatchReport, *, in_full: bool, calls: bool) -> None:
+    match, terms = report.match, report.bot.terms
+    say()
+    say(f"Match {match.id}, {report.game_name}: {report.ending.words}", "bold")
+    say(f"{match.player} against bot {match.bot_id} ({search_in_words(terms)}, {terms.mode.label})", "dim")
+    shown = [move for move in report.moves if in_full or move.wrong or move.verdict == "unverified"]
+    if shown:
+        table = Table(
+            "Ply", "By", "Move", "Score", "Verdict", "Checked by", "Proof", box=None, pad_edge=False
+        )
+        for move in shown:
+            table.add_row(*map(Text, _row(report, move)), style=_style(move))
+        console().print(table, soft_wrap=False)
+    for line in dict.fromkeys(move.assessment.note for move in shown if move.assessment.note):
+        say(line, "yellow")
+    for dispute in report.disputes:
+        say(dispute_in_words(report, dispute))
+    for problem in report.problems:
+        say(problem, "yellow")
+    if calls:
+        _show_calls(report)
+
+
+def _row(report: MatchReport, move: MoveReport) -> list[str]:
+    checked_by = ", ".join(move.assessment.checked_by) if move.proof else ""
+    return [str(move.ply), move.by, *move_in_words(report, move), checked_by, move.proof or ""]
+
+
+def _style(move: MoveReport) -> str:
+    if move.wrong:
+        return "bold red"
+    return "yellow" if move.mistake or move.verdict == "unverified" else "green" if move.verdict else ""
+
+
+def _show_calls(report: MatchReport) -> None:
+    game, terms = report.game, report.bot.terms
+    for move in report.moves:
+        if game and move.proof and move.assessment.position:
+            position = game.pack_position(game.parse_position(move.assessment.position))
+            question = Question(position, move.step.move, terms.depth, terms.extension)
+            say(f"Ply {move.ply}: {recipe(terms.game, question)['cast']}")
+
+
+def _show_bot(summary: BotSummary) -> None:
+    bot, results = summary.bot, summary.results
+    game = summary.game.name if summary.game else UNKNOWN_CODE
+    say()
+    say(
+        f"Bot {bot.id}: {game}, {search_in_words(bot.terms)}, {bot.terms.mode.label}, {bot.status.label}",
+        "bold",
+    )
+    say(
+        f"  Matches  {results['bot']:,} won, {results['draw']:,} drawn, {results['player']:,} lost, "
+        f"{results['ongoing']:,} unfinished"
+        + (f"; {summary.unsettled_matches:,} not fully checked" if summary.unsettled_matches else "")
+    )
+    for label, counts, words in (
+        ("Claims", summary.verdicts, {}),
+        ("Checks", summary.checked_by, _CHECKERS),
+        ("Ledger", summary.proofs, PROOFS),
+    ):
+        if counts:
+            say(f"  {label:<8} {', '.join(f'{n:,} {words.get(key, key)}' for key, n in counts.items())}")

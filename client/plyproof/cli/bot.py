@@ -1,0 +1,199 @@
+"""`plyproof bot` and `plyproof withdraw`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from plyproof.cli.output import console, log, note, print_json, say
+from plyproof.cli.target import Json, Target, on_chain, stop_signal
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from plyproof.bot import Listing
+    from plyproof.chain import Connection
+    from plyproof.chain.records import Bot
+
+app = typer.Typer(help="Register, list, run, pause and retire bots.", no_args_is_help=True)
+
+Depth = Annotated[int | None, typer.Option(help="Plies that the bot searches. By default, the game's own.")]
+Extension = Annotated[int | None, typer.Option(help="Further plies of noisy moves.")]
+ModeName = Annotated[
+    str | None,
+    typer.Option(
+        "--mode", metavar="enforced|bonded", help="By default, enforced where the search fits on chain."
+    ),
+]
+Seed = Annotated[int | None, typer.Option(help="Repeat the bot's choices among tied moves.")]
+Blunder = Annotated[float, typer.Option(metavar="P", help="The chance that the bot tries a wrong move.")]
+Algorithm = Annotated[
+    str | None, typer.Option(metavar="NAME", help="As for analyze. With mcts, the bot's claims can be false.")
+]
+_Id = Annotated[int | None, typer.Argument(metavar="[ID]", help="By default, the account's only live bot.")]
+_IdOption = Annotated[int | None, typer.Option("--bot", hidden=True)]
+
+
+@app.command()
+@on_chain(signs=True)
+def register(
+    target: Target,
+    game: str,
+    depth: Depth = None,
+    extension: Extension = None,
+    mode: ModeName = None,
+    fee: Annotated[str | None, typer.Option(metavar="ETH", help="What a player pays for a match.")] = None,
+    move_clock: Annotated[str | None, typer.Option(metavar="TIME", help="For each move, as in 10m.")] = None,
+    bond: Annotated[
+        str | None, typer.Option(metavar="ETH", help="What a lost dispute costs the bot.")
+    ] = None,
+    stake: Annotated[str | None, typer.Option(metavar="ETH", help="What a lost challenge costs.")] = None,
+    window: Annotated[
+        str | None, typer.Option(metavar="TIME", help="How long after a match it can be challenged.")
+    ] = None,
+    dispute_clock: Annotated[
+        str | None, typer.Option(metavar="TIME", help="For each ply of a dispute.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Register a bot. Terms that you leave out are proposed from the present gas price."""
+    from plyproof import bot as bots
+    from plyproof.chain.units import parse_amount, parse_duration
+    from plyproof.cli.deploy import where
+
+    amounts = {"fee": fee, "bond": bond, "stake": stake}
+    times = {"move_clock": move_clock, "window": window, "dispute_clock": dispute_clock}
+    chosen = {name: parse_amount(text) for name, text in amounts.items() if text is not None}
+    chosen |= {name: parse_duration(text) for name, text in times.items() if text is not None}
+    chain, wishes = target.connect(), bots.Wishes(depth, extension, mode, **chosen)
+    bot = bots.register(
+        chain, game, wishes, confirm=target.confirm_on(chain), report=lambda line: note(line, None)
+    )
+    _show_state(chain, bot, as_json)
+    if not as_json:
+        say(f"Run it:            plyproof bot run{where(chain)}")
+        say(f"Players then run:  plyproof play --bot {bot.id}{where(chain)}")
+
+
+@app.command("list")
+@on_chain(signs=False)
+def list_bots(target: Target, as_json: Json = False) -> None:
+    """List the arena's bots, with their terms and records."""
+    from plyproof import bot as bots
+
+    listings = bots.list_bots(target.connect())
+    if as_json:
+        print_json({"bots": [listing.to_json() for listing in listings]})
+    else:
+        show_bots(listings)
+
+
+@app.command()
+@on_chain(signs=True)
+def run(
+    target: Target,
+    ids: Annotated[
+        list[int] | None, typer.Argument(metavar="[ID]...", help="By default, all of the account's bots.")
+    ] = None,
+    more_ids: Annotated[list[int] | None, typer.Option("--bot", hidden=True)] = None,
+    budget: Annotated[
+        str | None, typer.Option(metavar="ETH", help="The most that this run may spend, apart from disputes.")
+    ] = None,
+    max_matches: Annotated[int, typer.Option(help="Pause at this many live matches.")] = 200,
+    once: Annotated[bool, typer.Option("--once", help="Stop when nothing is owed.")] = False,
+    seed: Seed = None,
+    blunder: Blunder = 0,
+    algorithm: Algorithm = None,
+) -> None:
+    """Answer matches and defend claims until stopped."""
+    from plyproof.bot import Bounds, Daemon
+    from plyproof.chain.units import parse_amount
+
+    bounds = Bounds(None if budget is None else parse_amount(budget), max_matches)
+    chosen = [*(ids or ()), *(more_ids or ())]
+    daemon = Daemon(
+        target.connect(), chosen, bounds=bounds, seed=seed, blunder=blunder, algorithm=algorithm, report=log
+    )
+    with stop_signal() as stop:
+        daemon.run(stop, once=once)
+
+
+@app.command()
+@on_chain(signs=True)
+def pause(target: Target, bot_id: _Id = None, named: _IdOption = None, as_json: Json = False) -> None:
+    """Take no new matches. Those under way go on."""
+    from plyproof.bot import set_paused
+
+    chain = target.connect()
+    _show_state(chain, set_paused(chain, named if bot_id is None else bot_id, True), as_json)
+
+
+@app.command()
+@on_chain(signs=True)
+def resume(target: Target, bot_id: _Id = None, named: _IdOption = None, as_json: Json = False) -> None:
+    """Take new matches again."""
+    from plyproof.bot import set_paused
+
+    chain = target.connect()
+    _show_state(chain, set_paused(chain, named if bot_id is None else bot_id, False), as_json)
+
+
+@app.command()
+@on_chain(signs=True)
+def retire(target: Target, bot_id: _Id = None, named: _IdOption = None, as_json: Json = False) -> None:
+    """Stop a bot for good. Its open matches go to their players."""
+    from plyproof import bot as bots
+
+    chain = target.connect()
+    bot = bots.retire(
+        chain, named if bot_id is None else bot_id, confirm=target.confirm_on(chain), report=note
+    )
+    _show_state(chain, bot, as_json)
+
+
+@on_chain(signs=True)
+def withdraw(
+    target: Target,
+    to: Annotated[str | None, typer.Option(metavar="ADDRESS", help="By default, the account itself.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Collect fees, winnings, refunds and the bonds of retired bots."""
+    from plyproof import bot as bots
+
+    wei = bots.withdraw(target.connect(), to, note if as_json else say)
+    if as_json:
+        print_json({"withdrawn": str(wei)})
+    elif not wei:
+        say("There is nothing to withdraw.")
+
+
+def show_bots(listings: "Sequence[Listing]", *, stderr: bool = False) -> None:
+    from rich.table import Table
+    from rich.text import Text
+
+    from plyproof.audit.reports import UNKNOWN_CODE
+    from plyproof.chain.units import format_duration, format_ether
+
+    table = Table("Bot", "Game", "Depth", "Mode", "Fee", "Clock", "Status", "W/D/L", box=None, pad_edge=False)
+    for listing in listings:
+        bot, terms = listing.bot, listing.bot.terms
+        cells = [
+            str(bot.id),
+            listing.game.name if listing.game else UNKNOWN_CODE,
+            f"{terms.depth}+{terms.extension}" if terms.extension else str(terms.depth),
+            terms.mode.label,
+            format_ether(terms.fee),
+            format_duration(terms.move_clock),
+            bot.status.label,
+            "/".join(str(listing.results[winner]) for winner in ("bot", "draw", "player")),
+        ]
+        table.add_row(*map(Text, cells), style=None if listing.game and bot.live else "dim")
+    console(stderr=stderr).print(table if listings else "There is no bot here yet.", soft_wrap=False)
+
+
+def _show_state(chain: "Connection", bot: "Bot", as_json: bool) -> None:
+    from plyproof.audit.document import bot_json
+
+    if as_json:
+        print_json(bot_json(bot, chain.game_at(bot.terms.game)))
+    else:
+        say(f"Bot {bot.id} is {bot.status.label}.", "bold")

@@ -1,0 +1,65 @@
+"""`plyproof deploy`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from plyproof.cli.output import note, print_json, say
+from plyproof.cli.target import Json, Target, on_chain
+
+if TYPE_CHECKING:
+    from plyproof.chain import Connection
+
+
+@on_chain(signs=True)
+def deploy(
+    target: Target,
+    games: Annotated[
+        list[str] | None, typer.Option("--game", metavar="NAME", help="Repeatable. By default, every game.")
+    ] = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Deploy a new arena even if there is one.")] = False,
+    any_chain: Annotated[
+        bool, typer.Option("--any-chain", help="Allow a chain that is not a known test or local chain.")
+    ] = False,
+    services: Annotated[
+        list[str] | None,
+        typer.Option("--publish", metavar="SERVICE", help="Publish the source to sourcify or etherscan."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Deploy the arena and the games. Run again, it does only what is left."""
+    from plyproof import deploy as deploying
+    from plyproof.deploy.publishing import check_service
+
+    chain, services = target.connect(), [service.lower() for service in services or ()]
+    for service in services:
+        check_service(chain, service)
+    confirm = target.confirm_on(chain) if chain.embedded else target.confirm
+    done = deploying.deploy(
+        chain,
+        games or (),
+        fresh=fresh,
+        any_chain=any_chain,
+        confirm=confirm,
+        report=lambda line: note(line, None),
+    )
+    if as_json:
+        print_json({"chain_id": done.chain_id, "arena": done.arena, "games": done.games})
+    else:
+        for name, address in {"arena": str(done.arena), **done.games}.items():
+            say(f"{name:<10} {address}  {chain.link('address', address) or ''}".rstrip())
+    show = note if as_json else say
+    show(f"Recorded in {chain.record}.")
+    show(f"Register a bot:    plyproof bot register {next(iter(done.games))}{where(chain)}")
+    show(f"Players then run:  plyproof play{where(chain)}")
+    for service in services:
+        deploying.publish(chain, done, service, show)
+
+
+def where(chain: "Connection") -> str:
+    """The options with which someone else reaches this arena. A URL with a secret is left out."""
+    if chain.embedded:
+        return ""
+    if chain.testnet:
+        return f" --network {chain.testnet.name} --arena {chain.arena.address}"
+    return f" --rpc {'URL' if '***' in chain.node.name else chain.node.name} --arena {chain.arena.address}"

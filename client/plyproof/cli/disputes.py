@@ -1,0 +1,67 @@
+"""`plyproof challenge` and `plyproof watch`."""
+
+from typing import Annotated
+
+import typer
+
+from plyproof.cli.output import log, note, print_json, say
+from plyproof.cli.target import Json, SearchTime, Target, on_chain, stop_signal
+
+
+@on_chain(signs=True)
+def challenge(
+    target: Target,
+    match: int,
+    ply: int,
+    force: Annotated[bool, typer.Option("--force", help="Stake even on a true claim, and lose.")] = False,
+    seconds: SearchTime = 120,
+    as_json: Json = False,
+) -> None:
+    """Dispute a bonded bot's claim, play the dispute to its end, and collect. Run again, it resumes."""
+    from plyproof import dispute as disputes
+    from plyproof.audit import Judge
+
+    judge, chain, report = Judge(seconds), target.connect(), note if as_json else say
+    dispute = disputes.challenge(
+        chain, match, ply, force=force, judge=judge, confirm=target.confirm_on(chain), report=report
+    )
+    if as_json:
+        fields = {"id": dispute.id, "match": match, "ply": ply}
+        print_json(fields | {"attack": dispute.attack.label, "end": dispute.verdict.label})
+
+
+@on_chain(signs=True)
+def watch(
+    target: Target,
+    bots: Annotated[
+        list[int] | None,
+        typer.Option("--bot", metavar="ID", help="Repeatable. By default, every bonded bot."),
+    ] = None,
+    budget: Annotated[
+        str, typer.Option(metavar="ETH", help="The most to have staked or lost at once.")
+    ] = "0.1",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report false claims. It needs no key.")] = False,
+    once: Annotated[
+        bool,
+        typer.Option("--once", help="Stop after the present claims. On the embedded chain it always does."),
+    ] = False,
+    seconds: SearchTime = 120,
+    as_json: Json = False,
+) -> None:
+    """Check every claim of bonded bots as it appears, and challenge the false ones."""
+    from plyproof.audit import Judge
+    from plyproof.chain.units import format_ether, parse_amount
+    from plyproof.dispute import Watcher
+    from plyproof.reporting import Declined
+
+    wei, judge, chain = parse_amount(budget), Judge(seconds), target.connect()
+    watcher = Watcher(chain, bots or (), budget=wei, dry_run=dry_run, judge=judge, report=log)
+    if not (dry_run or target.confirm_on(chain)(f"Stake up to {format_ether(wei)} without asking again?")):
+        raise Declined
+    with stop_signal() as stop:
+        watcher.run(stop, once=once or chain.embedded)
+    false = [{"match": match, "ply": ply} for (match, ply), true in watcher.claims.items() if not true]
+    if as_json:
+        print_json({"checked": len(watcher.claims), "false": false})
+    if not stop.is_set():
+        raise typer.Exit(1 if false and dry_run else 3 if watcher.troubled else 0)

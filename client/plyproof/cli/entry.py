@@ -1,0 +1,61 @@
+"""The one place where errors become a line and an exit status."""
+
+import io
+import re
+import sys
+
+import typer
+
+from plyproof.cli.app import app
+from plyproof.cli.output import complain
+from plyproof.errors import InputError, PlyproofError, Trouble
+
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    sys.exit(_run(sys.argv[1:]))
+
+
+def _run(arguments: list[str]) -> int:
+    try:
+        if any(re.fullmatch(r"(--[a-z-]+=)?(0[xX])?[0-9a-fA-F]{62,66}\s*", word) for word in arguments):
+            raise InputError(
+                "An argument looks like a private key, and other programs can read arguments. "
+                "Use `plyproof key import`, which asks for it, or PLYPROOF_PRIVATE_KEY."
+            )
+        status = app(arguments, prog_name="plyproof", standalone_mode=False) or 0
+    except PlyproofError as error:
+        return _fail(str(error), error.exit_status, arguments)
+    except typer.TyperException as error:
+        if (usage := error.format_message()).startswith("Usage:"):
+            print(usage, file=sys.stderr)
+            return InputError.exit_status
+        return _fail(f"{usage} See --help.", InputError.exit_status, arguments)
+    except (KeyboardInterrupt, typer.Abort):
+        status = _INTERRUPTED
+    except SystemExit:
+        # Typer and Rich exit with 1 when a pipe closes, and here 1 would accuse a bot.
+        return _PIPE_CLOSED
+    except OSError as error:
+        return _fail(f"{error.filename or 'The system'}: {error.strerror}.", Trouble.exit_status, arguments)
+    except Exception:
+        import traceback
+
+        return _fail(f"This is a bug in plyproof.\n{traceback.format_exc()}", Trouble.exit_status, arguments)
+    if status == _INTERRUPTED:
+        print("\nInterrupted.", file=sys.stderr)
+    return int(status)
+
+
+def _fail(message: str, status: int, arguments: list[str]) -> int:
+    from plyproof.redaction import hide_url, redact
+
+    for word in arguments:
+        if url := re.search(r"\w+://.*", word):
+            hide_url(url[0])
+    complain(redact(message))
+    return status

@@ -1,0 +1,124 @@
+"""`plyproof key`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from plyproof.cli.output import note, print_json, say
+from plyproof.cli.target import Json, Keystore, PasswordFile, Target, ask_password, on_chain
+from plyproof.errors import InputError
+
+if TYPE_CHECKING:
+    from eth_account.signers.local import LocalAccount
+
+app = typer.Typer(help="Make, import or show the key that signs on real networks.", no_args_is_help=True)
+
+
+@app.command()
+def new(keystore: Keystore = None, password_file: PasswordFile = None, as_json: Json = False) -> None:
+    """Make a key, and keep it in an encrypted keystore."""
+    from plyproof.chain.keys import new_account
+
+    _save(new_account(), _vacant(keystore), password_file, as_json)
+
+
+@app.command("import")
+def import_key(
+    source: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[FILE]",
+            help="A geth or Foundry keystore, or a file with the key. By default it is asked for.",
+        ),
+    ] = None,
+    keystore: Keystore = None,
+    password_file: PasswordFile = None,
+    as_json: Json = False,
+) -> None:
+    """Put an existing key in an encrypted keystore. An imported keystore keeps its password."""
+    from getpass import getpass
+
+    from plyproof.chain import keys
+    from plyproof.files import read_text
+
+    path = _vacant(keystore)
+    if source:
+        text = read_text(source, keys.KEYSTORE_LIMIT, "key file")
+        if text.lstrip().startswith("{"):
+            password = _password(source, password_file)
+            _save(keys.unlock(source, password), path, None, as_json, password)
+            return
+    else:
+        text = getpass("Private key: ") if sys.stdin.isatty() else sys.stdin.readline(keys.KEYSTORE_LIMIT)
+    _save(keys.parse_key(text, str(source or "the input")), path, password_file, as_json)
+
+
+@app.command()
+@on_chain(signs=True)
+def show(target: Target, as_json: Json = False) -> None:
+    """Show the account's address, its balance, and what the arena owes it."""
+    from plyproof.chain.units import format_ether
+
+    chain = target.connect()
+    own = chain.own_account if chain.embedded else None
+    address = own.address if own else chain.sender("player").address
+    balance = chain.node.balance(address)
+    credit = chain.arena.credit(address) if chain.has_arena() else 0
+    if as_json:
+        print_json({"address": address, "balance": str(balance), "credit": str(credit)})
+        return
+    say(f"Address  {address}  {chain.link('address', address) or ''}".rstrip())
+    if own:
+        note("The embedded chain uses accounts of its own. Add --network to see this one's balance.")
+        return
+    say(f"Balance  {format_ether(balance)}")
+    if credit:
+        say(f"Credit   {format_ether(credit)}, which `plyproof withdraw` collects")
+
+
+def _vacant(keystore: Path | None) -> Path:
+    from plyproof.chain.keys import keystore_path, refuse_to_replace
+    from plyproof.chain.settings import read_settings
+
+    path = keystore_path(read_settings(), keystore)
+    refuse_to_replace(path)
+    return path
+
+
+def _password(keystore: Path, password_file: Path | None, *, twice: bool = False) -> str:
+    from plyproof.chain.keys import stored_password
+    from plyproof.chain.settings import read_settings
+
+    password = stored_password(read_settings(), password_file)
+    if password is not None:
+        return password
+    if not sys.stdin.isatty():
+        raise InputError(
+            f"The keystore {keystore} needs a password: give --password-file or PLYPROOF_PASSWORD."
+        )
+    password = ask_password(keystore)
+    if twice:
+        note("Once more, to be sure.")
+        if ask_password(keystore) != password:
+            raise InputError("The two passwords differ. Nothing was saved.")
+    return password
+
+
+def _save(
+    account: "LocalAccount",
+    path: Path,
+    password_file: Path | None,
+    as_json: bool,
+    password: str | None = None,
+) -> None:
+    from plyproof.chain.keys import write_keystore
+
+    write_keystore(path, account, password or _password(path, password_file, twice=True))
+    if as_json:
+        print_json({"address": account.address, "keystore": str(path)})
+    else:
+        say(f"Address   {account.address}")
+        say(f"Keystore  {path}")
+    note("Back up the file and its password: without both, the key is lost.")

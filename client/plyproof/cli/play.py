@@ -1,0 +1,120 @@
+"""`plyproof play`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from plyproof.cli.bot import Algorithm, Blunder, Extension, ModeName, Seed, show_bots
+from plyproof.cli.output import note, print_json, say
+from plyproof.cli.target import Json, Target, on_chain
+from plyproof.errors import InputError, quote
+
+if TYPE_CHECKING:
+    from plyproof.chain import Connection
+    from plyproof.chain.records import Bot, Match
+
+
+@on_chain(signs=True)
+def play(
+    target: Target,
+    game: Annotated[str | None, typer.Argument(help="tictactoe (the default), fingers or chess.")] = None,
+    depth: Annotated[int | None, typer.Option(help="The difficulty: plies that the bot searches.")] = None,
+    extension: Extension = None,
+    first: Annotated[str | None, typer.Option(metavar="me|bot", help="Who starts. By default, you.")] = None,
+    mode: ModeName = None,
+    blunder: Blunder = 0,
+    bot: Annotated[int | None, typer.Option(metavar="ID", help="Play a registered bot.")] = None,
+    match: Annotated[int | None, typer.Option(metavar="ID", help="Resume a match.")] = None,
+    list_matches: Annotated[bool, typer.Option("--list", help="List your matches.")] = False,
+    seed: Seed = None,
+    algorithm: Algorithm = None,
+    as_json: Json = False,
+) -> None:
+    """Play a match. Type `help` in it for the commands."""
+    from plyproof.bot import Wishes
+    from plyproof.cli.match_screen import MatchScreen
+    from plyproof.play.lobby import check_expectations, resume_match, start_match
+
+    starter = (first or "me").strip().lower()
+    if starter not in ("me", "bot"):
+        raise InputError(f"--first is me or bot, not {quote(starter)}.")
+    chain, report = target.connect(), note if as_json else say
+    if list_matches:
+        _list(chain, as_json)
+        return
+    if match is not None:
+        session = resume_match(chain, match, blunder=blunder, algorithm=algorithm, seed=seed, report=report)
+        check_expectations(chain, session.bot, game, Wishes(depth, extension, mode))
+        if bot not in (None, session.bot.id) or (first and (starter == "bot") != session.bot_first):
+            raise InputError(f"Match {match} has its bot and its first mover. Leave out --bot and --first.")
+    else:
+        session = start_match(
+            chain,
+            game,
+            depth=depth,
+            extension=extension,
+            mode=mode,
+            bot=bot if chain.local or bot is not None else _ask_for_bot(chain),
+            bot_first=starter == "bot",
+            blunder=blunder,
+            algorithm=algorithm,
+            seed=seed,
+            report=report,
+        )
+    MatchScreen(session, target, stderr=as_json).run()
+    if as_json:
+        print_json(_match_json(chain, session.match, session.bot) if session.match else None)
+
+
+def _ask_for_bot(chain: "Connection") -> int | None:
+    from plyproof.bot import list_bots
+    from plyproof.chain.records import Status
+    from plyproof.games.base import clean
+
+    listings = [listing for listing in list_bots(chain) if listing.bot.status is Status.ACTIVE]
+    if not listings:
+        raise InputError("No bot in this arena takes matches now.")
+    show_bots(listings, stderr=True)
+    choices = {str(listing.bot.id): listing.bot.id for listing in listings}
+    # A pipe holds moves, and a move must not be taken for a bot.
+    while sys.stdin.isatty():
+        print("Which bot? ", end="", file=sys.stderr, flush=True)
+        if not (line := sys.stdin.readline()):
+            break
+        if clean(line) in choices:
+            return choices[clean(line)]
+        note("Type one of the numbers in the first column.", "red")
+    return None
+
+
+def _list(chain: "Connection", as_json: bool) -> None:
+    from plyproof.play import my_matches
+
+    matches = my_matches(chain)
+    if as_json:
+        print_json({"matches": [_match_json(chain, *pair) for pair in matches]})
+        return
+    for match, bot in matches:
+        fields, ending = _match_json(chain, match, bot), match.standing(bot)
+        turn = "the bot's move" if match.bot_to_move else "your move"
+        state = ending.words if ending else f"{turn}: resume with --match {match.id}"
+        say(f"Match {match.id}: {fields['game']} against bot {bot.id}, ply {match.ply}, {state}")
+    if not matches:
+        say("You have no matches here.")
+
+
+def _match_json(chain: "Connection", match: "Match", bot: "Bot") -> dict[str, object]:
+    from plyproof.audit.reports import UNKNOWN_CODE
+
+    game, ending = chain.game_at(bot.terms.game), match.standing(bot)
+    return {
+        "id": match.id,
+        "game": game.name if game else UNKNOWN_CODE,
+        "bot": bot.id,
+        "plies": match.ply,
+        "position": game.format_position(game.unpack_position(match.position)) if game else None,
+        "turn": None if ending else "bot" if match.bot_to_move else "player",
+        "result": ending.result,
+        "ending": ending.label,
+    }

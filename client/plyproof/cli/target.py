@@ -1,0 +1,129 @@
+"""The options that choose a chain and a key, which most commands share."""
+
+import inspect
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from threading import Event
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from plyproof.cli.output import note
+
+if TYPE_CHECKING:
+    from plyproof.chain import Connection
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
+Keystore = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="An encrypted key. By default, the one from `key new`.")
+]
+PasswordFile = Annotated[Path | None, typer.Option(metavar="FILE", help="The keystore's password.")]
+SearchTime = Annotated[
+    float, typer.Option("--time", metavar="SECONDS", help="The most time for the local search of one move.")
+]
+
+_READING = ("network", "rpc", "arena")
+
+
+@dataclass(frozen=True)
+class Target:
+    network: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="embedded (default), local, sepolia, hoodi, base-sepolia, op-sepolia, arbitrum-sepolia.",
+        ),
+    ] = None
+    rpc: Annotated[str | None, typer.Option(metavar="URL", help="A node. Also PLYPROOF_RPC_URL.")] = None
+    arena: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="By default, the one from `deploy`. Also PLYPROOF_ARENA."),
+    ] = None
+    keystore: Keystore = None
+    password_file: PasswordFile = None
+    max_fee: Annotated[
+        str | None, typer.Option(metavar="GWEI", help="The most to offer for gas. By default, 200.")
+    ] = None
+    confirmations: Annotated[int | None, typer.Option(min=1, help="Blocks to wait for. By default, 1.")] = (
+        None
+    )
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Answer yes to confirmations.")] = False
+
+    def connect(self) -> "Connection":
+        """Open the chain, and say which it is."""
+        from plyproof.chain import Options, connect
+        from plyproof.chain.units import parse_amount
+
+        options = Options(
+            keystore=self.keystore,
+            password_file=self.password_file,
+            max_fee=None if self.max_fee is None else parse_amount(self.max_fee, "gwei"),
+            confirmations=self.confirmations,
+            ask_password=ask_password if sys.stdin.isatty() else None,
+        )
+        chain = connect(self.network, self.rpc, self.arena, options)
+        note(f"On {chain}.")
+        return chain
+
+    def confirm(self, question: str) -> bool:
+        """With no terminal and no --yes, the answer is no."""
+        if self.yes or not sys.stdin.isatty():
+            note(f"{question} {'Yes' if self.yes else 'No, as there is no terminal and no --yes'}.", None)
+            return self.yes
+        print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+        return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+    def confirm_on(self, chain: "Connection") -> Callable[[str], bool]:
+        """Nothing is asked where ether is free."""
+        return (lambda _: True) if chain.local else self.confirm
+
+
+def ask_password(keystore: Path) -> str:
+    from getpass import getpass
+
+    try:
+        return getpass(f"Password for {keystore}: ")
+    except EOFError:
+        raise typer.Abort from None
+
+
+def on_chain(*, signs: bool) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command `Target`'s fields as options, and pass it the Target as its first argument."""
+    shared = [p for p in inspect.signature(Target).parameters.values() if signs or p.name in _READING]
+
+    def decorate(function: Callable[..., None]) -> Callable[..., None]:
+        @wraps(function)
+        def command(**given: Any) -> None:
+            target = Target(**{parameter.name: given.pop(parameter.name) for parameter in shared})
+            function(target, **given)
+
+        parameters = [*list(inspect.signature(function).parameters.values())[1:], *shared]
+        vars(command)["__signature__"] = inspect.Signature(parameters)
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return command
+
+    return decorate
+
+
+@contextmanager
+def stop_signal() -> Iterator[Event]:
+    """An event that SIGTERM or Ctrl-C sets. A second signal interrupts at once."""
+    import signal
+
+    stop = Event()
+
+    def handle(*_: object) -> None:
+        if stop.is_set():
+            raise KeyboardInterrupt
+        stop.set()
+
+    before = {number: signal.signal(number, handle) for number in (signal.SIGTERM, signal.SIGINT)}
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
