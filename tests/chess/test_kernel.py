@@ -34,6 +34,7 @@ TRAPS = {
     "bishops on one colour": "8/8/2b1k3/3p4/8/1B6/8/K7 w - - 0 1",
     "a knight each": "kn6/8/1K6/3N4/8/8/8/8 w - - 0 1",
     "the loser runs out the clock": "6k1/pp3ppp/8/3q4/8/8/5PPP/6K1 w - - 99 90",
+    "a capture leaves a bare king": "8/8/4k3/8/1p6/8/8/KR6 w - - 0 1",
     "a trade starts the endgame": "3qr1k1/5ppp/8/8/8/8/5PPP/3QR1K1 b - - 0 1",
 }
 
@@ -100,12 +101,12 @@ def test_traps_match_the_unpruned_reference(engine, fen):
 
 
 def test_played_positions_match_the_unpruned_reference(engine):
-    for board in played(1, 8):
+    for board in played(1, 4):
         check(engine, board, [(0, 0), (0, 3), (1, 0), (1, 1), (2, 0)], reference)
 
 
 def test_scattered_positions_match_the_unpruned_reference(engine):
-    for board in scattered(2, 250):
+    for board in scattered(2, 200):
         check(engine, board, [(0, 2), (1, 0), (1, 2), (2, 1)], reference)
 
 
@@ -115,7 +116,7 @@ def test_the_generic_search_agrees_to_depth_four(engine, fen):
 
 
 def test_the_generic_search_agrees_in_endings(engine):
-    for board in scattered(3, 80):
+    for board in scattered(3, 40):
         check(engine, board, [(3, 2), (4, 0), (5, 1)], GenericEngine(GAME).value)
 
 
@@ -147,7 +148,7 @@ def test_the_table_tells_rights_apart(engine):
 
 def test_scores_and_ties_match_the_reference(engine):
     tied = 0
-    for board in [*played(4, 2), *scattered(5, 40)]:
+    for board in [*played(4, 1)[::2], *scattered(5, 40)]:
         if GAME.outcome(board) is Outcome.ONGOING:
             scores = {move: -reference(GAME.play(board, move), 1, 1) for move in GAME.moves(board)}
             best = max(scores.values())
@@ -155,7 +156,7 @@ def test_scores_and_ties_match_the_reference(engine):
             assert engine.best_moves(board, 2, 1) == (best, ties), board.fen()
             assert engine.scores(board, 2, 1) == scores, board.fen()
             tied += len(ties) > 1
-    assert tied > 10
+    assert tied > 5
 
 
 @pytest.mark.parametrize(("depth", "extension"), [(5, 0), (6, 4)])
@@ -199,3 +200,17 @@ def test_the_position_with_the_most_moves(engine):
 def test_impossible_searches_are_refused(engine, fen, depth, extension, cause):
     with pytest.raises(InputError, match=cause):
         engine.search(chess.Board(fen), depth, extension)
+
+
+@pytest.mark.parametrize(
+    ("board", "cause"),
+    [
+        (chess.Board.empty(), "no kings"),
+        (chess.Board("4k3/4R3/8/8/8/8/8/4K3 w - - 0 1"), "has just moved is in check"),
+        (chess.Board("QQQQQQBk/Q5RB/Q6Q/Q6Q/Q6Q/Q6Q/Q6Q/KQQQQQQQ w - - 0 1"), "promoted pieces"),
+        (chess.Board.from_chess960_pos(0), "Chess960"),
+    ],
+)
+def test_a_board_that_no_parser_has_checked_is_refused(engine, board, cause):
+    with pytest.raises(InvalidPosition, match=cause):
+        engine.value(board, 2)

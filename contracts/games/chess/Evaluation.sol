@@ -20,11 +20,13 @@ library Evaluation {
     uint256 private constant QUEEN = 0xcbdcdcdbdbcbdab9_ccdddddccccccbba_ccddddcdccccbdab_bccdcdbdbdbcad9d;
     uint256 private constant SHELTER = 0x0000000002255b9c_0000000001347b8e_000000001043b7fd_000000002052b5d7;
     uint256 private constant CENTRE = 0x5082b4c5c5b48250_4275a7b8b8a77542_24577a8b8b7a5724_05284b5c5c4b2805;
+    uint256 private constant EDGE = 0xac7c1b0a0a1b7cac_bc8a481717488abc_cba884717184a8cb_cac7b1a0a0b1c7ca;
 
     int256 private constant STEP = 5;
     int256 private constant ENDGAME = 2600;
     int256 private constant LEAD = 400;
     int256 private constant HUNT = 10;
+    int256 private constant CHASE = 20;
 
     // A one at the foot of every 4 bits, every 8 bits, and so on.
     uint256 private constant EACH_4 = 0x1111111111111111111111111111111111111111111111111111111111111111;
@@ -43,8 +45,8 @@ library Evaluation {
 
             uint256 table = endgame ? CENTRE : SHELTER;
             int256 score = lead + STEP * (int256(table / whiteKing & 15) - int256(table / blackKing & 15));
-            if (endgame && lead >= LEAD) score += HUNT * _nearness(board);
-            else if (endgame && lead <= -LEAD) score -= HUNT * _nearness(board);
+            if (endgame && lead >= LEAD) score += _hunt(board, blackWorth == 0, blackKing);
+            else if (endgame && lead <= -LEAD) score -= _hunt(board, lead + blackWorth == 0, whiteKing);
             return board.black ? -score : score;
         }
     }
@@ -64,6 +66,14 @@ library Evaluation {
             officers = 100 * _sum(3 * minors + 5 * majors + 4 * queens);
             // Sixteen is one modulo 15, and there are at most eight pawns.
             worth = officers + 100 * int256(pawns % 15) + STEP * _sum(bonuses);
+        }
+    }
+
+    /// @dev The leader's bonus for closing in on the other king, given that king's sheet.
+    function _hunt(Board memory board, bool bare, uint256 king) private pure returns (int256) {
+        unchecked {
+            int256 nearness = _nearness(board);
+            return bare ? CHASE * (nearness + int256(EDGE / king & 15)) : HUNT * nearness;
         }
     }
 

@@ -13,7 +13,7 @@ from chess import KING, PAWN, ROOK
 from plyproof.engines.chess.attacks import PAWN_ATTACKS_UP
 from plyproof.engines.chess.native import count, flip, inlined, layout, pointer_to, routine, signed
 from plyproof.games.chess import evaluation
-from plyproof.games.chess.evaluation import ENDGAME, FLIP, HUNT, LEAD
+from plyproof.games.chess.evaluation import CHASE, ENDGAME, FLIP, HUNT, LEAD
 
 MAX_DEPTH = MAX_EXTENSION = 15
 """A table entry has four bits for the extension, and four for the plies left before the clock's limit."""
@@ -26,7 +26,7 @@ _MAX_MOVES = 9 * 27 + 2 * 14 + 2 * 13 + 2 * 8 + 10
 # By piece type, with zeros for an empty square and for the king.
 WORTH = np.array([evaluation.WORTH.get(kind, (0,) * 64) for kind in range(KING + 1)])
 _OFFICER = np.array([0 if kind == PAWN else evaluation.MATERIAL.get(kind, 0) for kind in range(KING + 1)])
-_SHELTER, _CENTRE = np.array(evaluation.SHELTER), np.array(evaluation.CENTRE)
+_SHELTER, _CENTRE, _EDGE = map(np.array, (evaluation.SHELTER, evaluation.CENTRE, evaluation.EDGE))
 _DARK_SQUARES = signed(chess.BB_DARK_SQUARES)
 
 
@@ -128,19 +128,24 @@ def insufficient_material(node: Node) -> bool:
 
 
 @inlined
-def _estimate(lead: int, officers: int, king: int, their_king: int) -> int:
+def _estimate(node: Node, lead: int, officers: int, king: int, them: int) -> int:
+    """The evaluation of `node`, with these in place of its own fields."""
+    their_king = node.their_king
     if officers > ENDGAME:
         return int(lead + _SHELTER[king] - _SHELTER[their_king ^ FLIP])
     score = int(lead + _CENTRE[king] - _CENTRE[their_king ^ FLIP])
     if abs(lead) < LEAD:
         return score
-    hunt = HUNT * (14 - abs((king & 7) - (their_king & 7)) - abs((king >> 3) - (their_king >> 3)))
+    nearness = 14 - abs((king & 7) - (their_king & 7)) - abs((king >> 3) - (their_king >> 3))
+    hunted = them if lead > 0 else node.us
+    edge: int = _EDGE[their_king if lead > 0 else king]
+    hunt = CHASE * nearness + edge if count(hunted) == 1 else HUNT * nearness
     return score + hunt if lead > 0 else score - hunt
 
 
 @inlined
 def evaluate(node: Node) -> int:
-    return _estimate(node.lead, node.officers, node.king, node.their_king)
+    return _estimate(node, node.lead, node.officers, node.king, node.them)
 
 
 @inlined
@@ -149,7 +154,7 @@ def evaluate_after(node: Node, kind: int, origin: int, target: int) -> int:
     victim = kind_at(node, target)
     lead = node.lead + WORTH[kind, target] - WORTH[kind, origin] + WORTH[victim, target ^ FLIP]
     king = target if kind == KING else node.king
-    return _estimate(lead, node.officers - _OFFICER[victim], king, node.their_king)
+    return _estimate(node, lead, node.officers - _OFFICER[victim], king, node.them & ~(1 << target))
 
 
 @routine

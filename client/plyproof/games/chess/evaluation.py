@@ -20,23 +20,30 @@ LEAD = 400
 HUNT = 10
 """What the hunter gains for each file and each rank by which the kings are nearer than opposite corners."""
 
+CHASE = 20
+"""`HUNT` against a bare king, and what one unit of the edge table's digit is worth.
+
+The kings' terms must outweigh the rook's table. Otherwise a rook shuttles between its best squares, and
+never makes the waiting move that drives the king back.
+"""
+
 _PICTURES = """
-    pawn     knight   bishop   rook     queen    shelter  centre
-    00000000 14566541 67777776 99999999 bccccccb 00000000 02455420
-    ffffffff 479aa974 79999997 bccccccb cddddddc 00000000 25788752
-    899aa998 6acddca6 9abbbba9 88999988 cddddddc 00000000 47abba74
-    44567544 7adeeda7 8bbccbb8 77888877 bcddddcb 00000000 58bccb85
-    32466322 69cddc96 9acccca9 66777766 bccddccb 21000012 58bccb85
-    33333233 58bbbb85 9bbbbbb9 56677665 bccccccb 54322345 47abba74
-    23311443 46899864 8caaaac8 45677654 abdddcba bb7557bb 25788752
-    00000000 05566550 77677677 66799866 9abdbba9 ced798fd 02455420
+    pawn     knight   bishop   rook     queen    shelter  centre   edge
+    00000000 14566541 67777776 99999999 bccccccb 00000000 02455420 ccbaabcc
+    ffffffff 479aa974 79999997 bccccccb cddddddc 00000000 25788752 ca8778ac
+    899aa998 6acddca6 9abbbba9 88999988 cddddddc 00000000 47abba74 b841148b
+    44567544 7adeeda7 8bbccbb8 77888877 bcddddcb 00000000 58bccb85 a710017a
+    32466322 69cddc96 9acccca9 66777766 bccddccb 21000012 58bccb85 a710017a
+    33333233 58bbbb85 9bbbbbb9 56677665 bccccccb 54322345 47abba74 b841148b
+    23311443 46899864 8caaaac8 45677654 abdddcba bb7557bb 25788752 ca8778ac
+    00000000 05566550 77677677 66799866 9abdbba9 ced798fd 02455420 ccbaabcc
 """
 
 
-def _table(name: str) -> tuple[int, ...]:
+def _table(name: str, step: int = STEP) -> tuple[int, ...]:
     """A picture's bonuses by square, from a1 to h8."""
     names, *ranks = (line.split() for line in _PICTURES.strip().splitlines())
-    return tuple(STEP * int(digit, 16) for rank in reversed(ranks) for digit in rank[names.index(name)])
+    return tuple(step * int(digit, 16) for rank in reversed(ranks) for digit in rank[names.index(name)])
 
 
 WORTH = {
@@ -50,6 +57,9 @@ SHELTER = _table("shelter")
 
 CENTRE = _table("centre")
 """The white king's bonus on each square in the endgame."""
+
+EDGE = _table("edge", CHASE)
+"""The hunter's bonus for each square that a bare king may stand on. It reads the same from both sides."""
 
 FLIP = 56
 """`square ^ FLIP` is the same square seen from Black's side."""
@@ -78,6 +88,8 @@ def evaluate(board: chess.Board) -> int:
     kings = SHELTER if officers > ENDGAME else CENTRE
     score = lead + kings[white_king] - kings[black_king ^ FLIP]
     if officers <= ENDGAME and abs(lead) >= LEAD:
-        hunt = HUNT * (14 - chess.square_manhattan_distance(white_king, black_king))
+        nearness = 14 - chess.square_manhattan_distance(white_king, black_king)
+        hunted = board.occupied_co[chess.BLACK if lead > 0 else chess.WHITE]
+        hunt = CHASE * nearness + EDGE[chess.msb(hunted)] if hunted.bit_count() == 1 else HUNT * nearness
         score += hunt if lead > 0 else -hunt
     return score if board.turn == chess.WHITE else -score
