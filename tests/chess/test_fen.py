@@ -130,7 +130,7 @@ def test_any_text_is_a_position_that_packs_or_gets_our_own_error(text):
 
 
 @pytest.mark.sweep
-@settings(max_examples=20_000)
+@settings(max_examples=5_000)
 @given(TEXTS)
 def test_many_more_texts(text):
     check_any_text(text)

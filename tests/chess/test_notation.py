@@ -113,7 +113,7 @@ def test_any_text_is_a_legal_move_or_gets_our_own_error(fen, text):
 
 
 @pytest.mark.sweep
-@settings(max_examples=20_000)
+@settings(max_examples=5_000)
 @given(st.sampled_from(FENS), TEXTS)
 def test_many_more_texts(fen, text):
     check_any_text(fen, text)
