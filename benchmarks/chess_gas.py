@@ -4,6 +4,7 @@ python -m benchmarks.chess_gas
 """
 
 import statistics
+from collections.abc import Iterable
 
 import chess
 import chess.pgn
@@ -19,6 +20,8 @@ from tests.verifier.probe import GAS_LIMIT
 
 GAME = Chess()
 SEARCHES = [(1, 0), (2, 0), (3, 0), (1, 4), (2, 4)]
+CROWDED = [MOST_MOVES, "2QBqbKB/R7/qQ4QN/p3Q2q/p1Q5/Qp3Q2/br1Q4/kb2R1Q1 w - - 0 1"]
+"""The most moves known, and the dearest search at depth 1 that hill climbing found."""
 
 
 class Retrace:
@@ -51,34 +54,54 @@ def game_rows() -> list[tuple[int, int]]:
     return [(pack_position(node.parent.board()), pack_move(node.move)) for node in game.mainline()]
 
 
-def best_claim(contract: ChessContract, word: int) -> tuple[int, int]:
-    """An optimal move at depth 1, and its score."""
+def true_claim(contract: ChessContract, word: int) -> tuple[int, ...]:
+    """The arguments of `check` for an optimal move at depth 1."""
     [moves] = contract.moves([word])
-    verdicts = contract.call("verify", [(word, move, 1, 0) for move in moves])
-    return next((move, said.words[1]) for move, said in zip(moves, verdicts, strict=True) if said.words[0])
+    [value] = contract.numbers("value", [(word, 1, 0)])
+    claims = ((word, move, value, 1, 0, 0) for move in moves)
+    return next(claim for claim in claims if contract.numbers("check", [claim]) == [True])
+
+
+def gas_of(contract: ChessContract, function: str, rows: Iterable[tuple[int, ...]]) -> list[int]:
+    answers = contract.call(function, rows)
+    if not all(answer.ok for answer in answers):
+        raise RuntimeError(f"A call of {function} reverted.")
+    return [answer.gas for answer in answers]
+
+
+def searches(contract: ChessContract, depth: int, extension: int) -> list[tuple[int, int]]:
+    """The gas and the nodes of `value` at each benchmark position."""
+    runs = []
+    for board in bench_boards():
+        [answer] = contract.call("value", [(pack_position(board), depth, extension)])
+        retrace = Retrace(contract, extension)
+        if retrace.search(board, depth) != answer.words[0]:
+            raise RuntimeError(f"The contract and its retracing disagree at {board.fen()}")
+        runs.append((answer.gas, retrace.nodes))
+    return runs
+
+
+def dearest_verify(contract: ChessContract, depth: int) -> int:
+    """Over every move of every benchmark position, without extension."""
+    boards = bench_boards()
+    rows = [
+        (pack_position(board), pack_move(move), depth, 0) for board in boards for move in GAME.moves(board)
+    ]
+    return max(gas_of(contract, "verify", rows))
 
 
 def rules_table(contract: ChessContract) -> Table:
-    rows, crowded = game_rows(), pack_position(chess.Board(MOST_MOVES))
-    words = [word for word, _ in rows]
-
-    def true_claims(words: list[int]) -> list[tuple[int, ...]]:
-        return [(word, *best_claim(contract, word), 1, 0, 0) for word in words]
-
-    measured = {
-        "play": contract.call("play", rows),
-        **{
-            view: contract.call(view, [(word,) for word in words])
-            for view in ("outcome", "evaluate", "moves")
-        },
-        "check, depth 1": contract.call("check", true_claims(words)),
-        "the same, 218 moves": contract.call("check", true_claims([crowded])),
+    rows = game_rows()
+    positions = [(word,) for word, _ in rows]
+    calls: dict[str, Iterable[tuple[int, ...]]] = {
+        "play": rows,
+        **dict.fromkeys(("outcome", "evaluate", "moves"), positions),
+        "check": [true_claim(contract, word) for word, _ in rows],
     }
-    table = Table("call", "median", "most", title=f"Gas over a game of {len(rows)} plies")
-    for name, answers in measured.items():
-        assert all(answer.ok for answer in answers)
-        gas = [answer.gas for answer in answers]
-        table.add_row(name, f"{statistics.median(gas):,.0f}", f"{max(gas):,}")
+    table = Table("call", "median", "most", title=f"Gas over {len(rows)} plies", caption="check: depth 1")
+    for function, arguments in calls.items():
+        gas = gas_of(contract, function, arguments)
+        table.add_row(function, f"{statistics.median(gas):,.0f}", f"{max(gas):,}")
     return table
 
 
@@ -86,13 +109,7 @@ def search_table(contract: ChessContract) -> Table:
     columns = "depth", "extension", "nodes in all", "a node", "a node, worst", "most gas"
     table = Table(*columns, title="Gas of `value` over chess-bench.fen")
     for depth, extension in SEARCHES:
-        runs = []
-        for board in bench_boards():
-            [answer] = contract.call("value", [(pack_position(board), depth, extension)])
-            retrace = Retrace(contract, extension)
-            if retrace.search(board, depth) != answer.words[0]:
-                raise AssertionError(f"The contract and its retracing disagree at {board.fen()}")
-            runs.append((answer.gas, retrace.nodes))
+        runs = searches(contract, depth, extension)
         gas, nodes = zip(*runs, strict=True)
         figures = sum(nodes), sum(gas) // sum(nodes), max(spent // count for spent, count in runs), max(gas)
         table.add_row(str(depth), str(extension), *(f"{figure:,}" for figure in figures))
@@ -101,8 +118,11 @@ def search_table(contract: ChessContract) -> Table:
 
 def main() -> None:
     with run_anvil("--gas-limit", str(GAS_LIMIT)) as url:
-        contract = ChessContract(url)
-        Console().print(rules_table(contract), search_table(contract))
+        contract, console = ChessContract(url), Console(highlight=False)
+        console.print(rules_table(contract), search_table(contract))
+        console.print(f"verify at depth 2, the dearest move there: {dearest_verify(contract, 2):,}")
+        claims = [true_claim(contract, pack_position(chess.Board(fen))) for fen in CROWDED]
+        console.print(f"check at depth 1, the dearest known: {max(gas_of(contract, 'check', claims)):,}")
 
 
 if __name__ == "__main__":
