@@ -76,6 +76,7 @@ contract ChessTest {
         vm.assertEq(game.evaluate(_word("8/8/8/4k3/8/8/8/KR6", WHITE)), int256(590));
         vm.assertEq(game.evaluate(_word("8/8/8/4k3/8/8/8/KR6", BLACK)), -590);
         vm.assertEq(game.evaluate(_word("kr6/8/8/8/4K3/8/8/8", WHITE)), -590);
+        vm.assertEq(game.evaluate(_word("8/8/8/4k3/4p3/8/8/KQ6", WHITE)), int256(815));
     }
 
     function test_value_withAndWithoutExtension() public view {
