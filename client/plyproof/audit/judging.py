@@ -2,6 +2,7 @@
 
 import math
 import time
+from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 from plyproof.analysis.inputs import check_seconds
@@ -41,6 +42,12 @@ class Judge:
         self._engines: dict[AnyGame, Engine[Any, Any]] = {}
         self._findings: dict[tuple[Any, ...], Finding | None] = {}
 
+    def sibling(self) -> "Judge":
+        """A judge for another thread. It has engines of its own, and shares what is found."""
+        other = Judge(self.seconds)
+        other._findings = self._findings
+        return other
+
     def engine(self, game: AnyGame) -> Engine[Any, Any]:
         """The judge's own engine, for others to share its table."""
         if game not in self._engines:
@@ -50,11 +57,12 @@ class Judge:
     def finding(self, game: AnyGame, terms: Terms, ply: Ply) -> Finding | None:
         """None if the search runs out of time."""
         key = (game, ply.link, terms.depth, terms.extension)
-        if key not in self._findings:
-            if len(self._findings) >= _REMEMBERED:
-                self._findings.clear()
-            self._findings[key] = self._search(game, terms, ply)
-        return self._findings[key]
+        with suppress(KeyError):
+            return self._findings[key]
+        if len(self._findings) >= _REMEMBERED:
+            self._findings.clear()
+        self._findings[key] = finding = self._search(game, terms, ply)
+        return finding
 
     def _search(self, game: AnyGame, terms: Terms, ply: Ply) -> Finding | None:
         engine = self.engine(game)

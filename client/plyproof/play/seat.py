@@ -151,6 +151,14 @@ class Seat:
             raise InputError("This position has not stood three times.")
         return self.chain.arena.claim_repetition(match, *proofs)
 
+    def refund_call(self) -> Call:
+        """Credit the player with an entry fee that a stopped bot never earned."""
+        match = self.match
+        unrecorded = match and match.ending is Ending.NONE and not self.bot.live
+        if not (match and unrecorded and self.bot.terms.fee and not match.bot_has_moved):
+            raise InputError("There is no entry fee to reclaim in this match.")
+        return self.chain.arena.award(match)
+
     def _unfinished(self) -> Match:
         if self.match is None:
             raise InputError("The match has not begun.")
