@@ -15,6 +15,7 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from statistics import mean
+from typing import NamedTuple
 
 import chess
 from rich.console import Console
@@ -44,10 +45,10 @@ class Entrant:
     """Makes a search with an empty table. This is not timed."""
 
 
-@dataclass(frozen=True)
-class Run:
-    seconds: float
+class Run(NamedTuple):
     nodes: float
+    cpu: float
+    wall: float
 
 
 class EasyChess:
@@ -115,39 +116,38 @@ def kernel(threads: int) -> Entrant:
     return ours("kernel", lambda: ChessEngine(GAME, threads=threads))
 
 
-def race(entrants: Sequence[Entrant], depth: int, extension: int, clock: Callable[[], float]) -> list[Run]:
+def race(entrants: Sequence[Entrant], depth: int, extension: int) -> list[Run]:
     """Each entrant's means. They take turns at each position, so a busy spell slows them alike."""
-    rows = []
+    runs: list[list[Run]] = [[] for _ in entrants]
     for board in BOARDS:
-        rows.append([_best(entrant, board, depth, extension, clock) for entrant in entrants])
-        if len({value for _, value in rows[-1]} - {None}) != 1:
+        values = set()
+        for entrant, series in zip(entrants, runs, strict=True):
+            run, value = _best(entrant, board, depth, extension)
+            series.append(run)
+            values.add(value)
+        if len(values - {None}) != 1:
             raise RuntimeError(f"The searches disagree at depth {depth} on {board.fen()}.")
-    return [
-        Run(mean(run.seconds for run, _ in column), mean(run.nodes for run, _ in column))
-        for column in zip(*rows, strict=True)
-    ]
+    return [Run(*map(mean, zip(*series, strict=True))) for series in runs]
 
 
-def _best(
-    entrant: Entrant, board: chess.Board, depth: int, extension: int, clock: Callable[[], float]
-) -> tuple[Run, int | None]:
-    """The fastest of as many searches as start within REPEAT_SECONDS, and the value."""
+def _best(entrant: Entrant, board: chess.Board, depth: int, extension: int) -> tuple[Run, int | None]:
+    """The least of each figure over as many searches as start within REPEAT_SECONDS, and the value."""
     gc.collect()
     runs: list[Run] = []
-    enough = clock() + REPEAT_SECONDS
-    while not runs or clock() < enough:
+    enough = time.process_time() + REPEAT_SECONDS
+    while not runs or time.process_time() < enough:
         search = entrant.fresh()
-        began = clock()
+        cpu, wall = time.process_time(), time.perf_counter()
         value, nodes = search(board, depth, extension)
-        runs.append(Run(clock() - began, nodes))
-    return min(runs, key=lambda run: run.seconds), value
+        runs.append(Run(nodes, time.process_time() - cpu, time.perf_counter() - wall))
+    return Run(*map(min, zip(*runs, strict=True))), value
 
 
 def ratios() -> Table:
     table = _table("One thread: mean CPU time", "search", "depth", "nodes", "ms", "cut", "ratio", "target")
 
     def add(entrant: Entrant, run: Run, baseline: Run, target: int | None) -> None:
-        ratio = baseline.seconds / run.seconds
+        ratio = baseline.cpu / run.cpu
         verdict = "" if target is None else f"{target} {'met' if ratio >= target else 'MISSED'}"
         table.add_row(entrant.name, "", *_cells(run), f"{1 - 1 / ratio:.1%}", f"{ratio:,.0f}", verdict)
 
@@ -164,7 +164,7 @@ def ratios() -> Table:
         (5, generic("generic search", Settings("negascout")), {kernel(1): 50}),
     ]
     for depth, baseline, targets in races:
-        slow, *runs = race([baseline, *targets], depth, 0, time.process_time)
+        slow, *runs = race([baseline, *targets], depth, 0)
         table.add_row(baseline.name, str(depth), *_cells(slow))
         for (entrant, target), run in zip(targets.items(), runs, strict=True):
             add(entrant, run, slow, target)
@@ -174,14 +174,14 @@ def ratios() -> Table:
 
 def depths() -> Table:
     table = _table(
-        "The kernel: mean wall time",
-        *("depth", "extension", "nodes", "ms", "nodes, 2 threads", "ms, 2 threads", "gain"),
+        "The kernel: mean time in ms",
+        *("depth", "extension", "nodes", "CPU", "wall", "CPU, 2 threads", "wall, 2 threads", "gain"),
     )
     for depth, extension in DEPTHS:
-        one, two = race([kernel(1), kernel(2)], depth, extension, time.perf_counter)
-        gain = f"{one.seconds / two.seconds:.2f}"
-        table.add_row(str(depth), str(extension), *_cells(one), *_cells(two), gain)
-    table.caption = f"Other work spoils these times: the load is {os.getloadavg()[0]:.1f}."
+        one, two = race([kernel(1), kernel(2)], depth, extension)
+        times = map(_ms, (one.wall, two.cpu, two.wall))
+        table.add_row(str(depth), str(extension), *_cells(one), *times, f"{one.wall / two.wall:.2f}")
+    table.caption = f"Other work spoils the wall times: the load is {os.getloadavg()[0]:.1f}."
     return table
 
 
@@ -190,7 +190,11 @@ def _table(title: str, first: str, *numbers: str) -> Table:
 
 
 def _cells(run: Run) -> tuple[str, str]:
-    return f"{run.nodes:,.0f}", f"{1000 * run.seconds:,.{2 if run.seconds < 0.01 else 0}f}"
+    return f"{run.nodes:,.0f}", _ms(run.cpu)
+
+
+def _ms(seconds: float) -> str:
+    return f"{1000 * seconds:,.{2 if seconds < 0.01 else 0}f}"
 
 
 def main() -> None:
