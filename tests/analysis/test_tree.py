@@ -115,6 +115,11 @@ def test_a_wide_tree_keeps_its_best_move_in_the_drawing():
     assert [node.move for node in tree.root.children if node.principal] == ["501"]
 
 
+def test_a_wide_branch_off_the_principal_line_shows_the_leaf_that_decides_it():
+    first, _ = search_tree("tree", json.dumps([[5] * 20 + [1] + [5] * 20, 2])).root.children
+    assert ("21", "1", False) in [(node.move, node.label, node.principal) for node in first.children]
+
+
 def test_a_search_too_long_to_draw_is_refused():
     with pytest.raises(InputError, match="Try a smaller depth"):
         search_tree("chess", depth=12, seconds=0.01)

@@ -4,7 +4,7 @@ from contextlib import closing
 from functools import partial
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from plyproof.errors import InputError
@@ -54,18 +54,23 @@ def check(make, graph, asked, offset, width):
                 assert_optimal(graph, position, depth, extension, searcher.search(position, depth, extension))
 
 
+def examples(count):
+    # A graph grows from a seed, so shrinking would take minutes and simplify nothing.
+    return settings(max_examples=count, phases=[Phase.generate])
+
+
 cases = given(graph=graphs, asked=questions, offset=st.integers(-4, 2), width=st.integers(1, 3))
 
 
 @pytest.mark.parametrize("make", SERIAL)
-@settings(max_examples=50)
+@examples(100)
 @cases
 def test_serial_searches_match_the_reference(make, graph, asked, offset, width):
     check(make, graph, asked, offset, width)
 
 
 @pytest.mark.parametrize("make", PARALLEL)
-@settings(max_examples=10)
+@examples(10)
 @cases
 def test_pvsplit_matches_the_reference(make, graph, asked, offset, width):
     check(make, graph, asked, offset, width)
@@ -73,10 +78,19 @@ def test_pvsplit_matches_the_reference(make, graph, asked, offset, width):
 
 @pytest.mark.sweep
 @pytest.mark.parametrize("make", SERIAL + PARALLEL)
-@settings(max_examples=400)
+@examples(400)
 @cases
 def test_many_more_graphs(make, graph, asked, offset, width):
     check(make, graph, asked, offset, width)
+
+
+@pytest.mark.parametrize("make", SERIAL + PARALLEL)
+def test_a_win_in_two_plies_does_not_hide_a_win_in_one(make):
+    outcomes = [Outcome.ONGOING, Outcome.ONGOING, Outcome.LOST, Outcome.WON]
+    graph = Graph(outcomes, [0, 0, 1, 0], [[(1, False), (2, False)], [(3, False)], [], []])
+    with closing(make(graph)) as searcher:
+        result = searcher.search(0, 3)
+    assert (result.line, result.score) == ((1,), WIN + 2)
 
 
 def test_the_reference_follows_the_definition():

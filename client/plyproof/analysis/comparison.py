@@ -81,7 +81,8 @@ def _trials(subject: Subject, seconds: float, seed: int) -> Iterator[Trial]:
     if not isinstance(rules, NumberTree) and not isinstance(engine := engine_for(rules), GenericEngine):
         # Native code is loaded on first use, which is no part of a search's time.
         engine.search(subject.position, 1)
-        yield trial("default", Settings(), engine)
+        engine.close()
+        yield trial("default", Settings(), engine_for(rules))
     settings = Settings("mcts")
     result = settings.monte_carlo(rules, Random(seed)).search(subject.position, subject.depth)
     yield Trial("mcts", describe(Subject(rules, subject.position, subject.depth, 0), settings, result))

@@ -4,6 +4,7 @@ import textwrap
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from plyproof.analysis.tree import SearchTree, TreeNode
+from plyproof.analysis.words import abridged
 
 _INK, _PRINCIPAL, _FAINT, _CUT, _PAPER = "#1f2933", "#0b7a3e", "#6b7480", "#c0392b", "#ffffff"
 _FILLS = {"MAX": "#cfe6fb", "MIN": "#fbdcc8"}
@@ -33,8 +34,7 @@ def tree_svg(tree: SearchTree) -> str:
     SubElement(svg, "title").text = title
     _add(svg, "rect", width=width, height=height, fill=_PAPER)
     _add(svg, "text", title, x=_MARGIN, y=24, fill=_INK, font_size=14, font_weight="bold")
-    position = textwrap.shorten(analysis.position.replace(",", ", "), 88, placeholder=" …")
-    _add(svg, "text", position, x=_MARGIN, y=42, fill=_FAINT)
+    _add(svg, "text", abridged(analysis.position, 85), x=_MARGIN, y=42, fill=_FAINT)
     for level in range(levels):
         _add(svg, "text", "MIN" if level % 2 else "MAX", x=_MARGIN, y=_TOP + level * _ROW + 4, fill=_FAINT)
     for number, line in enumerate(legend):

@@ -167,12 +167,10 @@ class _Cutter:
 
     def _branches(self, bud: _Bud) -> list[_Bud]:
         visits = bud.visit.children if bud.visit else []
-        level, line = bud.level + 1, self.traced.result.line
+        level, line = bud.level + 1, bud.visit.answer[1] if bud.visit else ()
         tried = [move for move, _ in visits]
-        chosen = -1
-        if bud.node.principal and level <= len(line):
-            chosen = max(index for index, move in enumerate(tried) if move == line[level - 1])
-        # The chosen move and the last, which caused any cut-off, matter most.
+        chosen = max((index for index, move in enumerate(tried) if move in line[:1]), default=-1)
+        # The best move and the last, which caused any cut-off, matter most.
         shown = sorted(range(len(visits)), key=lambda index: index not in (chosen, len(visits) - 1))[:_WIDTH]
         branches: list[_Bud] = []
         skipped: list[Any] = []
@@ -183,7 +181,8 @@ class _Cutter:
             if skipped:
                 branches.append(self._group("omitted", list(dict.fromkeys(skipped)), level))
                 skipped = []
-            branch = self._searched(visit, level, self.rules.format_move(move), principal=index == chosen)
+            principal = bud.node.principal and index == chosen
+            branch = self._searched(visit, level, self.rules.format_move(move), principal=principal)
             branch.node.again = move in tried[:index]
             branches.append(branch)
         return branches + self._pruned(bud, set(tried))

@@ -25,6 +25,11 @@ def score_in_words(game: Game[P, M], position: P, score: int, depth: int) -> str
     return f"{score:+} at depth {depth}" if score else f"0 at depth {depth}"
 
 
+def abridged(position: str, limit: int = 120) -> str:
+    """A position short enough for a heading. A tree of numbers can run to pages."""
+    return position if len(position) <= limit else f"{position[:limit]}..."
+
+
 def estimate_in_words(percent: int) -> str:
     """An MCTS score."""
     return f"about {percent:+}% (inexact)"

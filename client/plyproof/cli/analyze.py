@@ -13,8 +13,6 @@ if TYPE_CHECKING:
     from plyproof.analysis import Analysis
     from plyproof.games import AnyGame
 
-_LONGEST = 200
-
 
 def analyze(
     game: Annotated[str, typer.Argument(help="A game, or 'tree' for a tree of numbers.")] = "tictactoe",
@@ -124,10 +122,9 @@ def _show_board(game: "AnyGame", analysis: "Analysis") -> None:
 
 
 def _show(game: "AnyGame | None", analysis: "Analysis") -> None:
-    from plyproof.analysis.words import line_in_words
+    from plyproof.analysis.words import abridged, line_in_words
 
-    position = analysis.position
-    say(f"Position  {position if len(position) <= _LONGEST else f'{position[:_LONGEST]}...'}")
+    say(f"Position  {abridged(analysis.position)}")
     if analysis.move is None:
         say(f"Result    {_ending(analysis)}", "bold")
         return
