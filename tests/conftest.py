@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from plyproof.chain import connect
 from tests.support.nodes import run_anvil
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
@@ -31,3 +32,9 @@ def anvil():
     """The URL of a node of this test's own."""
     with run_anvil() as url:
         yield url
+
+
+@pytest.fixture
+def chain(anvil):
+    """A connection to a node of this test's own, with its well-known accounts and nothing deployed."""
+    return connect(rpc=anvil)

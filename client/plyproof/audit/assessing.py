@@ -26,7 +26,7 @@ class Assessor:
 
     def report(self, case: Case, now: int, on_move: Callable[[], None] = lambda: None) -> MatchReport:
         match, transcript, moves = case.match, case.transcript, []
-        steps = [ply.step for ply in transcript.plies] if transcript else case.unproved
+        steps = transcript.steps if transcript else case.unproved
         for number, step in enumerate(steps, 1):
             by_bot = match.is_bot_ply(number)
             if transcript:

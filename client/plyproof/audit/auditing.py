@@ -9,11 +9,10 @@ from plyproof.audit.assessing import Assessor
 from plyproof.audit.evidence import Case, Origin
 from plyproof.audit.importing import Export, read_export
 from plyproof.audit.judging import Judge
-from plyproof.audit.ledger import Ledger
+from plyproof.audit.ledger import Given, Ledger
 from plyproof.audit.reports import Audit, MatchReport
 from plyproof.audit.second_opinion import SecondOpinion
 from plyproof.chain import Connection
-from plyproof.chain.transcripts import Known
 from plyproof.chain.units import ZERO_ADDRESS, parse_address
 from plyproof.errors import InputError, Trouble
 
@@ -76,8 +75,9 @@ def _prove(export: Export, chain: Connection, judge: Judge, progress: Progress |
     ids = [case.match.id for case in export.cases]
     if max(ids) > chain.arena.counts().matches:
         raise Trouble(f"The export holds a match {max(ids)}, and the arena on {chain} has none.")
-    given: Known = {
-        c.match.id: [ply.step for ply in c.transcript.plies] for c in export.cases if c.transcript
+    given: Given = {
+        "match": {case.match.id: case.transcript.steps for case in export.cases if case.transcript},
+        "dispute": {d.id: line.steps for case in export.cases for d, line in case.disputes if line},
     }
     # The export's blocks and transactions are not proved, so they stay out of the cache.
     return _at_one_block(chain, partial(Ledger, chain, ids, None, None, cached=False), judge, progress, given)
@@ -88,7 +88,7 @@ def _at_one_block(
     read: Callable[[], Ledger],
     judge: Judge,
     progress: Progress | None,
-    given: Known | None = None,
+    given: Given | None = None,
 ) -> Audit:
     for _ in range(_REORGS):
         ledger = read()

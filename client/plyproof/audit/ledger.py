@@ -1,7 +1,7 @@
 """Reading matches from a node, all as they stood at one block."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from plyproof.audit.cache import Cache
@@ -15,6 +15,9 @@ from plyproof.errors import Trouble
 
 CHUNK = 250
 """Matches rebuilt at a time. It bounds both memory and the size of a log query."""
+
+Given = Mapping[str, Known]
+"""Moves by kind, "match" or "dispute"."""
 
 
 class Ledger:
@@ -51,19 +54,19 @@ class Ledger:
         if self.cache:
             self.cache.move_to(node, head, node.block(self.final))
 
-    def chunks(self, given: Known | None = None) -> Iterator[list[Case]]:
-        """The matches as cases. `given` holds moves to try before the node's logs, by match id."""
+    def chunks(self, given: Given | None = None) -> Iterator[list[Case]]:
+        """The matches as cases. `given` holds moves to try before the node's logs."""
         for first in range(0, len(self.matches), CHUNK):
             cases = [self._case(match) for match in self.matches[first : first + CHUNK]]
-            self._add_moves(cases, given)
-            self._add_disputes(cases)
+            self._add_moves(cases, given or {})
+            self._add_disputes(cases, given or {})
             yield cases
 
     def _case(self, match: Match) -> Case:
         bot = self.bots[match.bot_id]
         return Case(match, bot, self._chain.game_at(bot.terms.game))
 
-    def _add_moves(self, cases: list[Case], given: Known | None) -> None:
+    def _add_moves(self, cases: list[Case], given: Given) -> None:
         games = {case.bot.id: case.game for case in cases if case.game}
         matches = [case.match for case in cases if case.game]
         read = partial(self._transcripts.of_matches, matches, self.bots, games)
@@ -78,11 +81,11 @@ class Ledger:
             else:
                 case.unproved = unproved[case.match.id]
 
-    def _add_disputes(self, cases: list[Case]) -> None:
+    def _add_disputes(self, cases: list[Case], given: Given) -> None:
         proved = {case.match.id: case.transcript for case in cases if case.transcript}
         disputes = [dispute for match_id in proved for dispute in self._disputes.get(match_id, ())]
         read = partial(self._transcripts.of_disputes, disputes, proved)
-        results = self._through_cache("dispute", [d.id for d in disputes], read, None) if disputes else {}
+        results = self._through_cache("dispute", [d.id for d in disputes], read, given) if disputes else {}
         for case in cases:
             for dispute in self._disputes.get(case.match.id, ()):
                 line = results.get(dispute.id)
@@ -91,9 +94,9 @@ class Ledger:
                     case.problems.append(str(line))
 
     def _through_cache(
-        self, kind: str, ids: list[int], read: "partial[dict[int, Transcript | Trouble]]", given: Known | None
+        self, kind: str, ids: list[int], read: "partial[dict[int, Transcript | Trouble]]", given: Given
     ) -> dict[int, Transcript | Trouble]:
-        before = self.cache.steps(kind, ids) if self.cache else given or {}
+        before = self.cache.steps(kind, ids) if self.cache else given.get(kind, {})
         known = {key: before[key] for key in ids if key in before}
         results = read(known)
         if self.cache:

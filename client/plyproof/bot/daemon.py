@@ -191,6 +191,8 @@ class Daemon:
         elif not reason and bot.status is Status.PAUSED and marker.exists():
             errand = Errand(self._chain.arena.set_paused(bot, False), "resumed")
         else:
+            if bot.status is Status.ACTIVE:
+                marker.unlink(missing_ok=True)
             return
         self._outbox.post(intent_of(errand.call), f"Bot {bot.id}", lambda: errand, budgeted=True)
 

@@ -58,6 +58,10 @@ class Transcript:
     plies: list[Ply]
     position: Any
 
+    @property
+    def steps(self) -> list[Step]:
+        return [ply.step for ply in self.plies]
+
     def proof(self, number: int) -> Proof:
         ply = self.plies[number - 1]
         later = [later.link for later in self.plies[number:]]

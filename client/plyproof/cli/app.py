@@ -17,6 +17,7 @@ from plyproof.cli import (
     keys,
     play,
     verify,
+    web,
 )
 
 app = typer.Typer(
@@ -46,6 +47,7 @@ def _options(
 
 
 app.command()(play.play)
+app.command()(web.web)
 app.command()(analyze.analyze)
 app.command()(verify.verify)
 app.command()(audit.audit)

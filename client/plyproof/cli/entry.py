@@ -17,10 +17,11 @@ def main() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    sys.exit(_run(sys.argv[1:]))
+    sys.exit(run(sys.argv[1:]))
 
 
-def _run(arguments: list[str]) -> int:
+def run(arguments: list[str]) -> int:
+    """Run a command, and return its exit status."""
     try:
         if any(re.fullmatch(r"(--[a-z-]+=)?(0[xX])?[0-9a-fA-F]{62,66}\s*", word) for word in arguments):
             raise InputError(
@@ -34,7 +35,7 @@ def _run(arguments: list[str]) -> int:
         if (usage := error.format_message()).startswith("Usage:"):
             print(usage, file=sys.stderr)
             return InputError.exit_status
-        return _fail(f"{usage} See --help.", InputError.exit_status, arguments)
+        return _fail(f"{usage.rstrip('.')}. See --help.", InputError.exit_status, arguments)
     except (KeyboardInterrupt, typer.Abort):
         status = _INTERRUPTED
     except SystemExit:

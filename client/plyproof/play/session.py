@@ -38,7 +38,11 @@ class Session(Seat):
         return self.await_bot()
 
     def move(self, text: str) -> Receipt:
-        return self._send(self.move_call(text))
+        call = self.move_call(text)
+        earlier = self.chain.sender("player").under_way(call.once) if call.once else None
+        if earlier and earlier.call.data != call.data and not self.chain.embedded:
+            self.report("Another move of yours was sent earlier and is on its way. It stands instead.")
+        return self._send(call)
 
     def open(self) -> Match:
         """Open the match now. Otherwise that waits for the first move, which saves a transaction."""

@@ -1,0 +1,113 @@
+from threading import Event
+
+import pytest
+
+from plyproof.bot import Daemon
+from plyproof.chain import connect
+from plyproof.chain.records import DAY, Ending, Status, Verdict
+from plyproof.chain.units import ETHER
+from plyproof.dispute import Challenger, Watcher, challenge
+from tests.support.matches import claim, new_bot, pass_time, staged
+from tests.support.terminal import cli
+
+TERMS = {"mode": "bonded", "bond": ETHER, "stake": ETHER // 10}
+
+
+@pytest.mark.parametrize(("reply", "attack"), [("2", "better"), (("5", -1), "better"), (("5", 1), "worse")])
+def test_a_false_claim_is_refuted_with_the_right_attack_and_the_reward_collected(chain, reply, attack):
+    session = staged(chain, new_bot(chain, **TERMS), "1", reply)
+    before = chain.node.balance(session.match.player)
+    dispute = challenge(chain, 1, 2, defend=True)
+    assert (dispute.attack.label, dispute.verdict) == (attack, Verdict.REFUTED)
+    # This account is both the challenger and the player.
+    assert chain.node.balance(session.match.player) - before == pytest.approx(ETHER / 2, rel=0.01)
+
+
+def test_on_the_embedded_chain_the_local_bot_defends_itself():
+    chain = connect()
+    bot = new_bot(chain, depth=2, **TERMS)
+    staged(chain, bot, "1", "2")
+    staged(chain, bot, "1", "5")
+    assert "--force" in cli("challenge", 2, 2, status=2).error
+    assert chain.arena.counts().disputes == 0
+    assert cli("challenge", 2, 2, "--force", "--json").json["end"] == "defended"
+    assert "the claim was refuted" in cli("challenge", 1, 2).out
+    assert "Taking up dispute 2" in cli("challenge", 1, 2).out
+
+
+def test_an_interrupted_challenge_is_taken_up_without_a_second_stake(chain):
+    staged(chain, new_bot(chain, **TERMS), "1", "2")
+    challenger = Challenger(chain)
+    challenger.open(challenger.examine(1, 2))
+    assert challenge(chain, 1, 2, defend=True).verdict is Verdict.REFUTED
+    assert chain.arena.counts().disputes == 1
+
+
+def test_a_challenge_follows_a_match_that_moves_on(chain):
+    session = staged(chain, new_bot(chain, **TERMS), "1", "2")
+    challenger = Challenger(chain)
+    charge = challenger.examine(1, 2)
+    session.move("5")
+    claim(session, "9")
+    assert challenger.play_out(challenger.open(charge), defend=True).verdict is Verdict.REFUTED
+
+
+def test_what_cannot_be_challenged_gets_one_line(chain, anvil):
+    staged(chain, new_bot(chain, **TERMS), "1", "2")
+    staged(chain, new_bot(chain), "1", "5")
+    pass_time(anvil, DAY)
+    for match, ply, cause in [
+        (3, 2, "no match 3"),
+        (1, 3, "no ply 3"),
+        (1, 0, "no ply 0"),
+        (1, 1, "the player's move"),
+        (2, 2, "is enforced"),
+        (1, 2, "closed at"),
+    ]:
+        assert cause in cli("challenge", match, ply, "--rpc", anvil, status=2).error
+
+
+def test_a_dry_run_reports_and_sends_nothing(chain, anvil):
+    bot = new_bot(chain, **TERMS)
+    staged(chain, bot, "1", "5")
+    watch = ("watch", "--rpc", anvil, "--dry-run", "--once", "--json")
+    assert cli(*watch).json == {"checked": 1, "false": []}
+    staged(chain, bot, "1", "2")
+    head = chain.node.head()
+    assert cli(*watch, "--bot", 1, status=1).json == {"checked": 2, "false": [{"match": 2, "ply": 2}]}
+    assert chain.node.head() == head
+
+
+def test_a_watcher_keeps_to_its_budget_and_its_bots(chain):
+    watched, other = new_bot(chain, **TERMS), new_bot(chain, **TERMS)
+    for bot in (watched, watched, other):
+        staged(chain, bot, "1", "2")
+    lines, stop = [], Event()
+    watcher = Watcher(chain, [watched.id], budget=watched.terms.stake, report=lines.append)
+    daemon = Daemon(chain)
+    for _ in range(3):
+        watcher.round(stop)
+    assert chain.arena.counts().disputes == 1
+    assert sum("does not fit in what is left of the budget" in line for line in lines) == 1
+
+    # The stake that comes back pays for the next challenge.
+    while watcher.round(stop):
+        daemon.round(stop)
+    assert [match.ending for match in chain.arena.matches()] == [Ending.REFUTED, Ending.REFUTED, Ending.NONE]
+    assert [bot.status for bot in chain.arena.bots()] == [Status.SLASHED, Status.ACTIVE]
+    assert chain.arena.credit(chain.sender("player").address) == 0
+
+
+def test_a_watcher_claims_the_time_of_an_absent_operator_after_a_restart(chain, anvil):
+    staged(chain, new_bot(chain, **TERMS), "1", "2")
+    Watcher(chain).round(Event())
+    pass_time(anvil, 2 * DAY)
+    assert "forfeited" in cli("watch", "--rpc", anvil, "--once").err
+    assert chain.arena.match(1).ending is Ending.FORFEITED
+
+
+def test_watch_slashes_on_the_embedded_chain():
+    cli("play", "fingers", "--mode", "bonded", "--blunder", 1, stdin="thumb\n")
+    shown = cli("watch").err
+    assert shown.count("the claim was refuted") == 1
+    assert "Collected" in shown
