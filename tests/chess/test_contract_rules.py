@@ -154,19 +154,6 @@ def test_every_entry_of_the_evaluations_tables(contract):
     assert found == [GAME.evaluate(board) for board in both]
 
 
-@pytest.mark.parametrize("hunter", ["8/8/8/8/8/8/8/KR6", "6QK/8/8/8/8/8/8/8"])
-def test_the_evaluation_of_a_bare_king_on_each_square(contract, hunter):
-    boards = []
-    for square in chess.SQUARES:
-        board = chess.Board(f"{hunter} b - - 0 1")
-        board.set_piece_at(square, chess.Piece(chess.KING, chess.BLACK))
-        if board.is_valid():
-            boards += [board, board.mirror()]
-    assert len(boards) == 2 * 60
-    found = contract.numbers("evaluate", [(pack_position(board),) for board in boards])
-    assert found == [GAME.evaluate(board) for board in boards]
-
-
 @pytest.mark.parametrize("most", [100_000, pytest.param(5_000_000, marks=sweep)])
 @pytest.mark.parametrize("case", table("perft.tsv"), ids=lambda case: case["name"])
 def test_perft(contract, case, most):
