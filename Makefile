@@ -3,8 +3,10 @@ UV := .tools/uv/bin/uv
 BIN := .venv/bin
 # The program itself: npm's wrapper script exits with 0 whatever Forge says.
 FORGE = $(firstword $(shell ls node_modules/@foundry-rs/forge-*/bin/forge))
+ANALYSIS = PATH="$(CURDIR)/$(dir $(FORGE)):$(CURDIR)/.tools/analysis/bin:$$PATH"
 
 .PHONY: play setup contracts format lint test test-all bench
+.PHONY: test-contracts slither prove coverage mutate gas
 
 play: .tools/runtime.stamp
 	$(BIN)/plyproof play
@@ -27,11 +29,31 @@ lint: setup
 	$(FORGE) fmt --check
 	node_modules/.bin/solhint --disc --noPoster --max-warnings 0 'contracts/**/*.sol'
 
-test: lint
+test: lint test-contracts slither
 	$(BIN)/pytest -n auto
 
-test-all: test
+test-all: test prove
+	FOUNDRY_PROFILE=long $(FORGE) test
 	$(BIN)/pytest -n auto -m sweep
+
+test-contracts: setup
+	$(FORGE) test
+
+slither: setup .tools/analysis.stamp
+	$(ANALYSIS) $(BIN)/python scripts/findings.py
+
+prove: setup .tools/analysis.stamp
+	$(ANALYSIS) FOUNDRY_PROFILE=halmos halmos
+
+coverage: setup
+	$(foreach name,Arena TicTacToe Fingers Chess,CODE_$(name)=$(name).sol:$(name)) \
+		$(FORGE) coverage --no-match-coverage '^tests/' --report summary --report lcov --report-file build/lcov.info
+
+mutate: setup
+	nice $(BIN)/python -m scripts.mutate --minutes 24
+
+gas: contracts
+	$(BIN)/python -m benchmarks.gas --write
 
 $(UV):
 	$(PYTHON) -m venv .tools/uv
@@ -43,6 +65,10 @@ $(UV):
 
 .tools/dev.stamp: pyproject.toml uv.lock | $(UV)
 	$(UV) sync --locked --all-groups --python $(PYTHON)
+	touch $@
+
+.tools/analysis.stamp: tools/analysis/pyproject.toml tools/analysis/uv.lock | $(UV)
+	UV_PROJECT_ENVIRONMENT="$(CURDIR)/.tools/analysis" $(UV) sync --locked --project tools/analysis --python $(PYTHON)
 	touch $@
 
 .tools/node.stamp: package-lock.json | $(UV)

@@ -59,19 +59,26 @@ def drawn_match(ledger: Ledger, bot: Bot, opening: int, hinted: bool) -> list[Co
 
 
 def tictactoe(ledger: Ledger) -> Rows:
-    def dearest(mode: Mode, hinted: bool) -> list[Cost]:
+    def dearest(mode: Mode, hinted: bool) -> tuple[list[Cost], list[Cost]]:
+        """The draw after the dearest of the nine openings, and then the same draw again."""
         with ledger.scratch():
             bot = ledger.register(ledger.terms(TICTACTOE, mode, 9))
-            return max((drawn_match(ledger, bot, opening, hinted) for opening in range(9)), key=total)
+            matches = [drawn_match(ledger, bot, opening, hinted) for opening in range(9)]
+            first = max(matches, key=total)
+            return first, drawn_match(ledger, bot, matches.index(first), hinted)
 
-    bonded, enforced = dearest(Mode.BONDED, hinted=False), dearest(Mode.ENFORCED, hinted=True)
+    bonded, _ = dearest(Mode.BONDED, hinted=False)
+    enforced, repeated = dearest(Mode.ENFORCED, hinted=True)
+    unhinted, _ = dearest(Mode.ENFORCED, hinted=False)
     yield "tic-tac-toe: opening with the first move", bonded[0]
     yield "tic-tac-toe: a player's move, median", median(bonded[2::2])
     yield "tic-tac-toe: a bonded claim, median", median(bonded[1::2])
-    yield "tic-tac-toe: the enforced reply to the first move", enforced[1]
+    yield "tic-tac-toe: an enforced first reply", enforced[1]
+    yield "tic-tac-toe: an enforced first reply, remembered", repeated[1]
     yield "tic-tac-toe: a bonded match", total(bonded)
     yield "tic-tac-toe: an enforced match", total(enforced)
-    yield "tic-tac-toe: an enforced match, no hints", total(dearest(Mode.ENFORCED, hinted=False))
+    yield "tic-tac-toe: an enforced match, no hints", total(unhinted)
+    yield "tic-tac-toe: an enforced match, seen before", total(repeated)
 
 
 def upkeep(ledger: Ledger) -> Rows:

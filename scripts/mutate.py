@@ -36,11 +36,11 @@ BATCH = 20
 
 @dataclass(frozen=True)
 class Subject:
-    """A contract that the tests deploy, the files in it to mutate, and its test contracts, quickest first."""
+    """A contract that the tests deploy, the files in it to mutate, and its test files, quickest first."""
 
     unit: str
     mutated: tuple[str, ...]
-    suites: tuple[str, ...]
+    stages: tuple[tuple[str, ...], ...]
 
     @property
     def name(self) -> str:
@@ -51,9 +51,11 @@ SUBJECTS = (
     Subject(
         "contracts/Arena.sol",
         ("contracts/Arena.sol", "contracts/arena/"),
-        ("Bots|Disputes|Views", "Matches|Pitfalls", "Soundness|Invariants"),
+        (("Bots", "Matches", "Disputes", "Pitfalls", "Views"), ("Soundness", "Invariants")),
     ),
-    Subject("tests/forge/support/Tree.sol", ("contracts/Verifier.sol", "contracts/IGame.sol"), ("Verifier",)),
+    Subject(
+        "tests/forge/support/Tree.sol", ("contracts/Verifier.sol", "contracts/IGame.sol"), (("Search",),)
+    ),
 )
 
 
@@ -69,9 +71,14 @@ def solc(sources: dict[str, str], outputs: dict[str, Any]) -> dict[str, Any]:
 class Bench:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        for part in ("contracts", "tests/forge", "client/plyproof/artifacts"):
-            shutil.copytree(ROOT / part, folder / part)
-        shutil.copy(ROOT / "foundry.toml", folder)
+        # A project for each stage: asked to filter its tests, Forge would start the compiler on every run.
+        for stage in (stage for subject in SUBJECTS for stage in subject.stages):
+            for part in ("contracts", "tests/forge", "client/plyproof/artifacts"):
+                shutil.copytree(ROOT / part, folder / stage[0] / part)
+            shutil.copy(ROOT / "foundry.toml", folder / stage[0])
+            for test in list((folder / stage[0]).rglob("*.t.sol")):
+                if test.name.removesuffix(".t.sol") not in stage:
+                    test.unlink()
         self._sources = {
             subject: {
                 path: entry["content"]
@@ -117,17 +124,17 @@ class Bench:
         return {}
 
     def survives(self, subject: Subject, bytecode: str) -> bool:
-        (self._folder / "mutant.json").write_text(json.dumps({"bytecode": "0x" + bytecode}), "utf-8")
         settings = {
             f"CODE_{subject.name}": "mutant.json",
             "FOUNDRY_SOLC": str(find_solc()),
             # Low enough to end an endless loop soon.
             "FOUNDRY_GAS_LIMIT": str(10**9),
         }
-        for suites in subject.suites:
-            command = [foundry_binary("forge"), "test", "--fail-fast", "--mc", f"^({suites})Test$"]
+        for project in (self._folder / stage[0] for stage in subject.stages):
+            (project / "mutant.json").write_text(json.dumps({"bytecode": "0x" + bytecode}), "utf-8")
+            command = [foundry_binary("forge"), "test", "--fail-fast"]
             run = subprocess.run(
-                command, cwd=self._folder, env=os.environ | settings, capture_output=True, text=True
+                command, cwd=project, env=os.environ | settings, capture_output=True, text=True
             )
             if "[FAIL" in run.stdout:
                 return False

@@ -179,7 +179,7 @@ abstract contract Matches is Bots {
         }
     }
 
-    function _store(Match storage m, bytes24 history, uint256 position) private {
+    function _store(Match storage m, bytes24 history, uint256 position) internal {
         if (position >= WIDE) (m.wide, position) = (position, WIDE);
         (m.narrow, m.movedAt, m.history) = (uint32(position), uint32(block.timestamp), history);
     }

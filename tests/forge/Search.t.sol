@@ -7,7 +7,7 @@ import {Tree} from "./support/Tree.sol";
 import {vm} from "./support/Vm.sol";
 
 /// @dev The search against the definition of `value`, on random trees with ties, extensions and bounds.
-contract VerifierTest {
+contract SearchTest {
     Tree private tree;
 
     function setUp() public {
@@ -39,6 +39,22 @@ contract VerifierTest {
                 vm.assertEq(tree.check(root, move, claims[i], depth, extension, hints), truth);
             }
         }
+    }
+
+    function test_check_isCheaperWithTheBestRepliesAsHints() public {
+        (uint256 plain, uint256 hinted) = (0, 0);
+        for (uint256 seed; seed < 24; ++seed) {
+            uint256 root = tree.plant(seed);
+            (uint256 move, int256 value) = _best(root, 4);
+            (uint256 child,) = tree.play(root, move);
+            uint256 hints = _replies(root, 4) | _replies(child, 3) << 128;
+            uint256 start = gasleft();
+            vm.assertTrue(tree.check(root, move, value, 4, 0, 0));
+            uint256 middle = gasleft();
+            vm.assertTrue(tree.check(root, move, value, 4, 0, hints));
+            (plain, hinted) = (plain + start - middle, hinted + middle - gasleft());
+        }
+        vm.assertTrue(hinted < plain * 9 / 10, "hints saved less than a tenth");
     }
 
     function test_check_refusesScoresOutOfRange() public {
@@ -83,6 +99,20 @@ contract VerifierTest {
     function _search(uint256 seed) private returns (uint256 root, uint8 depth, uint8 extension) {
         root = tree.plant(seed);
         return (root, 1 + uint8(root >> 64) % 4, uint8(root >> 72) % 3);
+    }
+
+    function _best(uint256 node, int256 depth) private view returns (uint256 move, int256 value) {
+        value = tree.plainValue(node, depth, 0);
+        while (tree.plainScore(node, move, depth, 0) != value) ++move;
+    }
+
+    function _replies(uint256 node, int256 depth) private view returns (uint256 word) {
+        for (uint256 move; move < tree.moves(node).length; ++move) {
+            (uint256 child, Outcome result) = tree.play(node, move);
+            if (result != Outcome.Ongoing) continue;
+            (uint256 reply,) = _best(child, depth - 1);
+            word |= reply + 1 << 8 * move;
+        }
     }
 
     function _refused(bytes memory call, bytes memory expected) private view {
