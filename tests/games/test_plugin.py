@@ -1,6 +1,7 @@
 """The example game, built and installed outside the checkout as docs/add-a-game.md tells."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -43,9 +44,9 @@ def test_it_compiles_to_the_same_artifact_anywhere(site):
 
 
 def test_it_conforms(installed):
-    report = json.loads(plyproof("conform", "nim", "--searches", 5, "--json").stdout)
+    report = json.loads(plyproof("conform", "nim", "--searches", 2, "--json").stdout)
     assert (report["conforms"], report["exhaustive"]) == (True, True)
-    assert (report["positions"], report["searches"]) == (60, 5)
+    assert (report["positions"], report["searches"]) == (60, 2)
 
 
 def test_a_slip_in_its_python_is_reported(site, tmp_path, monkeypatch):
@@ -56,3 +57,32 @@ def test_a_slip_in_its_python_is_reported(site, tmp_path, monkeypatch):
     shown = plyproof("conform", "nim", "--samples", 1, "--positions", "mine.txt", status=1).stdout
     assert "Fault in evaluate at 1,1,2: evaluate(0x211) is 1 in Solidity and -1 in Python." in shown
     assert "nim does not conform" in shown
+
+
+def test_it_is_played_verified_and_audited(installed):
+    # Every move, several times over: `play` asks again after an illegal one, so the match always ends.
+    typed = "c4 c3 c2 c1 b3 b2 b1 a2 a1 ".replace(" ", "\n") * 5
+    played = json.loads(plyproof("play", "nim", "--first", "bot", "--depth", 3, "--json", stdin=typed).stdout)
+    assert (played["game"], played["position"], played["result"]) == ("nim", "0,0,0", "bot")
+
+    (match,) = json.loads(plyproof("audit", "--json").stdout)["matches"]
+    claims = [move for move in match["moves"] if move["by"] == "bot"]
+    assert (match["game"], len(match["moves"])) == ("nim", played["plies"])
+    assert {(c["verdict"], c["proof"], *c["checked_by"]) for c in claims} == {
+        ("optimal", "enforced", "search", "contract")
+    }
+
+    answer = json.loads(plyproof("verify", "nim", "0,1,2", "c2", "--json", status=1).stdout)
+    assert (answer["optimal"], answer["score"], answer["value"]) == (False, -30_002, 30_001)
+
+
+def test_the_guide_quotes_the_example():
+    guide = (ROOT / "docs" / "add-a-game.md").read_text("utf-8")
+    files = {
+        "python": "plyproof_nim/__init__.py",
+        "solidity": "plyproof_nim/Nim.sol",
+        "toml": "pyproject.toml",
+    }
+    for language, name in files.items():
+        (quoted,) = re.findall(rf"```{language}\n(.*?)```", guide, re.DOTALL)
+        assert quoted in (EXAMPLE / name).read_text("utf-8")

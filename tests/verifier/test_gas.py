@@ -68,7 +68,9 @@ def test_hints_save_gas(gas, depth):
 @pytest.mark.parametrize("depth", range(1, 10))
 def test_the_largest_searches_at_every_depth(gas, depth):
     claims = [claim for claim, _ in near_claims(TICTACTOE, openings(2), depth)]
-    assert max(gas("check", claims + [misled(TICTACTOE, claim) for claim in claims])) <= ANY_CLAIM
+    helped = [hinted(TICTACTOE, claim) for claim in true_claims(TICTACTOE, openings(2), depth)]
+    assert max(gas("check", claims + helped)) <= 400_000
+    assert max(gas("check", [misled(TICTACTOE, claim) for claim in claims])) <= ANY_CLAIM
     assert max(gas("verify", sorted({(claim.position, claim.move, depth, 0) for claim in claims}))) <= 500_000
 
 

@@ -17,6 +17,7 @@ contract FingersProofs {
         }
     }
 
+    /// @custom:halmos --loop 65
     function check_play(uint256 position, uint256 move) public view {
         // Halmos needs the length of a list of moves to be known, so each small word gets a path of its own.
         for (uint256 word; word < 64; ++word) {

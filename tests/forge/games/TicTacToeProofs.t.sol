@@ -9,6 +9,9 @@ import {PlainGrid, bit} from "./Twins.sol";
 /// @title Tic-tac-toe's rules equal their plain twin for every word and every move, by Halmos
 /// @dev `play` is proved whole. The search's rules work on nodes, and are proved for the node of any position.
 contract TicTacToeProofs is TicTacToe {
+    // A mask, unlike a condition, lets the solver drop the high bits before it starts.
+    uint256 private constant BOARDS = 2 ** 18 - 1;
+
     function check_count(uint256 cells) public pure {
         assert(Grid.count(cells & 0x1ff) == PlainGrid.count(cells));
     }
@@ -17,7 +20,15 @@ contract TicTacToeProofs is TicTacToe {
         assert(bit(Grid.hasLine(cells & 0x1ff)) == PlainGrid.hasLine(cells));
     }
 
+    function check_playRefusesWideWords(uint256 position, uint256 move) public view {
+        if (position <= BOARDS) return;
+        try this.play(position, move) {
+            assert(false);
+        } catch {}
+    }
+
     function check_play(uint256 position, uint256 move) public view {
+        position &= BOARDS;
         uint256 legal = PlainGrid.isValid(position) & PlainGrid.isLegal(position, move);
         uint256 expected = PlainGrid.play(position, move);
         try this.play(position, move) returns (uint256 next, Outcome result) {
@@ -48,6 +59,7 @@ contract TicTacToeProofs is TicTacToe {
     }
 
     function check_nodePlay(uint256 position, uint256 move) public pure {
+        position &= BOARDS;
         // Division by an unknown is hard for the solver, so each cell gets a path of its own.
         for (uint256 cell; cell < 9; ++cell) {
             if (move == cell) move = cell;
