@@ -29,6 +29,9 @@ contract TicTacToeProofs is TicTacToe {
 
     function check_play(uint256 position, uint256 move) public view {
         position &= BOARDS;
+        // By `check_count` neither of these returns. Saying so spares the solver two long divisions.
+        if (Grid.count(position & 0x1ff) != PlainGrid.count(position)) return;
+        if (Grid.count(position >> 9) != PlainGrid.count(position >> 9)) return;
         uint256 legal = PlainGrid.isValid(position) & PlainGrid.isLegal(position, move);
         uint256 expected = PlainGrid.play(position, move);
         try this.play(position, move) returns (uint256 next, Outcome result) {
