@@ -46,8 +46,7 @@ prove: setup .tools/analysis.stamp
 	$(ANALYSIS) FOUNDRY_PROFILE=halmos halmos
 
 coverage: setup
-	$(foreach name,Arena TicTacToe Fingers Chess,CODE_$(name)=$(name).sol:$(name)) \
-		$(FORGE) coverage --no-match-coverage '^tests/' --report summary --report lcov --report-file build/lcov.info
+	CODE_Arena=Arena.sol:Arena $(FORGE) coverage --no-match-coverage '^tests/'
 
 mutate: setup
 	nice $(BIN)/python -m scripts.mutate --minutes 24

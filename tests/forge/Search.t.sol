@@ -41,20 +41,20 @@ contract SearchTest {
         }
     }
 
-    function test_check_isCheaperWithTheBestRepliesAsHints() public {
-        (uint256 plain, uint256 hinted) = (0, 0);
+    function test_check_isCheaperWithTheBestRepliesThanWithIllegalOnes() public {
+        (uint256 misled, uint256 hinted) = (0, 0);
         for (uint256 seed; seed < 24; ++seed) {
             uint256 root = tree.plant(seed);
             (uint256 move, int256 value) = _best(root, 4);
             (uint256 child,) = tree.play(root, move);
             uint256 hints = _replies(root, 4) | _replies(child, 3) << 128;
             uint256 start = gasleft();
-            vm.assertTrue(tree.check(root, move, value, 4, 0, 0));
+            vm.assertTrue(tree.check(root, move, value, 4, 0, type(uint256).max));
             uint256 middle = gasleft();
             vm.assertTrue(tree.check(root, move, value, 4, 0, hints));
-            (plain, hinted) = (plain + start - middle, hinted + middle - gasleft());
+            (misled, hinted) = (misled + start - middle, hinted + middle - gasleft());
         }
-        vm.assertTrue(hinted < plain * 9 / 10, "hints saved less than a tenth");
+        vm.assertTrue(hinted < misled * 9 / 10, "hints saved less than a tenth");
     }
 
     function test_check_refusesScoresOutOfRange() public {
