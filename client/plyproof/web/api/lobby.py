@@ -1,0 +1,94 @@
+"""The chain, its games and bots, and what belongs to an account."""
+
+from contextlib import suppress
+from typing import Annotated
+
+from fastapi import APIRouter, Path
+
+from plyproof.audit.listing import find_matches
+from plyproof.bot import Wishes, list_bots
+from plyproof.chain.units import format_ether
+from plyproof.errors import InputError, Trouble
+from plyproof.games import game_names, get_game
+from plyproof.play.lobby import local_bot
+from plyproof.web.api.fields import Body, Count, Signed, Word
+from plyproof.web.refusals import Refusal
+from plyproof.web.site import Here, Json
+from plyproof.web.views import bot_view, deepest_bot, game_view, match_view
+
+router = APIRouter()
+
+
+@router.get("/site")
+def describe(site: Here) -> Json:
+    chain, testnet, games = site.chain, site.chain.testnet, []
+    for name in game_names():
+        # One broken plug-in must not hide the other games.
+        with suppress(Trouble):
+            games.append(game_view(get_game(name)))
+    kind = "Embedded chain" if chain.embedded else "Development node" if chain.local else None
+    return {
+        "name": kind or (testnet.name.replace("-", " ").title() if testnet else "Unknown chain"),
+        "chain_id": chain.node.chain_id,
+        "embedded": chain.embedded,
+        "local": chain.local,
+        "player": site.player,
+        "arena": chain.arena.address if chain.has_arena() else None,
+        "explorer": testnet and testnet.explorer,
+        # For a wallet that lacks the chain. The server's own URL may hold a key.
+        "public_rpc": testnet and testnet.rpc,
+        "games": games,
+    }
+
+
+@router.get("/bots")
+def bots(site: Here) -> Json:
+    return {"bots": [bot_view(site.chain, it.bot) | {"results": it.results} for it in list_bots(site.chain)]}
+
+
+class NewBot(Body):
+    game: Word
+    depth: Count | None = None
+    extension: Count | None = None
+    mode: Word | None = None
+
+
+@router.post("/bots")
+def provide_bot(site: Here, body: NewBot) -> Json:
+    """The embedded chain's bot with these terms, registered now if there is none."""
+    if not site.chain.embedded:
+        raise Refusal(403, "On this chain the site holds no key. Use `plyproof bot register`.")
+    game = get_game(body.game)
+    if body.depth is not None and not 1 <= body.depth <= deepest_bot(game):
+        raise InputError(
+            f"In the browser, the depth for {game.name} is from 1 to {deepest_bot(game)}, not {body.depth}."
+        )
+    return bot_view(site.chain, local_bot(site.chain, game, Wishes(body.depth, body.extension, body.mode)))
+
+
+@router.get("/account")
+def holdings(site: Here, account: Word | None = None) -> Json:
+    chain, address = site.chain, site.account(account)
+    credit = chain.arena.credit(address) if chain.has_arena() else 0
+    unfinished = reversed(find_matches(chain, player=address, result="ongoing"))
+    return {
+        "credit": format_ether(credit) if credit else None,
+        "unfinished": [match_view(chain, match, bot) for match, bot in unfinished],
+    }
+
+
+@router.post("/withdrawals")
+def withdraw(site: Here, body: Signed) -> Json:
+    return site.deliver(site.chain.arena.withdraw(site.account(body.account)), body.account)
+
+
+@router.get("/transactions/{tx}")
+def transaction(site: Here, tx: Annotated[str, Path(pattern=r"^0x[0-9a-fA-F]{64}$")]) -> Json:
+    node, created = site.chain.node, None
+    receipt = node.receipt(tx)
+    if receipt is None:
+        return {"state": "pending" if node.knows([tx])[0] else "unknown"}
+    with suppress(Trouble):
+        created = site.chain.arena.created_id(receipt)
+    state = "mined" if receipt.succeeded else "failed"
+    return {"state": state, "block": receipt.block, "gas": receipt.gas, "created": created}

@@ -1,0 +1,37 @@
+"""The site as an ASGI application."""
+
+import mimetypes
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from plyproof.chain import Connection
+from plyproof.web.api import audits, disputes, lobby, matches, positions
+from plyproof.web.guard import Guard, Hosts
+from plyproof.web.refusals import answer_errors
+from plyproof.web.site import Site
+
+STATIC = Path(__file__).with_name("static")
+_PAGES = ("/", "/play/{bot}", "/match/{match}", "/audit", "/audit/{match}", "/dispute/{dispute}")
+
+
+def create_app(chain: Connection, hosts: Hosts | None = None) -> ASGIApp:
+    # The Windows registry may call these plain text, which a browser refuses to run.
+    for kind, suffix in (("text/javascript", ".js"), ("text/css", ".css"), ("image/svg+xml", ".svg")):
+        mimetypes.add_type(kind, suffix)
+    app = FastAPI(openapi_url=None)
+    app.state.site = Site(chain)
+    answer_errors(app)
+    for module in (lobby, matches, disputes, audits, positions):
+        app.include_router(module.router, prefix="/api")
+    for path in _PAGES:
+        app.add_api_route(path, _page, methods=["GET", "HEAD"])
+    app.mount("/static", StaticFiles(directory=STATIC))
+    return Guard(app, hosts or Hosts())
+
+
+async def _page() -> FileResponse:
+    return FileResponse(STATIC / "index.html")

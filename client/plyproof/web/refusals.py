@@ -1,0 +1,53 @@
+"""The one place where errors become a status and `{"error": sentence}`."""
+
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from plyproof.chain.reverts import Reverted
+from plyproof.errors import InputError, PlyproofError, quote
+from plyproof.redaction import one_line, redact
+
+
+class Refusal(Exception):
+    def __init__(self, status: int, sentence: str) -> None:
+        super().__init__(sentence)
+        self.status = status
+
+    def response(self) -> JSONResponse:
+        return JSONResponse({"error": redact(str(self))}, self.status)
+
+
+def answer_errors(app: FastAPI) -> None:
+    async def answer(_: Request, error: Exception) -> JSONResponse:
+        return _as_refusal(error).response()
+
+    for kind in (Refusal, PlyproofError, RequestValidationError, HTTPException, Exception):
+        app.add_exception_handler(kind, answer)
+
+
+def _as_refusal(error: Exception) -> Refusal:
+    match error:
+        case Refusal():
+            return error
+        case InputError():
+            return Refusal(400, str(error))
+        case Reverted():
+            return Refusal(409, str(error))
+        case PlyproofError():
+            return Refusal(503, str(error))
+        case RequestValidationError():
+            return Refusal(422, _fault(error.errors()[0]))
+        case HTTPException():
+            return Refusal(error.status_code, f"{error.detail}.")
+    return Refusal(500, "This is a bug in plyproof. The terminal that runs the site shows where.")
+
+
+def _fault(fault: dict[str, Any]) -> str:
+    if fault["type"] == "json_invalid":
+        return "The body is not valid JSON."
+    field = ".".join(map(str, fault["loc"][1:]))
+    return f"The {f'field {quote(field)}' if field else 'body'} is wrong. {one_line(fault['msg'])}."

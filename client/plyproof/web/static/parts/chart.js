@@ -1,0 +1,103 @@
+// The true score after each ply, from the bot's side. Forced results have a band each, off the scale.
+
+import { h, s } from "../dom.js";
+
+const HEIGHT = 190;
+const [LEFT, RIGHT, TOP, FOOT, BAND] = [78, 16, 4, 24, 26];
+// Every forced result is beyond this, and every evaluation is within it.
+const FORCED = 29_900;
+const LEAST_SPACING = 9;
+
+export function createChart(match, findings, onStep, signal) {
+  const element = h("div.chart");
+  const points = findings
+    .filter((finding) => finding.score !== null)
+    .map((finding) => ({ ...finding, value: finding.proof ? finding.score : -finding.score }));
+  const reach = Math.max(1, ...points.map(({ value }) => Math.abs(value)).filter((size) => size < FORCED));
+  const middle = (TOP + HEIGHT - FOOT) / 2;
+  const half = middle - TOP;
+  const y = (value) =>
+    middle -
+    (Math.abs(value) >= FORCED ? Math.sign(value) * (half - BAND / 2) : (value / reach) * (half - BAND - 12));
+  let selected = 0;
+
+  function draw() {
+    const width = element.clientWidth;
+    if (!width) return;
+    const spacing = (width - LEFT - RIGHT) / findings.length;
+    const x = (ply) => LEFT + (ply - 0.5) * spacing;
+    const level = (value, label) => [
+      Math.abs(value) < FORCED && s("line.rule", { x1: LEFT, x2: width - RIGHT, y1: y(value), y2: y(value) }),
+      s("text", { x: LEFT - 8, y: y(value) + 4, "text-anchor": "end" }, label),
+    ];
+    const band = (who, top) =>
+      s("rect.band", { class: who, x: LEFT, y: top, width: width - LEFT - RIGHT, height: BAND, rx: 5 });
+    const every = Math.ceil(36 / spacing);
+    const ticks = findings.filter(({ ply }) => ply % every === 0);
+    const scaled = points.some(({ value }) => value && Math.abs(value) < FORCED);
+
+    function onclick(event) {
+      const ply = Math.ceil((event.clientX - element.getBoundingClientRect().left - LEFT) / spacing);
+      onStep(Math.min(Math.max(ply, 1), findings.length));
+    }
+
+    const label = "The score after each ply. The list of moves gives the same scores.";
+    element.replaceChildren(
+      s(
+        "svg",
+        { width, height: HEIGHT, role: "img", "aria-label": label, onclick },
+        band("bot", TOP),
+        band("player", HEIGHT - FOOT - BAND),
+        level(FORCED, "Bot wins"),
+        level(-FORCED, "Player wins"),
+        level(0, "0"),
+        scaled && [level(reach, `+${reach}`), level(-reach, `−${reach}`)],
+        ticks.map(({ ply }) => s("text", { x: x(ply), y: HEIGHT - 6, "text-anchor": "middle" }, ply)),
+        selected > 0 && s("line.cursor", { x1: x(selected), x2: x(selected), y1: TOP, y2: HEIGHT - FOOT }),
+        s("polyline.trace", { points: points.map(({ ply, value }) => `${x(ply)},${y(value)}`).join(" ") }),
+        points
+          .filter((point) => spacing >= LEAST_SPACING || point.wrong || point.ply === selected)
+          .map((point) => {
+            const title = s(
+              "title",
+              {},
+              `Ply ${point.ply}, ${match.plies[point.ply - 1].spoken}: ${point.words}`,
+            );
+            const kind = point.wrong ? "wrong" : point.proof ? "bot" : "player";
+            return s("g", { transform: `translate(${x(point.ply)} ${y(point.value)})` }, title, marker(kind));
+          }),
+      ),
+    );
+  }
+
+  const watcher = new ResizeObserver(draw);
+  watcher.observe(element);
+  signal.addEventListener("abort", () => watcher.disconnect());
+  const key = (kind, text) =>
+    h(
+      "span",
+      {},
+      s("svg", { viewBox: "-10 -10 20 20", width: 18, "aria-hidden": "true" }, marker(kind)),
+      text,
+    );
+  const legend = h(
+    "p.legend",
+    {},
+    key("player", "Player's move"),
+    key("bot", "Bot's move"),
+    key("wrong", "False claim"),
+  );
+  return {
+    parts: [element, legend],
+    show(ply) {
+      selected = ply;
+      draw();
+    },
+  };
+}
+
+function marker(kind) {
+  if (kind === "player") return s("circle.marker.player", { r: 4.5 });
+  if (kind === "bot") return s("rect.marker.bot", { x: -4.5, y: -4.5, width: 9, height: 9, rx: 1.5 });
+  return s("path.marker.wrong", { d: "M0-9 9 7H-9z" });
+}

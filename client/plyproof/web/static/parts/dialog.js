@@ -1,0 +1,28 @@
+import { h } from "../dom.js";
+
+/** Ask in a modal dialog. Resolves to the value of the choice, or to null if there was none. */
+export function ask(title, text, choices, cancel = "Cancel") {
+  return new Promise((resolve) => {
+    let answer = null;
+    const option = ({ label, value = null, tone = "primary" }) => {
+      function onclick() {
+        answer = value;
+        dialog.close();
+      }
+      return h("button.button", { type: "button", class: tone, onclick }, label);
+    };
+    function onclose() {
+      dialog.remove();
+      resolve(answer);
+    }
+    const dialog = h(
+      "dialog.card",
+      { "aria-labelledby": "dialog-title", "aria-describedby": "dialog-text", onclose },
+      h("h2", { id: "dialog-title" }, title),
+      h("p", { id: "dialog-text" }, text),
+      h("div.row", {}, [{ label: cancel, tone: "" }, ...choices].map(option)),
+    );
+    document.body.append(dialog);
+    dialog.showModal();
+  });
+}

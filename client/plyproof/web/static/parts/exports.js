@@ -1,0 +1,20 @@
+import { address, request } from "../api.js";
+import { h } from "../dom.js";
+import { complain } from "../signing.js";
+import { button } from "./widgets.js";
+
+async function download(kind, filters) {
+  const response = await request(address(`/export.${kind}`, filters));
+  const [, name] = response.headers.get("Content-Disposition").match(/"(.+)"/);
+  const href = URL.createObjectURL(await response.blob());
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+export function exportButtons(filters, withChess) {
+  return ["json", "csv", ...(withChess ? ["pgn"] : [])].map((kind) => {
+    const name = kind.toUpperCase();
+    const look = { symbol: "download", class: "small", "aria-label": `Export as ${name}` };
+    return button(name, () => download(kind, filters).catch(complain), look);
+  });
+}

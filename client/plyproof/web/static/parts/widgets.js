@@ -1,0 +1,109 @@
+// Small pieces that every page uses.
+
+import { site } from "../api.js";
+import { announce, fill, h } from "../dom.js";
+import { icon } from "./icons.js";
+
+export const short = (hex) => `${hex.slice(0, 6)}…${hex.slice(-4)}`;
+
+/** A sentence from the server, in which `backticks` mark commands. */
+export const prose = (text) => text.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));
+
+/** Each tone has its own icon, so that colour never carries the meaning alone. */
+export function badge(tone, text, symbol = tone) {
+  return h("span.badge", { class: tone }, symbol !== "plain" && icon(symbol), text);
+}
+
+export const waiting = (text) => h("p.waiting", {}, icon("busy"), `${text}…`);
+
+export function failure(error, retry) {
+  const again = retry && button("Try again", () => retry(), { class: "small" });
+  return h("div.failure", { role: "alert" }, icon("warn"), h("p", {}, prose(String(error.message))), again);
+}
+
+/** A button that shows it is at work while an asynchronous action runs, and takes no second click. */
+export function button(label, action, { symbol, ...attributes } = {}) {
+  const element = h(
+    "button.button",
+    { type: "button", "data-key": attributes["aria-label"] ?? String(label), ...attributes },
+    symbol && icon(symbol),
+    label,
+  );
+  element.addEventListener("click", async () => {
+    if (element.ariaBusy || element.ariaDisabled === "true") return;
+    element.ariaBusy = "true";
+    try {
+      await action();
+    } finally {
+      element.ariaBusy = null;
+    }
+  });
+  return element;
+}
+
+export function iconButton(symbol, label, action, attributes) {
+  return button(null, action, { symbol, class: "square", "aria-label": label, title: label, ...attributes });
+}
+
+export function copyButton(shown, text, what) {
+  const mark = h("span", {}, icon("copy"));
+  async function onclick() {
+    try {
+      await navigator.clipboard.writeText(text);
+      fill(mark, icon("good"));
+      announce("Copied.");
+      setTimeout(() => fill(mark, icon("copy")), 1500);
+    } catch {
+      // The clipboard is closed to pages that are not on localhost or HTTPS.
+      prompt(`Copy the ${what}:`, text);
+    }
+  }
+  const label = `${shown}: copy the ${what}`;
+  return h("button.hash", { type: "button", title: text, "aria-label": label, onclick }, shown, mark);
+}
+
+function explorerLink(kind, hex, what) {
+  if (!site.explorer) return copyButton(short(hex), hex, what);
+  const href = `${site.explorer}/${kind}/${hex}`;
+  return h("a.hash", { href, title: hex, target: "_blank", rel: "noreferrer" }, short(hex));
+}
+
+export const transactionLink = (tx) => explorerLink("tx", tx, "transaction hash");
+export const addressLink = (account) => explorerLink("address", account, "address");
+
+/** A description list, from pairs of a name and a value. Pairs with no value are left out. */
+export function facts(pairs) {
+  const rows = pairs.filter(([, value]) => value);
+  return h(
+    "dl.facts",
+    {},
+    rows.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))),
+  );
+}
+
+export const field = (label, control) => h("label.field", {}, h("span", {}, label), control);
+
+/** `options` are pairs of a value and its label. */
+export function select(name, options, chosen, attributes) {
+  const option = ([value, label]) => h("option", { value, selected: `${value}` === `${chosen}` }, label);
+  return h("select", { name, "data-key": name, ...attributes }, options.map(option));
+}
+
+export const upTo = (most) => Array.from({ length: most }, (_, index) => [index + 1, `${index + 1}`]);
+
+export function card(title, ...children) {
+  return h("section.card", { "aria-label": title }, h("h2", {}, title), children);
+}
+
+export function heading(eyebrow, title, ...tools) {
+  const words = h("div", {}, h("p.eyebrow", {}, eyebrow), h("h1", {}, title));
+  return h("header.heading", {}, words, h("div.row", {}, tools));
+}
+
+export function duration(seconds) {
+  const left = Math.max(Math.floor(seconds), 0);
+  const [days, hours, minutes] = [left / 86400, (left / 3600) % 24, (left / 60) % 60].map(Math.floor);
+  if (days) return hours ? `${days}d ${hours}h` : `${days}d`;
+  const two = (number) => `${number}`.padStart(2, "0");
+  return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(left % 60)}`;
+}
