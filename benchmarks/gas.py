@@ -14,6 +14,7 @@ import chess
 import chess.pgn
 
 from benchmarks.gas_ledger import Cost, Ledger, total
+from plyproof.chain.artifacts import arena_artifact
 from plyproof.chain.records import DAY, HOUR, MAX_PLIES, Attack, Bot, Ending, Mode, Verdict
 from plyproof.engines import engine_for
 from plyproof.engines.hints import hints_for
@@ -176,7 +177,7 @@ def oldest_claim(ledger: Ledger) -> Rows:
 
 
 def measure(url: str) -> dict[str, Cost]:
-    ledger = Ledger(url)
+    ledger = Ledger(url, arena_artifact())
     for game in (TICTACTOE, FINGERS, CHESS):
         ledger.deploy_game(game)
     costs = {f"deploy {name}": cost for name, cost in ledger.deployments.items()}

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from plyproof.chain.arena import Arena
-from plyproof.chain.artifacts import Artifact, arena_artifact, load_artifact
+from plyproof.chain.artifacts import Artifact, load_artifact
 from plyproof.chain.history import Transcript, replay_match
 from plyproof.chain.http import HttpTransport
 from plyproof.chain.node import Call, Node, Receipt
@@ -41,13 +41,13 @@ def total(costs: Iterable[Cost]) -> Cost:
 
 
 class Ledger:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, arena: Artifact) -> None:
         self._node = Node(HttpTransport(url))
         accounts = map(checksummed, self.rpc("eth_accounts"))
         self.operator, self.player, self.challenger, *_ = accounts
         self.deployments: dict[str, Cost] = {}
         self._addresses: dict[str, str] = {}
-        self.arena = Arena(self._node, self._deploy(arena_artifact()))
+        self.arena = Arena(self._node, self._deploy(arena))
 
     def rpc(self, method: str, *params: Any) -> Any:
         return self._node.transport.request(method, params)
