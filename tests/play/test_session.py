@@ -53,7 +53,7 @@ def test_matches_are_found_by_their_player(chain):
 
 
 def test_the_audit_catches_an_mcts_bots_wrong_move(chain):
-    session = start_match(chain, "chess", depth=3, algorithm="mcts", seed=1)
+    session = start_match(chain, "chess", depth=4, algorithm="mcts", seed=1)
     assert session.play("e4").verdict == "suboptimal"
     assert audit(chain).exit_status == 1
 

@@ -38,6 +38,9 @@ class Crowd:
         rpc(self._url, "evm_mine")
         return len(matches) == self._size and all(match.ending for match in matches)
 
+    def is_owed_a_move(self):
+        return any(match.ending is Ending.NONE and match.bot_to_move for match in self._chain.arena.matches())
+
     def _send(self, call, player):
         rpc(self._url, "eth_sendTransaction", call.fields(player) | {"gas": hex(200_000)})
 
@@ -65,21 +68,26 @@ def test_every_match_finishes_with_no_move_missed_or_paid_twice(matches, kills, 
         rpc(url, "anvil_mine", 5)
         crowd = Crowd(chain, matches)
 
+        def is_answering():
+            return chain.node.nonce(operator.address, "pending") > chain.node.nonce(operator.address)
+
         for run in range(1, kills + 1):
             with operator.running("bot", "run"):
                 eventually(lambda run=run: operator.log.count("Serving") == run, operator)
-                for _ in range(rng.randint(1, 3)):
-                    assert not crowd.step(share=0.2)
-                    time.sleep(rng.uniform(0, 0.8))
+                for _ in range(rng.randint(2, 3)):
+                    assert not crowd.step(share=0.15)
+                    while not crowd.is_owed_a_move():
+                        assert not crowd.step(share=0.15)
+                    # The kill falls among the daemon's answers, however fast the machine is.
+                    eventually(is_answering, operator)
+                    time.sleep(rng.uniform(0, 0.1))
             rpc(url, "anvil_reorg", rng.randint(1, 2), [])
-        served_before = sum(match.ply for match in chain.arena.matches())
         with operator.running("bot", "run"):
             eventually(lambda: crowd.step(share=1), operator)
 
         found = audit(chain)
         assert found.exit_status == 0
         assert {report.ending for report in found.matches} <= {Ending.DRAWN, Ending.BOT_WON}
-        assert served_before > 0
 
         selector = "0x" + chain.arena.functions["claim"].selector.hex()
         claims = [

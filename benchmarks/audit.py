@@ -1,0 +1,154 @@
+"""The audit of many tic-tac-toe matches on anvil, beside web3's own `get_logs` for the same events.
+
+    python -m benchmarks.audit [MATCHES]
+
+Each row is a process of its own. "CPU" is its time after the imports, and "with imports" is all of it.
+"""
+
+import contextlib
+import json
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from random import Random
+from typing import Any
+from unittest import mock
+
+import requests
+from rich.console import Console
+from rich.table import Column, Table
+
+from plyproof.bot import register
+from plyproof.chain import Connection, connect
+from plyproof.chain.artifacts import arena_artifact
+from plyproof.chain.node import Call
+from plyproof.chain.records import Bot, Ending
+from plyproof.engines import choose, engine_for
+from tests.support.nodes import rpc, run_anvil
+
+AT_ONCE = 100
+"""Matches that are played side by side, a ply of each in a block."""
+
+
+def play_matches(chain: Connection, bot: Bot, count: int, rng: Random) -> None:
+    """Random players against the honest bot, each move in a transaction of its own."""
+    url, arena, game = chain.node.name, chain.arena, chain.game_of(bot)
+    engine, players = engine_for(game), rpc(url, "eth_accounts")[1:]
+
+    def mine(calls: list[tuple[Call, str]]) -> None:
+        sends = [call.fields(sender) | {"gas": hex(500_000)} for call, sender in calls]
+        batch = [{"jsonrpc": "2.0", "id": 1, "method": "eth_sendTransaction", "params": [tx]} for tx in sends]
+        requests.post(url, json=batch).raise_for_status()
+        rpc(url, "evm_mine")
+
+    for done in range(0, count, AT_ONCE):
+        first = arena.counts().matches + 1
+        mine([(arena.open(bot, n % 2 == 1), rng.choice(players)) for n in range(min(AT_ONCE, count - done))])
+        while live := [match for match in arena.matches(first=first) if match.ending is Ending.NONE]:
+            calls = []
+            for match in live:
+                if match.bot_to_move:
+                    move, score = choose(engine, match.position, bot.terms.depth, 0, rng, {})
+                    calls.append((arena.claim(match, move, score), bot.operator))
+                else:
+                    calls.append((arena.play(match, rng.choice(game.moves(match.position))), match.player))
+            mine(calls)
+
+
+def audit_job(url: str, arena: str) -> Callable[[], object]:
+    """The command itself, with its usual output."""
+    import plyproof.audit
+    import plyproof.chain.http  # noqa: F401
+    from plyproof.cli.entry import run
+
+    def job() -> None:
+        if run(["audit", "--rpc", url, "--arena", arena]) != 0:
+            raise RuntimeError("The audit did not find every claim true.")
+
+    return job
+
+
+def get_logs_job(url: str, arena: str) -> Callable[[], object]:
+    from web3 import HTTPProvider, Web3
+
+    web3 = Web3(HTTPProvider(url, {"timeout": 600}))
+    contract = web3.eth.contract(Web3.to_checksum_address(arena), abi=arena_artifact().abi)
+    return lambda: contract.events.Moved.get_logs(from_block=0)
+
+
+def measure_here(job: Callable[[], object]) -> dict[str, float]:
+    sizes, send = [], requests.Session.send
+
+    def counting(session: requests.Session, *arguments: Any, **options: Any) -> requests.Response:
+        response = send(session, *arguments, **options)
+        sizes.append(len(response.content))
+        return response
+
+    with mock.patch.object(requests.Session, "send", counting), contextlib.redirect_stdout(sys.stderr):
+        cpu, wall = time.process_time(), time.perf_counter()
+        job()
+        cpu, wall = time.process_time() - cpu, time.perf_counter() - wall
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return {
+        "CPU s": cpu,
+        "with imports": time.process_time(),
+        "wall s": wall,
+        "requests": len(sizes),
+        "MB fetched": sum(sizes) / 1e6,
+        "peak MB": peak / 1e6,
+    }
+
+
+def measure(job: str, chain: Connection, home: Path) -> dict[str, float]:
+    command = [sys.executable, "-m", "benchmarks.audit", job, chain.node.name, chain.arena.address]
+    env = os.environ | {"PLYPROOF_HOME": str(home)}
+    figures: dict[str, float] = json.loads(
+        subprocess.run(command, env=env, capture_output=True, check=True).stdout
+    )
+    return figures
+
+
+def main(count: int) -> None:
+    rows, rng = {}, Random(0)
+    with (
+        tempfile.TemporaryDirectory() as name,
+        run_anvil("--gas-limit", "100000000", "--prune-history", "64") as url,
+    ):
+        folder = Path(name)
+        os.environ["PLYPROOF_HOME"] = str(folder / "operator")
+        chain = connect(rpc=url)
+        bot = register(chain, "tictactoe")
+        rpc(url, "evm_setAutomine", False)
+
+        play_matches(chain, bot, count, rng)
+        events = sum(match.ply for match in chain.arena.matches())
+        stock = rows[f"web3 get_logs, {events:,} events"] = measure("get_logs", chain, folder)
+        cold = rows[f"cold audit, {count:,} matches"] = measure("audit", chain, folder / "auditor")
+        rows["again, nothing new"] = measure("audit", chain, folder / "auditor")
+        play_matches(chain, bot, count // 20, rng)
+        rows[f"again, {count // 20:,} new"] = measure("audit", chain, folder / "auditor")
+        play_matches(chain, bot, 9 * count - count // 20, rng)
+        large = rows[f"cold audit, {10 * count:,} matches"] = measure("audit", chain, folder / "newcomer")
+
+    table = Table("", *(Column(name, justify="right") for name in cold))
+    for label, figures in rows.items():
+        table.add_row(label, *(f"{figure:,.2f}".removesuffix(".00") for figure in figures.values()))
+    Console(width=120).print(table)
+    print(f"The cold audit takes {cold['CPU s'] / stock['CPU s']:.2f} of the CPU time of get_logs.")
+    ratios = (large[column] / cold[column] for column in ("CPU s", "wall s"))
+    print(
+        "Ten times the matches take {:.1f} times the CPU time and {:.1f} times the wall time.".format(*ratios)
+    )
+
+
+if __name__ == "__main__":
+    JOBS = {"audit": audit_job, "get_logs": get_logs_job}
+    if len(sys.argv) == 4:
+        print(json.dumps(measure_here(JOBS[sys.argv[1]](*sys.argv[2:]))))
+    else:
+        main(int(sys.argv[1]) if len(sys.argv) > 1 else 2000)
