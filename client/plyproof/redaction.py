@@ -6,10 +6,15 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 # Shorter pieces of a URL are words such as "v2" and "rpc", and hiding them would garble messages.
 _SHORTEST = 6
+_PLAIN_WORDS = re.compile(r"(?:[-_/]|eth|ethereum|base|op|optimism|arbitrum|sepolia|hoodi|public|server)+")
+# Some providers put the key in the host name.
+_KEY_IN_HOST = re.compile(r"(?=.*[0-9])[0-9a-z]{20,}")
 _URL_LOGGERS = (
     "web3.providers.HTTPProvider",
     "web3._utils.http_session_manager.HTTPSessionManager",
+    "urllib3.connection",
     "urllib3.connectionpool",
+    "urllib3.poolmanager",
     "urllib3.util.retry",
 )
 _secrets: set[str] = set()
@@ -28,18 +33,23 @@ def hide_url(url: str) -> str:
     except ValueError:
         hide(url)
         return "***"
-    pieces = [parts.username or "", parts.password or "", parts.query, *parts.path.split("/")]
-    for piece in pieces + [value for _, value in parse_qsl(parts.query)]:
+    # Each part is hidden whole as well, which covers a secret that is too short to hide alone.
+    login, tail = parts.netloc.rpartition("@")[0], url.partition(parts.netloc)[2] if parts.netloc else url
+    pieces = [login and f"{login}@", parts.username or "", parts.password or "", parts.query]
+    others = [tail, *parts.path.split("/"), *(value for _, value in parse_qsl(parts.query))]
+    pieces += [piece for piece in others if not _PLAIN_WORDS.fullmatch(piece)]
+    pieces += [label for label in (parts.hostname or "").split(".") if _KEY_IN_HOST.fullmatch(label)]
+    for piece in pieces:
         hide(piece)
         hide(unquote(piece))
     for name in _URL_LOGGERS:
         logging.getLogger(name).addFilter(_redact_record)
-    return origin(url) if url.rstrip("/") == origin(url) else f"{origin(url)}/***"
+    return f"{origin(url)}/***" if login or tail.strip("/") else origin(url)
 
 
 def origin(url: str) -> str:
     parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+    return redact(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}")
 
 
 def redact(text: str) -> str:

@@ -9,11 +9,14 @@ from eth_hash.auto import keccak
 
 from plyproof.chain.artifacts import Artifact, load_artifact
 from plyproof.chain.node import Node, data, quantity
-from plyproof.chain.transport import RpcError
+from plyproof.chain.transport import RpcError, attempts
 from plyproof.chain.units import checksummed
 from plyproof.errors import Trouble
 from plyproof.games import AnyGame, game_names, get_game
 from plyproof.games.base import ARTIFACTS
+
+_MOST_LAG = 16
+"""Blocks by which one of a provider's nodes may trail another."""
 
 
 class UnknownCode(Trouble):
@@ -68,19 +71,43 @@ class Creation:
     constructor: bytes
 
 
-def find_creation(node: Node, address: str, block: int) -> Creation | None:
-    """The transaction in `block` that deployed `address`, if the node has it.
+def checked_creation(node: Node, address: str, block: int, artifact: Artifact) -> Creation | None:
+    """The transaction that deployed `address` with the artifact's constructor. None if the node cannot tell.
 
-    Another constructor could leave the same code behind with planted storage, such as credits.
+    Another constructor could leave the same code behind with planted storage, such as credits. `block` is
+    from that storage too, so a block without the transaction is as bad as the wrong constructor.
     """
+    for last in attempts(3):
+        creations = _creations_in(node, block)
+        if creations and address in creations:
+            if is_constructor_of(creations[address].constructor, artifact):
+                return creations[address]
+            break
+        if not _has_own_numbers(node):
+            return None
+        if last and creations is None and block <= node.head().number + _MOST_LAG:
+            return None
+    raise UnknownCode(f"The arena at {address} was set up by unknown code, so its storage may be forged.")
 
-    def search(fields: dict[str, list[dict[str, str]]] | None) -> Creation | None:
-        for tx in fields["transactions"] if fields else ():
-            if not tx.get("to") and created_address(tx["from"], quantity(tx["nonce"])) == address:
-                return Creation(tx["from"], quantity(tx["nonce"]), data(tx["input"]))
-        return None
+
+def _has_own_numbers(node: Node) -> bool:
+    try:
+        return node.has_own_numbers
+    except RpcError:
+        return False
+
+
+def _creations_in(node: Node, block: int) -> dict[str, Creation] | None:
+    """The contracts that a block's transactions deployed, by address. None if the node lacks the block."""
+
+    def read(fields: dict[str, list[dict[str, str]]] | None) -> dict[str, Creation] | None:
+        if fields is None:
+            return None
+        sent = [tx for tx in fields["transactions"] if not tx.get("to") and "nonce" in tx]
+        made = [Creation(tx["from"], quantity(tx["nonce"]), data(tx["input"])) for tx in sent]
+        return {created_address(creation.deployer, creation.nonce): creation for creation in made}
 
     try:
-        return node.ask(search, "eth_getBlockByNumber", hex(block), True)
+        return node.ask(read, "eth_getBlockByNumber", hex(block), True)
     except RpcError:
         return None

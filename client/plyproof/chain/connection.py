@@ -1,5 +1,6 @@
 """One chain as a command sees it: the node, the accounts, and the contracts whose code is known."""
 
+import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,10 +13,9 @@ from plyproof.chain.artifacts import arena_artifact
 from plyproof.chain.code import (
     Creation,
     UnknownCode,
+    checked_creation,
     created_address,
-    find_creation,
     identify_game,
-    is_constructor_of,
     is_runtime_of,
 )
 from plyproof.chain.deployments import Deployment, read_deployment
@@ -182,7 +182,7 @@ class Connection:
             max_fee = parse_amount(self.settings.get("MAX_FEE", f"{policy.max_fee}wei"), "gwei")
         # The embedded chain mines only when it is sent something, so nothing there is ever buried.
         confirmations = 1 if self.embedded else self.options.confirmations or policy.confirmations
-        return replace(policy, max_fee=max_fee, confirmations=confirmations)
+        return replace(policy, max_fee=max_fee, confirmations=confirmations, no_pool=self.embedded)
 
     def skip_to(self, timestamp: int) -> None:
         """Move the embedded chain's clock forward."""
@@ -204,10 +204,12 @@ class Connection:
                 f"The contract at {address} is unknown code, not an arena that this client knows."
             )
         arena = Arena(self.node, address)
-        self.creation = find_creation(self.node, address, arena.deployment_block)
-        if self.creation and not is_constructor_of(self.creation.constructor, arena_artifact()):
-            raise UnknownCode(
-                f"The arena at {address} was set up by unknown code, so its storage may be forged."
+        self.creation = checked_creation(self.node, address, arena.deployment_block, arena_artifact())
+        if self.creation is None and address not in self.deployment().arenas:
+            logging.getLogger(__name__).warning(
+                "Warning: the code at %s is known, but the node cannot show the transaction that deployed "
+                "it, so its first storage is unchecked. Stake only if you trust its deployer.",
+                address,
             )
         return arena
 

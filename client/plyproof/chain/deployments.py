@@ -20,6 +20,10 @@ class Deployment:
     earlier_arenas: list[str] = field(default_factory=list)
     """Arenas that `deploy --fresh` has replaced. They may still hold matches and bonds."""
 
+    @property
+    def arenas(self) -> list[str]:
+        return [*self.earlier_arenas, *filter(None, [self.arena])]
+
 
 def read_deployment(path: Path, chain_id: int) -> Deployment:
     if not path.exists():
@@ -29,7 +33,7 @@ def read_deployment(path: Path, chain_id: int) -> Deployment:
         if fields["format"] == FORMAT:
             return Deployment(
                 chain_id,
-                arena=fields["arena"] and parse_address(fields["arena"]),
+                arena=None if fields["arena"] is None else parse_address(fields["arena"]),
                 games={name: parse_address(address) for name, address in fields["games"].items()},
                 earlier_arenas=[parse_address(address) for address in fields["earlier_arenas"]],
             )

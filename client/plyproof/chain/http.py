@@ -2,6 +2,7 @@
 
 import re
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -22,15 +23,24 @@ BATCH_SIZE = 100
 LONGEST_WAIT = 60
 TIMEOUT = 60
 
+# A URL that has never answered is more likely wrong than busy.
+_ATTEMPTS_UNTIL_ANSWERED = 4
+# A log query that is too wide can also show as a timeout, an error page or a "rate limit".
+_ATTEMPTS_AT_A_RANGE = 3
+
 # Providers use -32005 both for a rate limit and for too many logs. For logs the reader shrinks instead.
 _LIMIT_EXCEEDED = -32005
 _RATE_LIMIT_CODES = (429, -32007, -32016, -32029, -32090)
 _RATE_LIMIT_WORDS = re.compile(r"rate.?limit|too many requests|per second|try again later", re.IGNORECASE)
 
 
+# Replies that cannot be matched to their requests are dropped here, so web3's warning of them is noise.
+warnings.filterwarnings("ignore", "Received batch response with missing `id`")
+
+
 class _Transient(Exception):
-    def __init__(self, cause: str, wait: float = 0) -> None:
-        self.cause, self.wait = cause, wait
+    def __init__(self, cause: str, wait: float = 0, *, throttled: bool = False) -> None:
+        self.cause, self.wait, self.throttled = cause, wait, throttled
 
 
 class HttpTransport(Transport):
@@ -50,15 +60,21 @@ class HttpTransport(Transport):
 
     def request(self, method: str, params: Sequence[Any]) -> Any:
         def attempt() -> Any:
-            reply = self._post(method, lambda: self._provider.make_request(RPCEndpoint(method), params))
+            reply = self._post(lambda: self._provider.make_request(RPCEndpoint(method), params))
             return _result(method, reply)
 
-        # A URL that has never answered is more likely wrong than busy.
-        for last in transport.attempts(ATTEMPTS):
+        for count, last in enumerate(transport.attempts(ATTEMPTS), 1):
             try:
                 return attempt()
             except _Transient as failure:
-                if last or failure.wait > LONGEST_WAIT or (not self._answered and self.requests >= 4):
+                if failure.wait > LONGEST_WAIT:
+                    raise Trouble(
+                        f"The node at {self.name} asks for a wait of {failure.wait:,.0f} s "
+                        f"({failure.cause}). Try again then, or use another node."
+                    ) from None
+                if count >= _ATTEMPTS_AT_A_RANGE and _spans_blocks(method, params) and not failure.throttled:
+                    raise RpcError(method, None, failure.cause) from None
+                if last or (count >= _ATTEMPTS_UNTIL_ANSWERED and not self._answered):
                     raise Trouble(f"The node at {self.name} did not answer: {failure.cause}.") from None
                 transport.pause(failure.wait)
         raise AssertionError("the last attempt returns or raises")
@@ -80,19 +96,20 @@ class HttpTransport(Transport):
         """The replies in order, or a None for each if the requests must go one by one."""
         if self._takes_batches and len(group) > 1:
             payload = [(RPCEndpoint(method), params) for method, params in group]
+            replies: Any
             try:
-                replies = self._post("a batch", lambda: self._provider.make_batch_request(payload))
+                replies = self._post(lambda: self._provider.make_batch_request(payload))
             except _Transient as failure:
                 transport.pause(min(failure.wait, LONGEST_WAIT))
                 return [None] * len(group)
-            except (Trouble, TypeError, AttributeError):
+            except (Trouble, TypeError, AttributeError, KeyError):
                 replies = None
-            if isinstance(replies, list) and len(replies) == len(group):
-                return replies
+            if _answers_each(replies, len(group)):
+                return list(replies)
             self._takes_batches = False
         return [None] * len(group)
 
-    def _post(self, method: str, send: Callable[[], Any]) -> Any:
+    def _post(self, send: Callable[[], Any]) -> Any:
         # The libraries' own exceptions quote the URL, so none of them is chained or repeated.
         self.requests += 1
         try:
@@ -110,19 +127,35 @@ class HttpTransport(Transport):
         else:
             self._answered = True
             return reply
-        self._answered = True
-        return self._error_reply(method, response)
+        return self._error_reply(response)
 
-    def _error_reply(self, method: str, response: Any) -> Any:
+    def _error_reply(self, response: Any) -> Any:
         status = response.status_code
         if status in (408, 429) or status >= 500:
-            raise _Transient(f"HTTP {status}", _retry_after(response.headers.get("Retry-After", "")))
+            self._answered = True
+            wait = _retry_after(response.headers.get("Retry-After", ""))
+            raise _Transient(f"HTTP {status}", wait, throttled=status == 429)
         if status == 401:
             raise Trouble(f"The node at {self.name} refused the API key or password (HTTP 401).")
         try:
             return {"error": response.json()["error"]}
-        except (ValueError, KeyError, TypeError):
-            raise RpcError(method, status, f"HTTP {status} from {self.name}") from None
+        except (ValueError, KeyError, TypeError, RecursionError):
+            # These speak of the request. Any other page is a firewall's or a gateway's, and may pass.
+            if status in (400, 413):
+                return {"error": {"code": status, "message": f"HTTP {status} from {self.name}"}}
+            raise _Transient(f"HTTP {status}") from None
+
+
+def _spans_blocks(method: str, params: Sequence[Any]) -> bool:
+    return method == "eth_getLogs" and params[0].get("fromBlock") != params[0].get("toBlock")
+
+
+def _answers_each(replies: Any, count: int) -> bool:
+    """Whether each request has a reply of its own. web3 sorts them by id, unless one has none."""
+    if not isinstance(replies, list) or len(replies) != count:
+        return False
+    ids = [reply.get("id") if isinstance(reply, dict) else None for reply in replies]
+    return len({number for number in ids if isinstance(number, int)}) == count
 
 
 def _result(method: str, reply: Any) -> Any:
@@ -142,10 +175,8 @@ def _result(method: str, reply: Any) -> Any:
 
 def _retry_after(header: str) -> float:
     try:
-        return (
-            int(header)
-            if header.isdigit()
-            else max(0, parsedate_to_datetime(header).timestamp() - time.time())
-        )
-    except ValueError:
+        if re.fullmatch(r"[0-9]{1,12}(\.[0-9]*)?", header):
+            return float(header)
+        return max(0, parsedate_to_datetime(header).timestamp() - time.time())
+    except (ValueError, OverflowError):
         return 0

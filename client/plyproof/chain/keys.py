@@ -1,6 +1,7 @@
 """Private keys and encrypted keystores. No message here ever holds a key or a password."""
 
 import json
+import os
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 from eth_account import Account
 from eth_account.signers.local import LocalAccount
 
+from plyproof.chain.settings import WRAPPING
 from plyproof.errors import InputError
 from plyproof.files import home, read_json, read_text, write_text
 from plyproof.redaction import hide
@@ -24,7 +26,7 @@ _DEVELOPMENT_PHRASE = "test test test test test test test test test test test ju
 
 def parse_key(text: str, source: str) -> LocalAccount:
     """The account of exactly 64 hex digits. With one missing, a library would give another account."""
-    digits = text.strip("\ufeff \t\r\n'\"").removeprefix("0x").removeprefix("0X")
+    digits = text.strip(WRAPPING).removeprefix("0x").removeprefix("0X")
     hide(digits)
     if not re.fullmatch(r"[0-9a-fA-F]*", digits):
         raise InputError(f"The key in {source} has characters that are not hex digits.")
@@ -55,30 +57,50 @@ def read_keystore(path: Path) -> dict[str, Any]:
     """A version 3 keystore, as plyproof, geth and Foundry write them, still encrypted."""
     document = read_json(path, KEYSTORE_LIMIT, "keystore")
     try:
-        fields = {name.lower(): value for name, value in document.items()}
+        fields = _lowered(document)
         kdf, costs = fields["crypto"]["kdf"], fields["crypto"]["kdfparams"]
         if kdf == "scrypt":
             affordable = int(costs["n"]) * int(costs["r"]) * int(costs["p"]) <= _MOST_SCRYPT_WORK
         else:
             affordable = int(costs["c"]) <= _MOST_PBKDF2_ROUNDS
         affordable &= int(costs["dklen"]) <= 64
-    except (AttributeError, KeyError, TypeError, ValueError, OverflowError):
+        kind = (fields["version"], fields["crypto"]["cipher"])
+    except (AttributeError, KeyError, TypeError, ValueError, OverflowError, RecursionError):
         raise InputError(f"{path} is not an Ethereum keystore.") from None
+    if kind != (3, "aes-128-ctr"):
+        raise InputError(f"The keystore {path} is not of version 3 with the cipher aes-128-ctr.")
     if not affordable:
         raise InputError(f"The keystore {path} asks for more memory or time than the limit allows.")
     return fields
 
 
+def _lowered(fields: dict[str, Any]) -> dict[str, Any]:
+    """Names in lower case, as the decoder reads them, so that the costs which are checked are its own."""
+    return {
+        name.lower(): _lowered(value) if isinstance(value, dict) else value for name, value in fields.items()
+    }
+
+
+def _password_bytes(password: str) -> Any:
+    # The environment can hold bytes that are not UTF-8. eth-account takes bytes, whatever its types say.
+    return password.rstrip("\r\n").encode(errors="surrogateescape")
+
+
 def unlock(path: Path, password: str) -> LocalAccount:
     keystore = read_keystore(path)
     try:
-        key = Account.decrypt(keystore, password.rstrip("\r\n"))
+        key = Account.decrypt(keystore, _password_bytes(password))
     except Exception as error:
         # The decoder raises many kinds of error, and their text may quote the file.
         if "MAC mismatch" in str(error):
             raise InputError(f"Wrong password for the keystore {path}.") from None
         raise InputError(f"The keystore {path} is damaged or of an unknown kind.") from None
-    return parse_key(bytes(key).rjust(32, b"\0").hex(), f"the keystore {path}")
+    account = parse_key(bytes(key).rjust(32, b"\0").hex(), f"the keystore {path}")
+    # The MAC leaves out the IV, so damage there decrypts without complaint, to another key.
+    stated = str(keystore.get("address") or account.address).lower().removeprefix("0x")
+    if stated != account.address[2:].lower():
+        raise InputError(f"The keystore {path} is damaged: its key is not that of the address in it.")
+    return account
 
 
 def keystore_path(settings: Mapping[str, str], named: Path | None) -> Path:
@@ -89,6 +111,9 @@ def stored_password(settings: Mapping[str, str], password_file: Path | None) -> 
     """The password from a file or the environment, if either gives one."""
     path = password_file or settings.get("PASSWORD_FILE")
     if path:
+        # The name is not repeated: it may be the password itself.
+        if not os.path.exists(Path(path).expanduser()):  # noqa: PTH110 (Path.exists raises for a long name)
+            raise InputError("The password file does not exist. Give a file's name, and not the password.")
         return read_text(Path(path).expanduser(), KEYSTORE_LIMIT, "password file").partition("\n")[0]
     return settings.get("PASSWORD")
 
@@ -125,7 +150,7 @@ def write_keystore(path: Path, account: LocalAccount, password: str) -> None:
     refuse_to_replace(path)
     if not password.rstrip("\r\n"):
         raise InputError("The password must not be empty.")
-    write_text(path, json.dumps(Account.encrypt(account.key, password.rstrip("\r\n"))) + "\n", private=True)
+    write_text(path, json.dumps(Account.encrypt(account.key, _password_bytes(password))) + "\n", private=True)
 
 
 def _account(key: bytes) -> LocalAccount:

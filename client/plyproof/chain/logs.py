@@ -11,11 +11,13 @@ from typing import Any
 from plyproof.chain.arena import Arena
 from plyproof.chain.records import Step
 from plyproof.chain.transport import RpcError, attempts
+from plyproof.errors import Trouble
 
 FIRST_SPAN = 2048
 SCAN_REQUESTS = 1000
 """The most requests spent searching the chain when the pointers lead nowhere."""
-_PROBE_AFTER = 20
+_PROBE_AFTER = 8
+_WALKS = 5
 
 
 @dataclass
@@ -31,6 +33,8 @@ class Trail:
     """The first moves, which need no fetching."""
     found: list[Step] = field(default_factory=list)
     refusal: str | None = None
+    searched_to: int | None = None
+    """The lowest block that was searched, where the pointers lead nowhere."""
 
     @property
     def complete(self) -> bool:
@@ -54,23 +58,37 @@ class LogReader:
         self._span = FIRST_SPAN
         self._refused_span: int | None = None
         self._successes = 0
-        self._pointers_work = False
+        self._pointers_work: bool | None = None
 
     def follow(self, event: str, trails: Sequence[Trail]) -> None:
         """Complete the trails as far as the node allows. `event` is "Moved" or "DisputeMoved"."""
-        for _ in attempts(4):
+        for last in attempts(_WALKS):
             trails = [trail for trail in trails if not trail.complete]
-            self._walk(event, trails)
+            if self._pointers_work is not False:
+                # A node may cut a long answer short without a word, so the last walk goes block by block.
+                self._walk(event, trails, narrow=last)
             if all(trail.complete for trail in trails):
                 return
-        if not self._pointers_work:
-            self._scan(event, [trail for trail in trails if not trail.complete])
+            if not self._trusts_pointers():
+                self._scan(event, trails)
+                return
 
-    def _walk(self, event: str, trails: Sequence[Trail]) -> None:
+    def _trusts_pointers(self) -> bool:
+        if self._pointers_work is None:
+            try:
+                self._pointers_work = self._arena.node.has_own_numbers
+            except Trouble:
+                return False
+            if not self._pointers_work:
+                # What was refused may only have been blocks that this chain does not have.
+                self._span, self._refused_span = FIRST_SPAN, None
+        return self._pointers_work
+
+    def _walk(self, event: str, trails: Sequence[Trail], *, narrow: bool) -> None:
         while trails:
             last = max(trail.block for trail in trails)
             lowest = max(min(trail.lowest_block for trail in trails), self._arena.deployment_block)
-            first = min(max(last - self._span + 1, lowest), last)
+            first = last if narrow else min(max(last - self._span + 1, lowest), last)
             group = [trail for trail in trails if trail.block >= first]
             if self._fetch(event, group, first, last):
                 # A trail that still points into this range has gone cold.
@@ -79,6 +97,8 @@ class LogReader:
     def _scan(self, event: str, trails: Sequence[Trail]) -> None:
         """Search back from the head: on Arbitrum, a contract's block numbers are another chain's."""
         last = self._arena.node.head().number
+        for trail in trails:
+            trail.searched_to = last
         for _ in range(SCAN_REQUESTS):
             trails = [trail for trail in trails if not trail.complete]
             if not trails or last < 0:
@@ -88,6 +108,8 @@ class LogReader:
                 if any(trail.refusal for trail in trails):
                     return
                 last = first - 1
+                for trail in trails:
+                    trail.searched_to = first
 
     def _fetch(self, event: str, trails: Sequence[Trail], first: int, last: int) -> bool:
         """Advance the trails through a range of blocks. False means: ask again for fewer blocks."""
@@ -115,7 +137,6 @@ class LogReader:
             trail.refusal = None
             while not trail.complete and (trail.id, trail.number) in events:
                 step, previous_block = events[trail.id, trail.number]
-                self._pointers_work |= step.block == trail.block
                 trail.found.append(step)
                 trail.number, trail.block = trail.number - 1, previous_block
         return True
@@ -136,13 +157,13 @@ class LogReader:
             self._span *= 2
 
 
-def _decode(logs: list[dict[str, Any]]) -> dict[tuple[int, int], tuple[Step, int]]:
+def _decode(logs: list[dict[str, Any]] | None) -> dict[tuple[int, int], tuple[Step, int]]:
     """Events by id and move number. Their data is: number, move, a match's score, previous block.
 
     The words are sliced out directly, since a general ABI decoder would be most of an audit's time.
     """
     events = {}
-    for log in logs:
+    for log in logs or ():
         if log.get("removed"):
             continue
         words = log["data"]

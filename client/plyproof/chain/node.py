@@ -18,6 +18,9 @@ FALLBACK_CONFIRMATIONS = 64
 """How deep a block must lie to count as final where the node has no `finalized` tag."""
 
 _OUT_OF_GAS = re.compile(r"gas|execution aborted|timeout", re.IGNORECASE)
+_FINAL_REFUSAL = re.compile(r"revert|funds", re.IGNORECASE)
+# NUMBER, stored and returned.
+_RETURN_BLOCK_NUMBER = bytes.fromhex("4360005260206000f3")
 
 
 class OutOfGas(Trouble):
@@ -74,6 +77,13 @@ def data(text: str) -> bytes:
     return bytes.fromhex(text.removeprefix("0x"))
 
 
+def digest(text: str) -> str:
+    """A hash, in the one form that is compared and shown."""
+    if not re.fullmatch(r"0x[0-9a-fA-F]{64}", text):
+        raise ValueError("not a hash")
+    return text.lower()
+
+
 def _tag(block: BlockTag) -> str:
     return hex(block) if isinstance(block, int) else block
 
@@ -83,21 +93,27 @@ def _block(fields: Any) -> Block | None:
         return None
     number, timestamp, gas_limit = (quantity(fields[key]) for key in ("number", "timestamp", "gasLimit"))
     base_fee = fields.get("baseFeePerGas")
-    return Block(number, fields["hash"], timestamp, gas_limit, quantity(base_fee) if base_fee else None)
+    return Block(
+        number, digest(fields["hash"]), timestamp, gas_limit, quantity(base_fee) if base_fee else None
+    )
 
 
 def _receipt(fields: Any) -> Receipt | None:
     if fields is None or fields["blockNumber"] is None:
         return None
     return Receipt(
-        tx=fields["transactionHash"],
+        tx=digest(fields["transactionHash"]),
         succeeded=quantity(fields["status"]) == 1,
         block=quantity(fields["blockNumber"]),
         gas=quantity(fields["gasUsed"]),
         gas_price=quantity(fields.get("effectiveGasPrice") or "0x0"),
         contract=checksummed(fields["contractAddress"]) if fields.get("contractAddress") else None,
-        logs=list(fields["logs"]),
+        logs=[_log(log) for log in fields["logs"] or ()],
     )
+
+
+def _log(fields: Any) -> dict[str, Any]:
+    return {**fields, "address": fields["address"].lower(), "topics": list(map(digest, fields["topics"]))}
 
 
 def _call_failure(error: RpcError) -> PlyproofError:
@@ -122,7 +138,21 @@ class Node:
         return self.ask(quantity, "eth_chainId")
 
     def block(self, block: BlockTag) -> Block | None:
-        return self.ask(_block, "eth_getBlockByNumber", _tag(block), False)
+        """None if the node does not have it, which some say with null and some with an error."""
+        try:
+            return self.ask(_block, "eth_getBlockByNumber", _tag(block), False)
+        except RpcError:
+            if block == "latest":
+                raise
+            return None
+
+    @cached_property
+    def has_own_numbers(self) -> bool:
+        """Whether contracts see this chain's own block numbers. On Arbitrum they see another chain's."""
+        height = self.head().number
+        seen = int.from_bytes(self.call(Call(None, _RETURN_BLOCK_NUMBER, "reading the block number"), height))
+        # Some nodes run a call in the block that it names, and some in the next.
+        return seen - height in (0, 1)
 
     def head(self) -> Block:
         for _ in attempts(3):
@@ -132,19 +162,13 @@ class Node:
 
     def is_canonical(self, block: Block) -> bool:
         """Whether a block that was seen before is still part of the chain."""
-        try:
-            now = self.block(block.number)
-        except RpcError:
-            return False
+        now = self.block(block.number)
         return now is not None and now.hash == block.hash
 
     def finalized(self, head: Block) -> tuple[int, bool]:
         """The highest final block, and whether the node named it (or else it is a count of confirmations)."""
-        try:
-            if block := self.block("finalized"):
-                return min(block.number, head.number), True
-        except RpcError:
-            pass
+        if block := self.block("finalized"):
+            return min(block.number, head.number), True
         return max(head.number - FALLBACK_CONFIRMATIONS, 0), False
 
     def balance(self, address: str) -> int:
@@ -171,7 +195,11 @@ class Node:
         return self._execute(quantity, "eth_estimateGas", call.fields(sender))
 
     def receipt(self, tx_hash: str) -> Receipt | None:
-        return self.ask(_receipt, "eth_getTransactionReceipt", tx_hash)
+        try:
+            return self.ask(_receipt, "eth_getTransactionReceipt", tx_hash)
+        except RpcError:
+            # While geth builds its index, it gives an error for a hash that it does not know.
+            return None
 
     def knows(self, tx_hashes: Sequence[str]) -> list[bool]:
         """Whether each transaction is in the node's pool or chain."""
@@ -180,12 +208,12 @@ class Node:
 
     def _execute(self, read: Callable[[Any], T], method: str, *params: Any) -> T:
         # Behind a load balancer, the node that is asked may not have the block yet.
-        for last in attempts(4):
+        for last in attempts(6):
             try:
                 return self.ask(read, method, *params)
             except RpcError as error:
                 failure = _call_failure(error)
-                if last or failure is not error or "revert" in error.message:
+                if last or failure is not error or _FINAL_REFUSAL.search(error.message):
                     raise failure from None
         raise AssertionError("the last attempt returns or raises")
 

@@ -76,9 +76,10 @@ def as_revert(error: RpcError) -> Reverted | None:
     payload = error.data
     while isinstance(payload, dict):
         payload = payload.get("data") or payload.get("originalError")
-    if not isinstance(payload, str) or not re.fullmatch(r"0x(?:[0-9a-fA-F]{2}){4,}", payload):
+    found = isinstance(payload, str) and re.fullmatch(r"(?:Reverted )?0x((?:[0-9a-fA-F]{2}){4,})", payload)
+    if not found:
         return None
-    encoded = bytes.fromhex(payload[2:])
+    encoded = bytes.fromhex(found[1])
     known = known_errors().get(encoded[:4])
     if known is None:
         return None

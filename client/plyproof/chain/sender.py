@@ -4,7 +4,10 @@ An entry in the journal is pending exactly while the account's nonce has not pas
 reorg needs no special case: whatever is pending and unknown to the node is sent again, under its own nonce.
 """
 
+import re
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +16,7 @@ from eth_account.signers.local import LocalAccount
 from filelock import FileLock
 
 from plyproof.chain import transport
-from plyproof.chain.fees import gas_limit, read_market
+from plyproof.chain.fees import TRANSACTION_CAP, gas_limit, read_market
 from plyproof.chain.journal import Entry, Journal, intent_of
 from plyproof.chain.node import Call, Node, Receipt
 from plyproof.chain.reverts import Reverted
@@ -23,6 +26,8 @@ from plyproof.errors import InputError, Trouble
 
 # Only for the amount in a message, where the node will not estimate for an account that cannot pay.
 _TYPICAL_GAS = 200_000
+_ALREADY_KNOWN = re.compile(r"already.?(known|imported|exists)|\bknown transaction", re.IGNORECASE)
+_NONCE_USED = re.compile(r"nonce.*too low|old.?nonce|nonce.*already", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -37,15 +42,37 @@ class Policy:
     """Seconds to wait for the receipt of a nonce that has been used."""
     timeout: float = 900
     poll: float = 2
+    no_pool: bool = False
+    """Whether the node mines a transaction before it answers. Then what is pending has never arrived."""
 
 
 class Unfunded(InputError):
     def __init__(self, address: str, balance: int, needed: int, what: str) -> None:
         self.address, self.balance, self.needed = address, balance, needed
+        # Rounded up, so that the amount which is shown is enough.
+        unit = 10 ** max(len(str(needed)) - 3, 0)
+        enough = format_ether(-(-needed // unit) * unit)
         super().__init__(
-            f"The account {address} has {format_ether(balance)} and needs about {format_ether(needed)} "
+            f"The account {address} has {format_ether(balance)} and needs about {enough} "
             f"for {what}. Fund it and run the command again."
         )
+
+
+class _Unsettled(Trouble):
+    """A transaction was sent, and its fate is not known. The message names its hash."""
+
+
+@contextmanager
+def _may_be_mined(entry: Entry) -> Iterator[None]:
+    """Make an outage say which transaction it leaves in doubt."""
+    try:
+        yield
+    except Trouble as trouble:
+        if isinstance(trouble, _Unsettled) or not entry.hashes:
+            raise
+        raise _Unsettled(
+            f"{trouble} The transaction for {entry.call.what} ({entry.hashes[-1]}) may still be mined."
+        ) from None
 
 
 class Sender:
@@ -71,15 +98,21 @@ class Sender:
     def submit(self, call: Call) -> Entry:
         """Broadcast a call without waiting, unless it is already under way or done."""
         with self._lock:
+            self._drop_unsent()
             if earlier := self.under_way(intent_of(call)):
-                return earlier
+                # A lagging node can show a used nonce as pending, and then the receipt decides.
+                receipt = self.receipt(earlier)
+                if receipt is None or (call.once and receipt.succeeded):
+                    return earlier
             market = read_market(self.node)
             fees = market.offer(self.policy.max_fee)
             gas = gas_limit(self._estimate(call, fees.most), market.head)
+            lowest = 0
             for _ in range(5):
-                entry = Entry(self._free_nonce(), call, gas, fees, [], time.time())
+                entry = Entry(self._free_nonce(lowest), call, gas, fees, [], time.time())
                 if self._first_broadcast(entry):
                     return entry
+                lowest = entry.nonce + 1
         raise Trouble(f"Another program keeps using the nonces of {self.address}. Give each its own key.")
 
     def under_way(self, intent: str) -> Entry | None:
@@ -98,7 +131,11 @@ class Sender:
 
     def wait(self, entry: Entry) -> Receipt | None:
         """The confirmed receipt, or None if the call was dropped and the contract would now refuse it."""
-        give_up, delay = time.monotonic() + self.policy.timeout, 0.02
+        with _may_be_mined(entry):
+            return self._watch(entry)
+
+    def _watch(self, entry: Entry) -> Receipt | None:
+        give_up, delay = time.monotonic() + self.policy.timeout, self.policy.poll / 10
         while time.monotonic() < give_up:
             if receipt := self.receipt(entry):
                 depth = self.policy.confirmations - 1
@@ -110,14 +147,15 @@ class Sender:
                 self.tend()
             elif self._is_lost(entry):
                 self._journal.remove(entry)
-                raise Trouble(
+                raise _Unsettled(
                     f"The nonce of {entry.call.what} ({entry.hashes[-1]}) has been used, but the node has no "
                     f"receipt for it. Look it up before you run the command again."
                 )
             transport.pause(delay)
             delay = min(2 * delay, self.policy.poll)
-        raise Trouble(
-            f"The transaction for {entry.call.what} ({entry.hashes[-1]}) is still pending. "
+        latest = (self._journal.refresh(entry) or entry).hashes[-1]
+        raise _Unsettled(
+            f"The transaction for {entry.call.what} ({latest}) is still pending. "
             f"Run the command again to go on waiting, with a higher --max-fee if gas is dear."
         )
 
@@ -127,6 +165,7 @@ class Sender:
     def tend(self) -> list[Entry]:
         """Keep pending transactions moving: resend, reprice, and fill gaps. Returns those that it filled."""
         with self._lock:
+            self._drop_unsent()
             entries = self.pending()
             fillers = self._fill_gaps(entries) if entries else []
             known = self.node.knows([entry.hashes[-1] for entry in entries])
@@ -143,6 +182,10 @@ class Sender:
         if entry := self._journal.latest(intent_of(call)):
             self._journal.remove(entry)
 
+    def _drop_unsent(self) -> None:
+        for entry in self.pending() if self.policy.no_pool else ():
+            self._journal.remove(entry)
+
     def _estimate(self, call: Call, price: int) -> int:
         balance = self.node.balance(self.address)
         try:
@@ -151,17 +194,18 @@ class Sender:
             if balance >= call.value + _TYPICAL_GAS * price:
                 raise
             gas = _TYPICAL_GAS
+        head = self.node.head()
         failed = self._journal.latest(intent_of(call))
         receipt = failed and self.receipt(failed)
         if receipt and not receipt.succeeded:
-            gas = max(gas, 2 * receipt.gas)
-        needed = call.value + gas_limit(gas, self.node.head()) * price
+            gas = max(gas, min(2 * receipt.gas, TRANSACTION_CAP, head.gas_limit))
+        needed = call.value + gas_limit(gas, head) * price
         if balance < needed:
             raise Unfunded(self.address, balance, needed, call.what)
         return gas
 
-    def _free_nonce(self) -> int:
-        nonce = self.node.nonce(self.address, "pending")
+    def _free_nonce(self, lowest: int) -> int:
+        nonce = max(self.node.nonce(self.address, "pending"), lowest)
         taken = {entry.nonce for entry in self._journal.since(nonce)}
         while nonce in taken:
             nonce += 1
@@ -179,19 +223,25 @@ class Sender:
 
     def _first_broadcast(self, entry: Entry) -> bool:
         """False if another transaction has the nonce."""
-        try:
-            self._broadcast(entry)
-            return True
-        except RpcError as error:
-            refusal = error
-        # If the request was repeated on its way, this refuses the second copy, and the first went in.
-        for _ in attempts(4):
-            if "known" in refusal.message or self.node.knows(entry.hashes)[0] or self.receipt(entry):
+        with _may_be_mined(entry):
+            requests = self.node.transport.requests
+            try:
+                self._broadcast(entry)
                 return True
+            except RpcError as error:
+                refusal, repeated = error.message, self.node.transport.requests > requests + 1
+            # If the request was repeated on its way, this refuses the second copy, and the first went in.
+            for _ in attempts(4):
+                if _ALREADY_KNOWN.search(refusal) or self.node.knows(entry.hashes)[0] or self.receipt(entry):
+                    return True
+            taken = _NONCE_USED.search(refusal) or self.node.nonce(self.address, "pending") > entry.nonce
+        if taken and repeated:
+            # The first copy may have the nonce, on a node that lags. To sign again could pay twice.
+            return True
         self._journal.remove(entry)
-        if self.node.nonce(self.address, "pending") > entry.nonce:
+        if taken:
             return False
-        raise Trouble(f"The node refused {entry.call.what}: {refusal.message}")
+        raise Trouble(f"The node refused {entry.call.what}: {refusal}")
 
     def _resend(self, entry: Entry, *, reprice: bool) -> None:
         if reprice:

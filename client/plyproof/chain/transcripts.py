@@ -93,7 +93,12 @@ class Transcripts:
 
 def _incomplete(subject: Match | Dispute, trail: Trail) -> Trouble:
     cause = f"refused it ({trail.refusal})" if trail.refusal else "does not have it"
+    if trail.searched_to is None:
+        gap = f"should be in block {trail.block}, and the node {cause}"
+    else:
+        end = f"the node refused ({trail.refusal})" if trail.refusal else "the search ended"
+        gap = f"was not found back to block {trail.searched_to}, where {end}"
     return Trouble(
         f"The history of {type(subject).__name__.lower()} {subject.id} is incomplete: move {trail.number} "
-        f"should be in block {trail.block}, and the node {cause}. Try another node, or an export."
+        f"{gap}. Try another node, or an export."
     )

@@ -58,7 +58,7 @@ def format_gwei(wei: int) -> str:
 def parse_duration(text: str) -> int:
     """Seconds, from text such as "90", "10m", "1h30m" or "2d"."""
     compact = text.lower().replace(" ", "")
-    if not re.fullmatch(r"(?:[0-9]{1,10}[dhms])*(?:[0-9]{1,10}[dhms]?)", compact):
+    if not re.fullmatch(r"(?:[0-9]{1,10}[dhms])+|[0-9]{1,10}", compact):
         raise InputError(f"{quote(text, 20)} is not a duration. Write it like 90s, 10m, 1h30m or 2d.")
     return sum(int(count) * _SECONDS[unit or "s"] for count, unit in re.findall(r"(\d+)([dhms]?)", compact))
 

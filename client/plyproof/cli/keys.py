@@ -41,7 +41,7 @@ def import_key(
     from getpass import getpass
 
     from plyproof.chain import keys
-    from plyproof.files import read_text
+    from plyproof.files import decode, read_text
 
     path = _vacant(keystore)
     if source:
@@ -50,8 +50,16 @@ def import_key(
             password = _password(source, password_file)
             _save(keys.unlock(source, password), path, None, as_json, password)
             return
+    elif sys.stdin.isatty():
+        try:
+            text = getpass("Private key: ")
+        except EOFError:
+            raise typer.Abort from None
     else:
-        text = getpass("Private key: ") if sys.stdin.isatty() else sys.stdin.readline(keys.KEYSTORE_LIMIT)
+        piped = sys.stdin.buffer.read(keys.KEYSTORE_LIMIT + 1)
+        if len(piped) > keys.KEYSTORE_LIMIT:
+            raise InputError(f"The input is larger than the limit of {keys.KEYSTORE_LIMIT:,} bytes.")
+        text = decode(piped)
     _save(keys.parse_key(text, str(source or "the input")), path, password_file, as_json)
 
 
@@ -114,6 +122,7 @@ def _save(
     password: str | None = None,
 ) -> None:
     from plyproof.chain.keys import write_keystore
+    from plyproof.chain.settings import read_settings
 
     write_keystore(path, account, password or _password(path, password_file, twice=True))
     if as_json:
@@ -122,3 +131,8 @@ def _save(
         say(f"Address   {account.address}")
         say(f"Keystore  {path}")
     note("Back up the file and its password: without both, the key is lost.")
+    if "PRIVATE_KEY" in read_settings():
+        note(
+            "PLYPROOF_PRIVATE_KEY is set, and is used instead of this file unless --keystore names it.",
+            "yellow",
+        )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from filelock import FileLock
 
 from plyproof.chain import Connection
+from plyproof.chain.arena import Arena
 from plyproof.chain.artifacts import Artifact, arena_artifact, load_artifact
 from plyproof.chain.code import fingerprint, is_runtime_of
 from plyproof.chain.deployments import Deployment, write_deployment
@@ -56,6 +57,8 @@ def deploy(
             report(f"Using the arena at {chain.arena.address}.")
         if calls:
             sender = chain.sender("operator")
+            if fresh:
+                _forget_used_arena(sender, calls[None])
             _agree_on_cost(sender, list(calls.values()), confirm, report)
             for game, call in calls.items():
                 _send(chain, sender, record, game, call, report)
@@ -84,6 +87,14 @@ def _creation(name: str, artifact: Artifact) -> Call:
 
 def _is_deployed(chain: Connection, address: str | None, artifact: Artifact) -> bool:
     return address is not None and is_runtime_of(chain.code_at(address), artifact)
+
+
+def _forget_used_arena(sender: Sender, call: Call) -> None:
+    """A run that was cut off may have left its arena in the journal. Once that has bots, it is not fresh."""
+    entry = sender.under_way(intent_of(call))
+    receipt = sender.receipt(entry) if entry else None
+    if receipt and receipt.contract and Arena(sender.node, receipt.contract).counts().bots:
+        sender.forget(call)
 
 
 def _agree_on_cost(sender: Sender, calls: list[Call], confirm: Confirm, report: Report) -> None:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import urlsplit
 
 import requests
 
@@ -11,11 +12,12 @@ from plyproof.chain.artifacts import Artifact, arena_artifact, load_artifact
 from plyproof.chain.deployments import Deployment
 from plyproof.errors import InputError, Trouble, quote
 from plyproof.games import get_game
-from plyproof.redaction import one_line, origin
+from plyproof.redaction import hide_url, one_line, origin
 from plyproof.reporting import Report, silent
 
 SOURCIFY = "https://sourcify.dev/server"
 ETHERSCAN = "https://api.etherscan.io"
+_NEXT = "The contracts stand: run the command again, without --fresh, to publish them."
 _POLLS, _POLL_SECONDS, _TIMEOUT = 40, 3, 60
 
 
@@ -27,6 +29,14 @@ def check_service(chain: Connection, service: str) -> None:
         raise InputError("Etherscan needs an API key. Set PLYPROOF_ETHERSCAN_KEY.")
     if chain.local and f"{service.upper()}_URL" not in chain.settings:
         raise InputError(f"{service.title()} cannot see a local chain, so there is nothing to publish.")
+    if url := chain.settings.get(f"{service.upper()}_URL"):
+        hide_url(url)
+        try:
+            valid = urlsplit(url).scheme in ("http", "https") and urlsplit(url).hostname
+        except ValueError:
+            valid = False
+        if not valid:
+            raise InputError(f"PLYPROOF_{service.upper()}_URL must be http:// or https://, and a host.")
 
 
 def publish(chain: Connection, deployment: Deployment, service: str, report: Report = silent) -> None:
@@ -56,13 +66,18 @@ def _sourcify(chain: Connection, address: str, artifact: Artifact) -> None:
         raise _refused("Sourcify", artifact, reply.get("message"))
     for _ in range(_POLLS):
         status = _ask("GET", f"{base}/{reply['verificationId']}")
-        if status.get("isJobCompleted"):
-            error = status.get("error")
-            if isinstance(error, dict) and error.get("customCode") != "already_verified":
-                raise _refused("Sourcify", artifact, error.get("message"))
-            return
+        if status.get("isJobCompleted") is not False:
+            error, contract = (_part(status, name) for name in ("error", "contract"))
+            if contract.get("match") or error.get("customCode") == "already_verified":
+                return
+            raise _refused("Sourcify", artifact, (error or status).get("message", "it found no match"))
         transport.pause(_POLL_SECONDS)
     raise _refused("Sourcify", artifact, "it is still working on it")
+
+
+def _part(reply: dict[str, Any], name: str) -> dict[str, Any]:
+    part = reply.get(name)
+    return part if isinstance(part, dict) else {}
 
 
 def _etherscan(chain: Connection, address: str, artifact: Artifact) -> None:
@@ -104,18 +119,13 @@ def _ask(method: str, url: str, **request: Any) -> dict[str, Any]:
         try:
             response = requests.request(method, url, timeout=_TIMEOUT, **request)
             reply = response.json()
-        except (requests.RequestException, RecursionError):
+        except (requests.RequestException, ValueError, RecursionError):
             # The exception's text quotes the URL, with its key.
             continue
         if isinstance(reply, dict) and response.status_code != 429 and response.status_code < 500:
             return reply
-    raise Trouble(
-        f"{origin(url)} did not answer. The contracts stand; run the command again to publish them."
-    )
+    raise Trouble(f"{origin(url)} did not answer. {_NEXT}")
 
 
 def _refused(service: str, artifact: Artifact, cause: object) -> Trouble:
-    return Trouble(
-        f"{service} has not verified {artifact.name}: {one_line(str(cause))}. "
-        f"The contracts stand; run the command again to publish them."
-    )
+    return Trouble(f"{service} has not verified {artifact.name}: {one_line(str(cause)).rstrip('.')}. {_NEXT}")
