@@ -5,7 +5,7 @@ BIN := .venv/bin
 FORGE = $(firstword $(shell ls node_modules/@foundry-rs/forge-*/bin/forge))
 ANALYSIS = PATH="$(CURDIR)/$(dir $(FORGE)):$(CURDIR)/.tools/analysis/bin:$$PATH"
 
-.PHONY: play setup contracts format lint test test-all bench
+.PHONY: play setup brownie contracts format lint test test-all bench
 .PHONY: test-contracts slither prove coverage mutate gas
 
 play: .tools/runtime.stamp
@@ -29,7 +29,7 @@ lint: setup
 	$(FORGE) fmt --check
 	node_modules/.bin/solhint --disc --noPoster --max-warnings 0 'contracts/**/*.sol'
 
-test: lint test-contracts slither
+test: lint test-contracts slither .tools/brownie.stamp
 	$(BIN)/pytest -n auto
 
 test-all: test prove
@@ -54,6 +54,16 @@ mutate: setup
 gas: contracts
 	$(BIN)/python -m benchmarks.gas --write
 
+BENCHMARKS = latency search chess_search chess_strength verifier_gas chess_gas gas audit
+bench: setup
+	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit; done
+
+# NETWORK is one of Brownie's. A live one also takes KEYSTORE=FILE.
+NETWORK ?= anvil
+brownie: .tools/brownie.stamp .tools/node.stamp
+	tools/brownie/brownie compile
+	tools/brownie/brownie run scripts/deploy.py $(if $(KEYSTORE),main "$(KEYSTORE)") --network $(NETWORK)
+
 $(UV):
 	$(PYTHON) -m venv .tools/uv
 	.tools/uv/bin/pip install --quiet uv==0.13.15
@@ -68,6 +78,10 @@ $(UV):
 
 .tools/analysis.stamp: tools/analysis/pyproject.toml tools/analysis/uv.lock | $(UV)
 	UV_PROJECT_ENVIRONMENT="$(CURDIR)/.tools/analysis" $(UV) sync --locked --project tools/analysis --python $(PYTHON)
+	touch $@
+
+.tools/brownie.stamp: tools/brownie/pyproject.toml tools/brownie/uv.lock | $(UV)
+	UV_PROJECT_ENVIRONMENT="$(CURDIR)/.tools/brownie" $(UV) sync --locked --project tools/brownie --python $(PYTHON)
 	touch $@
 
 .tools/node.stamp: package-lock.json | $(UV)
