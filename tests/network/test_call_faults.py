@@ -127,8 +127,8 @@ def test_fault_11_a_real_gas_cap():
     with run_anvil("--gas-limit", "5000000") as url:
         chain = connect(rpc=url)
         deploy(chain, ["tictactoe"])
-        session = staged(chain, new_bot(chain, mode="bonded"), "5", "1")
-        chain.node.transport.request("evm_setBlockGasLimit", [hex(23_000)])
+        session = staged(chain, new_bot(chain, mode="bonded"), "1", bot_first=True)
+        chain.node.transport.request("evm_setBlockGasLimit", [hex(70_000)])
         chain.node.transport.request("evm_mine", [])
         (move,) = claims(audit(chain, [session.match.id]))
     assert (move.verdict, move.assessment.checked_by) == ("optimal", ("search",))
