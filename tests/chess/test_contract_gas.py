@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks.chess_gas import CROWDED, dearest_verify, game_rows, gas_of, searches, true_claim
 from benchmarks.gas_ledger import Ledger
+from plyproof.chain.artifacts import arena_artifact
 from plyproof.chain.records import Mode
 from plyproof.games.chess import Chess
 from plyproof.games.chess.packing import pack_move, pack_position
@@ -29,7 +30,7 @@ def test_the_rules_alone(contract):
 
 
 def test_a_stored_move(anvil):
-    ledger = Ledger(anvil)
+    ledger = Ledger(anvil, arena_artifact())
     ledger.deploy_game(GAME)
     arena, bot = ledger.arena, ledger.register(ledger.terms(GAME, Mode.BONDED, 6, 4))
     ledger.send(ledger.player, arena.open(bot, bot_first=False))
