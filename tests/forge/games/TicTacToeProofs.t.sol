@@ -4,7 +4,7 @@ pragma solidity ^0.8.39;
 import {Outcome} from "../../../contracts/IGame.sol";
 import {Grid} from "../../../contracts/games/Grid.sol";
 import {TicTacToe} from "../../../contracts/games/TicTacToe.sol";
-import {PlainGrid, bit} from "./Twins.sol";
+import {PlainGrid, bit, pick} from "./Twins.sol";
 
 /// @title Tic-tac-toe's rules equal their plain twin for every word and every move, by Halmos
 /// @dev `play` is proved whole. The search's rules work on nodes, and are proved for the node of any position.
@@ -61,13 +61,15 @@ contract TicTacToeProofs is TicTacToe {
         assert(Grid.open(PlainGrid.weights(mine, theirs)) == PlainGrid.linesFreeOf(theirs));
     }
 
-    function check_nodePlay(uint256 position, uint256 move) public pure {
-        position &= BOARDS;
-        // Division by an unknown is hard for the solver, so each cell gets a path of its own.
+    /// @dev For any number of stones, and so for the true one: the solver is slow at counting.
+    function check_nodePlay(uint256 position, uint256 stones, uint256 move) public pure {
+        (position, stones) = (position & BOARDS, stones & 0xf);
+        // Division by an unknown is hard too, so each cell gets a path of its own.
         for (uint256 cell; cell < 9; ++cell) {
             if (move == cell) move = cell;
         }
-        if (PlainGrid.isValid(position) & PlainGrid.isLegal(position, move) == 0) return;
-        assert(_play(PlainGrid.node(position), move) == PlainGrid.node(PlainGrid.play(position, move)));
+        if (move > 8 || (position | position >> 9) >> move & 1 == 1) return;
+        uint256 next = position | pick(stones % 2, 2 ** 9, 1) << move;
+        assert(_play(PlainGrid.node(position, stones), move) == PlainGrid.node(next, stones + 1));
     }
 }

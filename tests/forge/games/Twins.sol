@@ -107,9 +107,13 @@ library PlainGrid {
 
     /// @dev The form in which TicTacToe searches a position.
     function node(uint256 position) internal pure returns (uint256) {
-        (uint256 mine, uint256 theirs) = (mover(position), other(position));
-        return
-            position | count(mine | theirs) << 24 | weights(mine, theirs) << 32 | weights(theirs, mine) << 128;
+        return node(position, count(position | position >> 9));
+    }
+
+    function node(uint256 position, uint256 stones) internal pure returns (uint256) {
+        uint256 mine = pick(stones % 2, position >> 9, position);
+        uint256 theirs = pick(stones % 2, position, position >> 9);
+        return position | stones << 24 | weights(mine, theirs) << 32 | weights(theirs, mine) << 128;
     }
 }
 
