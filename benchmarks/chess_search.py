@@ -149,7 +149,7 @@ def ratios() -> Table:
     def add(entrant: Entrant, run: Run, baseline: Run, target: int | None) -> None:
         ratio = baseline.cpu / run.cpu
         verdict = "" if target is None else f"{target} {'met' if ratio >= target else 'MISSED'}"
-        table.add_row(entrant.name, "", *_cells(run), f"{1 - 1 / ratio:.1%}", f"{ratio:,.0f}", verdict)
+        table.add_row(entrant.name, "", *_cells(run), f"{1 - 1 / ratio:.2%}", f"{ratio:,.0f}", verdict)
 
     # A depth, a baseline, and each rival with the ratio that it must reach. A cut of 90% is a ratio of 10.
     pruners = {
