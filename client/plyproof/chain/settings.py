@@ -14,7 +14,8 @@ from plyproof.redaction import hide
 ENV_FILE_LIMIT = 64 * 1024
 _PREFIX = "PLYPROOF_"
 _SECRET_NAMES = ("PRIVATE_KEY", "ETHERSCAN_KEY")
-_KEY = re.compile(r"[0-9a-fA-F]{62,}")
+_NAME = re.compile(rf"\b{_PREFIX}[A-Z_]+")
+_KEY = re.compile(r"(0[xX])?[0-9a-fA-F]{62,66}")
 _REFERENCE = re.compile(r"\$\{(\w+)\}")
 
 WRAPPING = "\ufeff\u200b\xa0 \t\r\n'\"\u2018\u2019\u201c\u201d"
@@ -33,9 +34,9 @@ def read_settings() -> dict[str, str]:
             settings[name] = value
             if name in _SECRET_NAMES:
                 hide(value)
-            # A key in the wrong variable would be quoted as a file's name or an amount.
-            for key in _KEY.findall(value):
-                hide(key)
+            elif name != "PASSWORD" and _KEY.fullmatch(value):
+                # It would be quoted later, as a file's name or an amount.
+                raise InputError(f"{full_name} looks like a private key, which goes in {_PREFIX}PRIVATE_KEY.")
     return settings
 
 
@@ -49,12 +50,16 @@ def _read_env_file(path: Path) -> dict[str, str]:
         raise InputError(f"{path.resolve()} is not plain text, or mixes encodings. Save it as UTF-8.")
     variables: dict[str, str] = {}
     for line in parse_stream(io.StringIO(text)):
-        if line.error and (name := re.search(rf"{_PREFIX}[A-Z_]+", line.original.string)):
+        # PowerShell's `$env:NAME` parses, but sets nothing of ours.
+        misread = line.error or (line.key and not line.key.startswith(_PREFIX))
+        if misread and (name := _NAME.search(line.original.string if line.error else str(line.key))):
             raise InputError(
                 f"Cannot read {name[0]} in {path.resolve()}: write it as NAME=value on one line."
             )
         if line.key and line.value:
             variables[line.key] = line.value
+    if f"{_PREFIX}HOME" in variables:
+        raise InputError(f"{_PREFIX}HOME has no effect in {path.resolve()}. Set it in the environment.")
     return {
         name: value if name == f"{_PREFIX}PASSWORD" else _expanded(name, variables)
         for name, value in variables.items()
