@@ -60,7 +60,7 @@ def play_in(home: Path) -> None:
     retire(chain, register(chain, "fingers", Wishes(bond=10**18)).id)
 
     write_export(audit(chain), home / "export.json")
-    write_keystore(home / "keystore.json", embedded_account(0), "compatibility")
+    write_keystore(home / "key.json", embedded_account(0), "compatibility")
 
 
 def main() -> None:

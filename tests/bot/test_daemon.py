@@ -193,3 +193,17 @@ def test_only_the_accounts_own_bots_can_be_run(chain, anvil, monkeypatch):
     assert "no bot to run" in cli("bot", "run", "--rpc", anvil, status=2).error
     with pytest.raises(InputError, match="is operated by"):
         Daemon(connect(rpc=anvil), [1])
+
+
+def test_a_pause_whose_reason_passes_before_it_is_mined_is_undone(chain, anvil):
+    bot = new_bot(chain, mode="bonded")
+    daemon = Daemon(chain)
+    rpc(anvil, "evm_setAutomine", False)
+    for balance in (ETHER // 1000, ETHER):
+        rpc(anvil, "anvil_setBalance", bot.operator, hex(balance))
+        serve(daemon)
+    rpc(anvil, "evm_mine")
+    assert status(chain, bot) is Status.PAUSED
+    serve(daemon)
+    rpc(anvil, "evm_mine")
+    assert status(chain, bot) is Status.ACTIVE

@@ -2,6 +2,7 @@ from threading import Event
 
 import pytest
 
+from plyproof.audit import Judge
 from plyproof.bot import Daemon
 from plyproof.chain import connect
 from plyproof.chain.records import DAY, Ending, Status, Verdict
@@ -111,3 +112,17 @@ def test_watch_slashes_on_the_embedded_chain():
     shown = cli("watch").err
     assert shown.count("the claim was refuted") == 1
     assert "Collected" in shown
+
+
+def test_a_claim_too_deep_to_check_does_not_shield_a_false_one(chain, monkeypatch):
+    staged(chain, new_bot(chain, **TERMS), "1", "5", "2", "9")
+    search = Judge._search
+    monkeypatch.setattr(Judge, "_search", lambda *given: None if given[-1].number == 2 else search(*given))
+    Watcher(chain).round(Event())
+    assert chain.arena.dispute(1).ply == 4
+
+
+def test_a_watcher_leaves_a_closed_window_alone(chain, anvil):
+    staged(chain, new_bot(chain, **TERMS), "1", "2")
+    pass_time(anvil, DAY)
+    assert cli("watch", "--rpc", anvil, "--once", "--json").json == {"checked": 0, "false": []}

@@ -185,16 +185,16 @@ class Daemon:
         if not bot.live:
             return
         reason, marker = self._governor.reason_to_pause(bot, means), pause_marker(self._chain, bot)
-        if reason and bot.status is Status.ACTIVE:
+        pause, resume = (self._chain.arena.set_paused(bot, paused) for paused in (True, False))
+        post = partial(self._outbox.post, subject=f"Bot {bot.id}", budgeted=True)
+        if bot.status is Status.PAUSED:
+            if not reason and marker.exists():
+                post(intent_of(resume), prepare=lambda: Errand(resume, "resumed"))
+        elif reason:
             marker.touch()
-            errand = Errand(self._chain.arena.set_paused(bot, True), f"paused by {reason}")
-        elif not reason and bot.status is Status.PAUSED and marker.exists():
-            errand = Errand(self._chain.arena.set_paused(bot, False), "resumed")
-        else:
-            if bot.status is Status.ACTIVE:
-                marker.unlink(missing_ok=True)
-            return
-        self._outbox.post(intent_of(errand.call), f"Bot {bot.id}", lambda: errand, budgeted=True)
+            post(intent_of(pause), prepare=lambda: Errand(pause, f"paused by {reason}"))
+        elif not self._outbox.has(intent_of(pause)):
+            marker.unlink(missing_ok=True)
 
     def _attend(self, bot: Bot, match: Match, means: Means, head: Block) -> None:
         arena, subject = self._chain.arena, f"Match {match.id}"

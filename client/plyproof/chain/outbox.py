@@ -60,15 +60,17 @@ class Outbox:
     def tend(self) -> None:
         """Report what has been mined, and keep the rest moving."""
         self.sender.tend()
-        used = self.sender.node.nonce(self.sender.address) if self._flights else 0
+        pending = {entry.hashes[0] for entry in self.sender.pending()} if self._flights else set()
         for deed, (entry, words, budgeted) in list(self._flights.items()):
-            receipt = self.sender.receipt(entry) if entry.nonce < used else None
-            if receipt:
+            if entry.hashes[0] in pending:
+                continue
+            if receipt := self.sender.receipt(entry):
                 self._paid += receipt.cost if budgeted else 0
                 fate = "" if receipt.succeeded else ", but the transaction failed"
                 self._report(f"{words}{fate} ({receipt.gas:,} gas, {receipt.tx}).")
-            elif not self.sender.under_way(deed):
-                self._report(f"{words}, but the transaction was dropped.")
-            else:
+            elif self.sender.under_way(deed):
+                # The node lags, and has no receipt yet.
                 continue
+            else:
+                self._report(f"{words}, but the transaction was dropped.")
             del self._flights[deed]

@@ -1,5 +1,6 @@
 """Checking every claim of chosen bots, and challenging the false ones."""
 
+import time
 from collections.abc import Sequence
 from functools import partial
 from threading import Event
@@ -13,10 +14,12 @@ from plyproof.chain.records import Bot, Dispute, Ending, Match, Verdict
 from plyproof.chain.tracker import Snapshot, Tracker
 from plyproof.chain.units import ETHER, format_ether, format_time
 from plyproof.dispute.challenger import Challenger, Charge
-from plyproof.errors import InputError, PlyproofError
+from plyproof.errors import InputError, PlyproofError, Trouble
 from plyproof.reporting import Notices, Report, counted, silent
 
 DEFAULT_BUDGET = ETHER // 10
+_SLICE = 30
+"""Seconds of searching, after which open disputes are seen to. Deep claims must not run down their clocks."""
 
 
 class Watcher:
@@ -52,6 +55,7 @@ class Watcher:
         """By dispute id, for those of ours that are open or were lost during this run."""
         self._open: dict[int, Dispute] = {}
         self._uncollected = not dry_run
+        self._give_way = 0.0
         self.claims: dict[tuple[int, int], bool] = {}
         """Whether each claim that was checked is true, by match and ply."""
         self.troubled = False
@@ -83,21 +87,26 @@ class Watcher:
         if self._outbox:
             self._outbox.tend()
         snapshot, self.troubled = self._tracker.refresh(), False
-        opened = False
         if self._outbox:
             self._argue(self._outbox, snapshot)
+        self._give_way, broke_off = time.monotonic() + _SLICE, False
         for match in sorted(snapshot.matches, key=lambda m: m.challenges_close(snapshot.bots[m.bot_id])):
-            if self._settled.get(match.id) != match.history and not (opened or stop.is_set()):
+            bot = snapshot.bots[match.bot_id]
+            in_window = snapshot.head.timestamp < match.challenges_close(bot)
+            if (
+                in_window
+                and self._settled.get(match.id) != match.history
+                and not (broke_off or stop.is_set())
+            ):
                 try:
-                    # After a challenge the ledger is read afresh, and open disputes get their turn.
-                    opened = self._check(snapshot.bots[match.bot_id], match)
+                    broke_off = self._check(bot, match)
                 except PlyproofError as error:
                     self._notices.say(f"match {match.id}", str(error))
                     self.troubled = True
-        if self._uncollected and not (self._open or opened):
+        if self._uncollected and not (self._open or broke_off):
             self._challenger.collect()
             self._uncollected = False
-        return opened or bool(self._open)
+        return broke_off or bool(self._open)
 
     def _is_open_to_challenge(self, match: Match, bot: Bot, head: Block) -> bool:
         if not bot.bonded or (self._bots and bot.id not in self._bots):
@@ -136,18 +145,27 @@ class Watcher:
             self._uncollected = True
 
     def _check(self, bot: Bot, match: Match) -> bool:
-        """Judge a match's claims. Returns whether a dispute was opened."""
+        """Judge a match's claims. Returns True to end the round, so that disputes get their turn."""
         transcript = self._challenger.transcripts.of_match(self._chain.game_of(bot), bot, match)
-        false = []
+        may_challenge = self._outbox and match.ending not in (Ending.REFUTED, Ending.FORFEITED)
+        false, trouble = None, None
         for ply in transcript.plies[0 if match.bot_first else 1 :: 2]:
-            charge = self._challenger.charge(bot, match, ply)
+            # The judge remembers its findings, so the next round soon gets back to this ply.
+            if self._open and time.monotonic() > self._give_way:
+                return True
+            try:
+                charge = self._challenger.charge(bot, match, ply)
+            except Trouble as error:
+                trouble = trouble or error
+                continue
             self.claims[match.id, ply.number] = not charge.false
             if charge.false:
                 self._notices.say(f"claim {match.id} {ply.number}", charge.words)
-                false.append(charge)
-        decided = match.ending in (Ending.REFUTED, Ending.FORFEITED)
-        if false and self._outbox and not decided:
-            return self._challenge(false[0], match)
+                false = false or charge
+        if false and may_challenge:
+            return self._challenge(false, match)
+        if trouble:
+            raise trouble
         self._settled[match.id] = match.history
         return False
 
