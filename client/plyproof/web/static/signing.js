@@ -27,8 +27,9 @@ export function complain(error) {
  * makes, the result's `created` is that page's number.
  */
 export async function transact(path, body, opens = null) {
+  // The notice of the one that is under way says why nothing more is sent.
   if (underWay) return null;
-  underWay = true;
+  underWay = !site.embedded;
   try {
     clearNotice();
     if (site.embedded) {

@@ -95,7 +95,11 @@ function create({ viewer, owner, onMove }) {
     other.show(hands[frame.mover ^ viewer ^ 1], { ...marks(1 - viewer), legal });
   }
 
-  const order = h("p.order", {}, "Thumb beats index. Index beats pinky. Pinky beats thumb.");
+  const order = h(
+    "p.order",
+    {},
+    "Thumb beats index, index beats pinky, pinky beats thumb. The second mover can always win.",
+  );
   return { element: h("div.board.hands", {}, own.element, other.element, order), show };
 }
 

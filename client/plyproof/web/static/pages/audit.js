@@ -27,7 +27,7 @@ function summary(match, { moves, problems }) {
   }
   if (claims.some((move) => move.wrong)) return null;
   if (!claims.length) return callout("plain", "bot", "No claim yet", "The bot has not moved.");
-  const text = `${counted(claims.length, "claim")} searched again, and optimal at ${match.bot.search}.`;
+  const text = `${counted(claims.length, "claim")} checked: optimal at ${match.bot.search}.`;
   return callout("good", "shield", "Every claim is true", text);
 }
 
@@ -50,9 +50,10 @@ export async function auditPage({ id, query, signal, mount }) {
   const stage = createStage(game, match);
   const stepper = createStepper("Ply", step, signal, stage.flipButton);
   const [scores, tree] = [createScores(match, signal), createTree(match, signal)];
-  const verdict = h("div.stack", {}, h("div.card", {}, waiting("Searching every move again")));
+  const verdict = h("div.stack.verdicts", {}, h("div.card", {}, waiting("Searching every move again")));
   const [title, detail, question] = [h("h2"), h("div"), h("div.question")];
   const list = h("ol.moves.scroller", { "aria-label": "Moves" });
+  const disputes = h("div.stack");
   const graph = h("div", {}, waiting("Scoring"));
   const inquiry = h("div.inquiry", {}, scores.element, tree.element);
 
@@ -120,7 +121,7 @@ export async function auditPage({ id, query, signal, mount }) {
     }
     // The match may have gone on since it was read.
     audit.moves = audit.moves.slice(0, plies.length);
-    chart = (audit.moves.length > 0 && createChart(match, audit.moves, step, signal)) || null;
+    if (plies.length) chart = createChart(match, audit.moves, step, signal);
     fill(graph, chart?.parts);
     const dispute = ({ id: number, ply, attack, ending }) =>
       h(
@@ -139,7 +140,8 @@ export async function auditPage({ id, query, signal, mount }) {
     else draw();
   }
 
-  const disputes = h("div.stack");
+  const scoreCard = card("The score, from the bot's side", graph);
+  scoreCard.classList.add("graph");
   const resume =
     match.turn &&
     h("a.button.small", { href: `/match/${id}` }, playerName(match) === "You" ? "Resume" : "Watch");
@@ -152,8 +154,12 @@ export async function auditPage({ id, query, signal, mount }) {
     h(
       "div.stack",
       {},
-      h("div.table", {}, h("div.stack", {}, stage.element, stepper.element), side),
-      plies.length > 0 && card("The score, from the bot's side", graph),
+      h(
+        "div.table",
+        {},
+        h("div.stack", {}, stage.element, stepper.element, plies.length > 0 && scoreCard),
+        side,
+      ),
       inquiry,
     ),
   );

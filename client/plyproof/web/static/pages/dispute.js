@@ -144,7 +144,10 @@ export async function disputePage({ id, signal, mount }) {
         "aria-current": number === at && "step",
         onclick: () => step(number),
       };
-      const cells = moveLine({ ply: number, by: sideOf(number), spoken: move.spoken }, `the ${move.by}`);
+      const cells = moveLine(
+        { ply: number, by: sideOf(number), spoken: move.spoken },
+        index === 0 && move.by === "operator" ? "the disputed move" : `the ${move.by}`,
+      );
       return h("li.split", {}, h("button.move", attributes, cells), transactionLink(move.tx));
     };
     fill(list, line.map(row));

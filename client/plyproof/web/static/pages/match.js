@@ -43,7 +43,8 @@ class MatchPage {
   refusals = new Map();
   /** What could not be done, by topic, with the way to try again. */
   troubles = new Map();
-  reads = 0;
+  /** How many reads were begun, and the latest that came back: answers can overtake each other. */
+  reads = { begun: 0, latest: 0 };
 
   constructor(table, { query, signal, mount }) {
     Object.assign(this, { table, signal, game: gameNamed(table.bot.game) });
@@ -106,10 +107,12 @@ class MatchPage {
 
   async refresh() {
     if (!this.table.id || this.signal.aborted) return;
-    const read = ++this.reads;
+    const read = ++this.reads.begun;
     const work = async () => {
       const table = await get(`/matches/${this.table.id}`, {}, this.signal);
-      if (read === this.reads) this.accept(table);
+      if (read < this.reads.latest) return;
+      this.reads.latest = read;
+      this.accept(table);
     };
     await this.attempt("reading", work, () => this.refresh());
   }
@@ -120,7 +123,6 @@ class MatchPage {
     const [before, last] = [this.table, table.plies.at(-1)];
     this.table = table;
     if (state(table) === state(before)) return this.clock.set(table.seconds_left);
-    this.sending = null;
     this.draw();
     const reply =
       last?.by === "bot" && table.ply !== before.ply ? `The bot plays ${last.spoken}: ${last.words}. ` : "";
@@ -129,20 +131,18 @@ class MatchPage {
   }
 
   react() {
-    if (
-      this.table.bot.mode === "bonded" &&
-      this.table.plies.some(({ by, ply }) => by === "bot" && !this.audit.moves[ply - 1])
-    ) {
-      this.check();
-    }
-    if (site.embedded && this.table.id && this.table.turn === "bot") this.letBotMove();
+    const { id, bot, plies, turn } = this.table;
+    const unchecked = plies.some(({ by, ply }) => by === "bot" && !this.audit.moves[ply - 1]);
+    // Someone else's dispute may be what ended the match.
+    if (bot.mode === "bonded" && (unchecked || !turn)) this.check();
+    if (site.embedded && id && turn === "bot") this.letBotMove();
   }
 
   letBotMove() {
     const { id, ply } = this.table;
     const work = async () => {
       const { notes } = await post(`/matches/${id}/reply`, { blunder: this.cheat ?? 0 });
-      this.refusals.set(ply + 1, notes);
+      if (notes.length) this.refusals.set(ply + 1, notes);
       await this.refresh();
     };
     return this.attempt("bot", work, () => this.letBotMove());
@@ -164,9 +164,8 @@ class MatchPage {
 
   async move(text) {
     if (!this.myTurn) return;
-    this.sending = this.table.legal.find(({ move, spoken }) => text === move || text === spoken) ?? {
-      move: text,
-    };
+    const chosen = this.table.legal.find(({ move, spoken }) => text === move || text === spoken);
+    this.sending = { ...chosen, after: this.table.ply };
     this.draw();
     const done = await (this.table.id ? this.act("move", { move: text }) : this.open({ move: text }));
     this.sending = null;
@@ -177,7 +176,7 @@ class MatchPage {
   async open(first) {
     const done = await transact("/matches", { bot: this.table.bot.id, ...first }, "match");
     if (!done || this.signal.aborted) return null;
-    this.table = { ...this.table, id: done.created, ending: null };
+    this.table = { ...this.table, id: done.created };
     readdress(address(`/match/${done.created}`, { cheat: this.cheat }));
     await this.refresh();
     return done;
@@ -226,11 +225,12 @@ class MatchPage {
     const { table, game, sending } = this;
     const hint = this.myTurn && this.hint?.ply === table.ply && this.hint;
     const advised = hint && table.legal.find(({ spoken }) => spoken === hint.spoken);
-    const last = sending?.frame ? sending : table.plies.at(-1);
+    const early = sending?.frame && sending.after === table.ply;
+    const last = early ? sending : table.plies.at(-1);
     const view = {
       frame: last?.frame ?? table.start,
       last,
-      wrong: !sending && this.audit.moves[table.ply - 1]?.wrong,
+      wrong: !early && this.audit.moves[table.ply - 1]?.wrong,
       legal: this.myTurn ? table.legal : [],
       advice: advised && { move: advised.move, mover: table.ply % 2 },
     };
@@ -300,7 +300,7 @@ class MatchPage {
 
   lastClaim() {
     const last = this.table.plies.at(-1);
-    return last ? `The bot played ${last.spoken}, and claims: ${last.words}.` : "You start.";
+    return last ? `The bot played ${last.spoken} and claims “${last.words}”.` : "You start.";
   }
 
   drawEnd() {
@@ -338,7 +338,11 @@ class MatchPage {
         this.refusals.get(ply.ply)?.map((note) => h("p.proof.refusal", {}, note)),
       );
     };
-    const drawn = JSON.stringify([plies.length, plies.at(-1)?.tx, this.audit.moves.length]);
+    const drawn = JSON.stringify([
+      plies.length,
+      plies.at(-1)?.tx,
+      this.audit.moves.map((move) => move.proof),
+    ]);
     if (this.moves.dataset.drawn === drawn) return;
     this.moves.dataset.drawn = drawn;
     fill(

@@ -81,7 +81,7 @@ export function createTree(match, signal) {
       "Searching",
       "/tree",
       { game, position, depth: depths.value, algorithm: algorithms.value },
-      drawTree,
+      (tree) => drawTree(tree, match.bot),
     );
   }
 

@@ -18,7 +18,7 @@ export function createStepper(noun, onStep, signal, ...extras) {
 
   function onKey(event) {
     const change = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    const taken = event.target.closest("input, select, dialog, .scroller");
+    const taken = event.target.closest("input, select, dialog, .tree-card .scroller");
     if (!change || taken || event.altKey || event.metaKey || event.ctrlKey) return;
     event.preventDefault();
     go(at + change);

@@ -34,9 +34,12 @@ function branch(node) {
   );
 }
 
-export function drawTree(tree) {
+export function drawTree(tree, bot) {
+  const other = tree.depth !== bot.depth || bot.extension > 0;
   const attributes = { tabindex: 0, role: "group", "aria-label": "The search tree" };
   return [
+    other &&
+      h("p.quiet", {}, `The bot searches to ${bot.search}, so its choice may differ from this tree's.`),
     h("div.scroller", attributes, h("ul.tree", {}, branch(tree.root))),
     h(
       "p.quiet.fine",

@@ -1,0 +1,58 @@
+"""The site on a real port, and a client for its API."""
+
+import contextlib
+import socket
+import threading
+
+import requests
+import uvicorn
+
+from plyproof.web import create_app
+
+PATIENCE = 45
+
+
+class Site:
+    def __init__(self, url, chain):
+        self.url, self.chain = url, chain
+
+    def send(self, method, path, **options):
+        return requests.request(method, self.url + path, timeout=PATIENCE, **options)
+
+    def get(self, path, status=200, **parameters):
+        return _answer(self.send("GET", f"/api{path}", params=parameters), status)
+
+    def post(self, path, status=200, **body):
+        return _answer(self.send("POST", f"/api{path}", json=body), status)
+
+    def open(self, game, move=None, **terms):
+        """A new match on the embedded chain. With no move, the bot starts."""
+        bot = self.post("/bots", game=game, **terms)["id"]
+        return self.get(f"/transactions/{self.post('/matches', bot=bot, move=move)['tx']}")["created"]
+
+    def move(self, match, move, status=200):
+        ply = self.get(f"/matches/{match}")["ply"]
+        return self.post(f"/matches/{match}/deeds", status, deed="move", move=move, ply=ply)
+
+    def reply(self, match, **habits):
+        return self.post(f"/matches/{match}/reply", **habits)
+
+
+def _answer(response, status):
+    """The JSON, or for a refusal its sentence."""
+    assert response.status_code == status, response.text
+    return response.json() if status == 200 else response.json()["error"]
+
+
+@contextlib.contextmanager
+def serving(chain, hosts=None):
+    """In this process, which spares each test the imports and lets it stand in for a role."""
+    server = uvicorn.Server(uvicorn.Config(create_app(chain, hosts), log_level="warning", ws="none"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            yield Site(f"http://127.0.0.1:{listener.getsockname()[1]}", chain)
+        finally:
+            server.should_exit = True
+            thread.join()

@@ -1,0 +1,51 @@
+"""Using the pages as a visitor does."""
+
+from playwright.sync_api import expect
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+
+
+def cell(page, name):
+    """A cell of tic-tac-toe, by its number, or a square of chess."""
+    start = f"Cell {name}" if name.isdigit() else name
+    return page.locator(f".stage .cell[aria-label^='{start},']")
+
+
+def status(page):
+    return page.get_by_role("region", name="Status")
+
+
+def notice(page):
+    return page.get_by_role("complementary", name="Notices")
+
+
+def rows(page):
+    return page.get_by_role("list", name="Moves", exact=True).locator(".move")
+
+
+def await_turn(page, plies):
+    """Wait until the player is to move after this many plies. Returns False if the match ends instead."""
+    over = status(page).get_by_role("link", name="Audit this match")
+    moved = page.locator(f"main:has(.moves li:nth-child({plies}) .move)") if plies else page.locator("main")
+    expect(over.or_(moved.get_by_role("heading", name="Your move", exact=True))).to_be_visible()
+    return not over.is_visible()
+
+
+def choose(page, game, **options):
+    """Start a match from the lobby, with options named by their labels."""
+    card = page.get_by_role("article", name=game)
+    card.get_by_text("Options").click()
+    for label, choice in options.items():
+        card.get_by_label(label.replace("_", " ")).select_option(label=choice)
+    card.get_by_role("button").click()
+
+
+def settle(page):
+    expect(page.locator("h1")).to_be_visible()
+    expect(page.locator(".spinning, [aria-busy]")).to_have_count(0)
