@@ -1,7 +1,7 @@
 import pytest
 
 from plyproof.bot import Wishes, retire, withdraw
-from plyproof.bot.terms import propose, warnings
+from plyproof.bot.terms import bond_warnings, fee_warnings, propose
 from plyproof.chain import connect
 from plyproof.chain.records import DAY, HOUR, Status
 from plyproof.chain.units import ETHER, GWEI
@@ -33,7 +33,7 @@ def test_the_proposed_fee_covers_a_match(chain, anvil, name):
 def test_the_proposed_stake_and_bond_cover_a_dispute(chain, anvil):
     contract = game_contract(chain, get_game("chess"))
     terms = propose(contract, Wishes(depth=4, extension=4), 20 * GWEI)
-    assert warnings(contract, terms, 20 * GWEI) == []
+    assert [*fee_warnings(contract, terms, 20 * GWEI), *bond_warnings(terms, 20 * GWEI)] == []
     session = staged(chain, new_bot(chain, "chess", depth=4, extension=4), "e4", "b5")
     block = chain.node.head().number
     challenge(chain, 1, 2, defend=True)
@@ -44,7 +44,7 @@ def test_the_proposed_stake_and_bond_cover_a_dispute(chain, anvil):
 def test_pointless_terms_are_warned_of(chain, anvil):
     contract = game_contract(chain, get_game("tictactoe"))
     terms = propose(contract, Wishes(fee=0, bond=4, stake=5, window=HOUR), GWEI)
-    found = " ".join(warnings(contract, terms, GWEI))
+    found = " ".join([*fee_warnings(contract, terms, GWEI), *bond_warnings(terms, GWEI)])
     for fault in ("more than its fee", "reward is less", "stake is less", "more than the bond", "window"):
         assert fault in found
     shown = cli("bot", "register", "tictactoe", "--rpc", anvil, "--bond", "4wei", "--stake", "5wei")

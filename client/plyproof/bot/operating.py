@@ -1,10 +1,11 @@
 """What an operator does by hand: register, pause and retire."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from plyproof.analysis import as_game
-from plyproof.bot.terms import Wishes, choose_search, propose, terms_in_words, warnings
+from plyproof.bot.terms import Wishes, bond_warnings, choose_search, fee_warnings, propose, terms_in_words
 from plyproof.chain import Connection
 from plyproof.chain.fees import read_market
 from plyproof.chain.records import Bot, Ending, Status, Terms
@@ -28,11 +29,16 @@ def register(
     rules, wishes = as_game(game), wishes or Wishes()
     choose_search(rules, wishes)
     contract = game_contract(chain, rules, report)
-    price = 0 if chain.local else read_market(chain.node).price
+    price = read_market(chain.node).price
+    if chain.local and wishes.fee is None:
+        wishes = replace(wishes, fee=0)
     terms = propose(contract, wishes, price)
     for line in terms_in_words(terms):
         report(line)
-    for line in warnings(contract, terms, price):
+    for line in [
+        *(() if chain.local else fee_warnings(contract, terms, price)),
+        *bond_warnings(terms, price),
+    ]:
         report(f"Warning: {line}")
     if terms.bond:
         report(

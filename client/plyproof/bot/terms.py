@@ -1,5 +1,6 @@
 """Choosing a bot's terms, and saying what they mean."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from plyproof.audit.words import search_in_words
@@ -63,11 +64,11 @@ def choose_search(game: AnyGame, wishes: Wishes) -> tuple[int, int, Mode]:
 
 
 def propose(contract: GameContract, wishes: Wishes, price: int) -> Terms:
-    """Terms that cover the operator's gas at `price`, which is zero where ether is free."""
+    """Terms that cover the operator's gas at `price`."""
     terms = Terms(contract.address, *choose_search(contract.game, wishes), wishes.move_clock or HOUR)
     if wishes.fee is not None:
         terms = terms._replace(fee=wishes.fee)
-    elif price:
+    else:
         gas = match_gas(contract.game, move_gas(contract, terms))
         terms = terms._replace(fee=_round_up(_FEE_HEADROOM * gas * price))
     if terms.mode is Mode.ENFORCED:
@@ -81,27 +82,23 @@ def propose(contract: GameContract, wishes: Wishes, price: int) -> Terms:
     )
 
 
-def warnings(contract: GameContract, terms: Terms, price: int) -> list[str]:
-    """What is wrong with terms at a gas price, for operators and players alike."""
-    found = []
-    if price and terms.fee < (cost := match_gas(contract.game, move_gas(contract, terms)) * price):
-        found.append(
-            f"A match may cost the operator {format_ether(cost)} in gas, which is more than its fee."
-        )
-    if terms.mode is Mode.BONDED:
-        if reward(terms) < (cost := challenge_gas(terms) * price):
-            found.append(
-                f"The reward is less than a challenge's gas, about {format_ether(cost)}: few will bother."
-            )
-        if terms.stake < (cost := defence_gas(terms) * price):
-            found.append(
-                f"The stake is less than a defence's gas, about {format_ether(cost)}: defending loses money."
-            )
-        if terms.stake > terms.bond:
-            found.append("The stake is more than the bond, so challengers risk more than the operator.")
-        if terms.window < 2 * HOUR:
-            found.append("The window is so short that a watcher's outage can let a false claim stand.")
-    return found
+def fee_warnings(contract: GameContract, terms: Terms, price: int) -> Iterator[str]:
+    if terms.fee < (cost := match_gas(contract.game, move_gas(contract, terms)) * price):
+        yield f"A match may cost the operator {format_ether(cost)} in gas, which is more than its fee."
+
+
+def bond_warnings(terms: Terms, price: int) -> Iterator[str]:
+    """What makes disputes pointless at a gas price, for the operator or for a challenger."""
+    if terms.mode is Mode.ENFORCED:
+        return
+    if reward(terms) < (cost := challenge_gas(terms) * price):
+        yield f"The reward is less than a challenge's gas, about {format_ether(cost)}: few will bother."
+    if terms.stake < (cost := defence_gas(terms) * price):
+        yield f"The stake is less than a defence's gas, about {format_ether(cost)}: the daemon will pause."
+    if terms.stake > terms.bond:
+        yield "The stake is more than the bond, so challengers risk more than the operator."
+    if terms.window < 2 * HOUR:
+        yield "The window is so short that a watcher's outage can let a false claim stand."
 
 
 def terms_in_words(terms: Terms) -> list[str]:

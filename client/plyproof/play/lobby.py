@@ -1,5 +1,8 @@
 """Finding an opponent, and finding one's matches again."""
 
+# Not the market's price, so that the same wishes give the same terms and the bot is reused.
+_NOMINAL_PRICE = 2 * GWEI
+
 from dataclasses import replace
 
 from filelock import FileLock
@@ -86,7 +89,8 @@ def local_bot(chain: Connection, game: AnyGame, wishes: Wishes, report: Report =
     if not chain.local:
         raise InputError("On a public network, choose a bot with --bot. `plyproof bot list` shows them.")
     with FileLock(chain.folder / "local-bots.lock"):
-        terms = propose(game_contract(chain, game, report), replace(wishes, move_clock=LOCAL_CLOCK), 0)
+        wishes = replace(wishes, move_clock=LOCAL_CLOCK, fee=0)
+        terms = propose(game_contract(chain, game, report), wishes, _NOMINAL_PRICE)
         same = (bot for bot in own_bots(chain) if bot.terms == terms and bot.status is Status.ACTIVE)
         return next(same, None) or register_terms(chain, terms)
 
