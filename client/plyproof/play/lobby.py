@@ -1,8 +1,5 @@
 """Finding an opponent, and finding one's matches again."""
 
-# Not the market's price, so that the same wishes give the same terms and the bot is reused.
-_NOMINAL_PRICE = 2 * GWEI
-
 from dataclasses import replace
 
 from filelock import FileLock
@@ -14,6 +11,7 @@ from plyproof.bot.operating import own_bots, register_terms
 from plyproof.bot.terms import Wishes, choose_search, propose
 from plyproof.chain import Connection
 from plyproof.chain.records import DAY, Bot, Match, Status
+from plyproof.chain.units import GWEI
 from plyproof.deploy import game_contract
 from plyproof.errors import InputError
 from plyproof.games import AnyGame
@@ -22,6 +20,9 @@ from plyproof.reporting import Report, silent
 
 LOCAL_CLOCK = 30 * DAY
 """The move clock of the bots that `play` registers for itself, by which it knows them again."""
+
+# Not the market's price, so that the same wishes give the same terms and the bot is reused.
+_NOMINAL_PRICE = 2 * GWEI
 
 
 def start_match(
