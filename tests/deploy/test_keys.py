@@ -247,7 +247,7 @@ def test_endless_input_is_refused():
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("end", ["", "\n", "\r\n", "\n\nnotes\n"])
+@pytest.mark.parametrize("end", ["", "\n", "\r\n", " \t\n", "\n\nnotes\n"])
 def test_fault_19_a_password_file_as_people_save_it(save, encoding, end):
     password = save((PASSWORD + end).encode(encoding), "password")
     assert keys.own_account({}, save(like_geth()), password, None).address == ADDRESS

@@ -93,6 +93,8 @@ def unlock(path: Path, password: str) -> LocalAccount:
     except Exception as error:
         # The decoder raises many kinds of error, and their text may quote the file.
         if "MAC mismatch" in str(error):
+            if password.rstrip("\r\n") != password.strip():
+                return unlock(path, password.strip())
             raise InputError(f"Wrong password for the keystore {path}.") from None
         raise InputError(f"The keystore {path} is damaged or of an unknown kind.") from None
     account = parse_key(bytes(key).rjust(32, b"\0").hex(), f"the keystore {path}")

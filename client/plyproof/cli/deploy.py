@@ -60,6 +60,8 @@ def where(chain: "Connection") -> str:
     """The options with which someone else reaches this arena. A URL with a secret is left out."""
     if chain.embedded:
         return ""
+    # The node is not asked: one that lags may not have a new arena yet.
+    arena = chain.named_arena() or chain.deployment().arena
     if chain.testnet:
-        return f" --network {chain.testnet.name} --arena {chain.arena.address}"
-    return f" --rpc {'URL' if '***' in chain.node.name else chain.node.name} --arena {chain.arena.address}"
+        return f" --network {chain.testnet.name} --arena {arena}"
+    return f" --rpc {'URL' if '***' in chain.node.name else chain.node.name} --arena {arena}"
