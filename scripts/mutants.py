@@ -1,5 +1,6 @@
 """Small wrong versions of a Solidity file, found from the compiler's syntax tree."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -31,7 +32,7 @@ class Mutant:
     scope: str
     """The function or constant that it changes."""
     change: str
-    """The code before and after, on one line."""
+    """The code before and after, on one line, numbered if the scope has the same code twice."""
     source: str
 
     def __str__(self) -> str:
@@ -39,11 +40,14 @@ class Mutant:
 
 
 def mutants(path: str, source: str, tree: Node) -> Iterator[Mutant]:
-    code = source.encode()
+    code, seen = source.encode(), Counter[tuple[str, str]]()
     for scope, node in _walk(tree, ""):
         for target, new in _edits(node, code):
             start, end = _span(target)
             change = " ".join(f"{_text(target, code)} => {new}".split())
+            seen[scope, change] += 1
+            if seen[scope, change] > 1:
+                change += f" (#{seen[scope, change]})"
             yield Mutant(path, scope, change, (code[:start] + new.encode() + code[end:]).decode())
 
 

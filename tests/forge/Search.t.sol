@@ -57,6 +57,23 @@ contract SearchTest {
         vm.assertTrue(hinted < misled * 9 / 10, "hints saved less than a tenth");
     }
 
+    /// @dev Illegal replies all cost the same, so any other cost shows that a reply was searched.
+    function test_check_triesAHintExactlyWhenItIsLegalForItsMove() public {
+        for (uint256 seed; seed < 8; ++seed) {
+            uint256 root = tree.plant(seed);
+            (uint256 move, int256 value) = _best(root, 3);
+            (uint256 child,) = tree.play(root, move);
+            uint256 ignored = _checkGas(root, move, value, type(uint256).max);
+            for (uint256 slot; slot < 32; ++slot) {
+                uint256 legal = _replyCount(slot < 16 ? root : child, slot % 16);
+                for (uint256 reply; reply < 4 && slot % 16 < 4; ++reply) {
+                    uint256 hints = ~(0xff - (reply + 1) << 8 * slot);
+                    vm.assertEq(_checkGas(root, move, value, hints) != ignored, reply < legal);
+                }
+            }
+        }
+    }
+
     function test_check_refusesScoresOutOfRange() public {
         uint256 root = tree.plant(0);
         int256[6] memory scores = [type(int256).min, -32768, -32767, 32767, 32768, type(int256).max];
@@ -112,6 +129,25 @@ contract SearchTest {
             if (result != Outcome.Ongoing) continue;
             (uint256 reply,) = _best(child, depth - 1);
             word |= reply + 1 << 8 * move;
+        }
+    }
+
+    function _replyCount(uint256 node, uint256 move) private view returns (uint256) {
+        if (move >= tree.moves(node).length) return 0;
+        (uint256 child,) = tree.play(node, move);
+        return tree.moves(child).length;
+    }
+
+    function _checkGas(uint256 root, uint256 move, int256 score, uint256 hints)
+        private
+        view
+        returns (uint256 used)
+    {
+        (Tree game, bytes memory data) = (tree, abi.encodeCall(tree.check, (root, move, score, 3, 0, hints)));
+        assembly ("memory-safe") {
+            used := gas()
+            pop(staticcall(gas(), game, add(data, 32), mload(data), 0, 0))
+            used := sub(used, gas())
         }
     }
 

@@ -59,7 +59,7 @@ contract Tree is Verifier {
     }
 
     function _moves(uint256 node) internal pure override returns (uint256[] memory) {
-        return _candidates(node, 1);
+        return _list(node, false);
     }
 
     function _play(uint256 node, uint256 move) internal pure override returns (uint256) {
@@ -71,7 +71,7 @@ contract Tree is Verifier {
     }
 
     function _isNoisy(uint256 node, uint256 move) internal pure override returns (bool) {
-        return node >> 32 + move & 1 == 1;
+        return _isQuiet(node) ? super._isNoisy(node, move) : node >> 32 + move & 1 == 1;
     }
 
     /// @dev One node in four has true bounds, tight or slack. They must hold for every extension.
@@ -86,11 +86,20 @@ contract Tree is Verifier {
         return (low - int256(node >> 48 & 1), high + int256(node >> 49 & 1));
     }
 
-    function _candidates(uint256 node, int256 depth) internal pure override returns (uint256[] memory list) {
+    function _candidates(uint256 node, int256 depth) internal pure override returns (uint256[] memory) {
+        return _isQuiet(node) ? super._candidates(node, depth) : _list(node, depth <= 0);
+    }
+
+    /// @dev One node in eight leaves noise to the verifier's defaults.
+    function _isQuiet(uint256 node) private pure returns (bool) {
+        return node >> 56 & 7 == 1;
+    }
+
+    function _list(uint256 node, bool noisyOnly) private pure returns (uint256[] memory list) {
         list = new uint256[](3);
         uint256 length;
         for (uint256 move; move < moveCount(node); ++move) {
-            if (depth > 0 || _isNoisy(node, move)) list[length++] = move;
+            if (!noisyOnly || _isNoisy(node, move)) list[length++] = move;
         }
         assembly ("memory-safe") {
             mstore(list, length)
