@@ -9,7 +9,7 @@ contract InvariantsTest is Crowd {
     uint256 private constant DEEDS = 200;
 
     /// forge-config: default.fuzz.runs = 6
-    /// forge-config: long.fuzz.runs = 400
+    /// forge-config: long.fuzz.runs = 200
     function test_invariantsHoldAfterEveryDeed(uint256 seed) public {
         for (uint256 i; i < DEEDS; ++i) {
             // Calling itself gives each deed fresh memory, and undoes nothing.

@@ -14,6 +14,7 @@ contract SoundnessTest is Table {
     }
 
     /// forge-config: default.fuzz.runs = 64
+    /// forge-config: long.fuzz.runs = 2048
     function test_theChallengerCanForceAWinExactlyWhenTheClaimIsFalse(uint256 seed) public {
         uint256 root = tree.plant(seed);
         (uint8 depth, uint8 extension) = (1 + uint8(root >> 64) % 3, uint8(root >> 72) % 3);
