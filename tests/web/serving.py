@@ -9,7 +9,7 @@ import uvicorn
 
 from plyproof.web import create_app
 
-PATIENCE = 45
+PATIENCE = 120
 
 
 class Site:

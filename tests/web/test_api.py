@@ -9,6 +9,7 @@ import pytest
 
 from plyproof.analysis import analyze
 from plyproof.audit import audit, audit_export
+from plyproof.chain.units import format_ether
 from plyproof.dispute import Challenger
 from plyproof.web import lanes
 from tests.web.serving import PATIENCE
@@ -19,7 +20,7 @@ CLIENTS = 20
 def test_an_empty_chain_is_left_empty_by_looking_at_it(site):
     assert site.get("/site")["arena"] is None
     assert site.get("/bots") == {"bots": []}
-    assert site.get("/account") == {"credit": None, "unfinished": []}
+    assert site.get("/account") == {"credit": None, "unfinished": [], "disputes": []}
     assert site.get("/matches") == {"matches": [], "total": 0, "pages": 0}
     assert site.chain.node.head().number == 0
 
@@ -138,7 +139,8 @@ def test_an_inflated_score_is_attacked_as_worse_and_staked_on_only_once(site):
         "loses in 2",
     )
     assert [move["by"] for move in dispute["line"]] == ["operator", "challenger"] * 2
-    assert site.get("/account")["credit"] == "0.006 ETH"
+    terms = chain.arena.bot(1).terms
+    assert site.get("/account")["credit"] == format_ether(terms.stake + terms.bond // 2)
 
 
 @pytest.mark.parametrize("depth", [2, 3])

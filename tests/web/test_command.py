@@ -6,9 +6,13 @@ import signal
 import socket
 import subprocess
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.support.cli import command, plyproof
+from plyproof.chain import connect
+from plyproof.errors import InputError
+from plyproof.web import serve
+from tests.support.cli import command
 from tests.support.nodes import ROOT
 from tests.web.visiting import await_turn, button, follow, status
 
@@ -56,4 +60,5 @@ def test_it_serves_a_plugin_game_on_loopback_and_stops_at_ctrl_c(visit, tmp_path
 def test_a_port_that_is_taken_is_named():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        assert f"Cannot listen on port {port}" in plyproof("web", "--port", port, status=2).stderr
+        with pytest.raises(InputError, match=f"Cannot listen on port {port} of '127.0.0.1': Address already"):
+            serve(connect(), "127.0.0.1", port, (), print)

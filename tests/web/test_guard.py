@@ -144,7 +144,7 @@ def test_a_body_with_no_stated_length_is_bounded_too(site):
         ("/export.exe", 422, "'kind'"),
         ("/export.pgn", 400, "no chess match"),
         ("/export.csv?result=draw", 400, "0 fit"),
-        ("/nothing", 404, "Not Found"),
+        ("/nothing", 404, "no such GET request"),
     ],
 )
 def test_a_bad_query_is_refused_by_its_cause(site, path, status, cause):

@@ -9,6 +9,7 @@ import chess
 import pytest
 from playwright.sync_api import expect
 
+from plyproof.chain.units import format_ether
 from plyproof.engines import engine_for
 from plyproof.games import get_game
 from tests.web.visiting import await_turn, button, cell, choose, follow, notice, rows, settle, status
@@ -98,7 +99,7 @@ def test_fingers_is_won_by_the_second_mover_and_an_enforced_bot_cannot_cheat(sit
 
 def test_chess_to_checkmate_then_its_audit(site, visit):
     page = visit(site.url, reduced_motion="no-preference")
-    choose(page, "Chess", Depth="2")
+    choose(page, "Chess", Depth="4")
     cell(page, "g1").click()
     expect(page.locator(".cell.target")).to_have_count(2)
     expect(cell(page, "f3")).to_have_accessible_name("f3, empty, legal move")
@@ -106,7 +107,7 @@ def test_chess_to_checkmate_then_its_audit(site, visit):
     cell(page, "f2").drag_to(cell(page, "f3"))
     plies, engine = 2, engine_for(get_game("chess"))
     while await_turn(page, plies):
-        scores = engine.scores(chess.Board(site.get("/matches/1")["plies"][-1]["frame"]["position"]), 4)
+        scores = engine.scores(chess.Board(site.get("/matches/1")["plies"][-1]["frame"]["position"]), 5)
         worst = min(scores, key=scores.get).uci()
         cell(page, worst[:2]).click()
         cell(page, worst[2:4]).click()
@@ -116,8 +117,8 @@ def test_chess_to_checkmate_then_its_audit(site, visit):
     assert site.get("/matches/1")["plies"][0]["move"] == "f2f3"
 
     follow(page, "Audit this match")
-    expect(page.get_by_text(f"{plies // 2} claims checked: optimal at depth 2, extension 4.")).to_be_visible()
-    expect(rows(page).nth(-2)).to_contain_text("Mistake")
+    expect(page.get_by_text(f"{plies // 2} claims checked: optimal at depth 4, extension 4.")).to_be_visible()
+    expect(rows(page).nth(2)).to_contain_text("Mistake")
     expect(page.locator(".tree .principal").last).to_contain_text("#")
     button(page, "Flip the board").click()
     expect(page.locator(".cell").first).to_have_attribute("data-square", "h1")
@@ -175,7 +176,9 @@ def test_a_cheat_is_caught_and_refuted_on_the_board(site, visit):
     page = visit(site.url)
     button(page, "Catch a cheat").click()
     cell(page, "5").click()
-    expect(region(page, "False claim at ply 2")).to_contain_text("Stake 0.001 ETH to win 0.0025 ETH.")
+    terms = site.chain.arena.bot(1).terms
+    offer = f"Stake {format_ether(terms.stake)} to win {format_ether(terms.bond // 4)}."
+    expect(region(page, "False claim at ply 2")).to_contain_text(f"is better (draw).{offer}")
     expect(page.locator(".cell.wrong")).to_have_accessible_name(re.compile("o, false claim"))
 
     follow(page, "Audit")
@@ -185,19 +188,19 @@ def test_a_cheat_is_caught_and_refuted_on_the_board(site, visit):
     expect(page.get_by_text("The contract says: not optimal at depth 9")).to_be_visible()
     button(page, "Challenge").click()
     line = page.get_by_role("list", name="The line").get_by_role("listitem")
-    expect(line.nth(1)).to_contain_text("the operator")
+    expect(line.nth(1)).to_contain_text("operator")
     page.reload()
     expect(status(page)).to_contain_text("The bot claimed “loses in 3”, and the line ends at “draw”.")
     expect(line).to_have_count(8)
     expect(page.locator(".cell[aria-label*=empty]")).to_have_count(0)
-    button(page, "Collect 0.006 ETH").click()
+    button(page, f"Collect {format_ether(terms.stake + terms.bond // 2)}").click()
     expect(notice(page)).to_contain_text("Collected")
     assert site.get("/account")["credit"] is None
     follow(page, "Audit the match")
     expect(region(page, "False claim at ply 2")).to_contain_text("Refuted on chain.")
     expect(button(page, "Challenge")).to_have_count(0)
     follow(page, "Play")
-    expect(page.get_by_role("listitem", name="Bot 1")).to_contain_text(re.compile("Slashed.*1 lost"))
+    expect(page.get_by_role("listitem", name="Bot 1")).to_contain_text(re.compile("1 lost.*Slashed"))
 
 
 def test_filters_live_in_the_address_and_errors_are_shown(site, visit, console):
@@ -219,6 +222,9 @@ def test_filters_live_in_the_address_and_errors_are_shown(site, visit, console):
     page.goto(f"{site.url}/match/9")
     expect(page.get_by_role("alert")).to_contain_text("There is no match 9")
     refused(console, 400)
+    page.goto(f"{site.url}/nowhere")
+    expect(page.get_by_role("alert")).to_contain_text("no page at this address")
+    refused(console, 404)
 
 
 UNNAMED = """() => [...document.querySelectorAll("a, button, input, select, [role=gridcell]")]

@@ -196,14 +196,16 @@ def test_a_silent_bot_loses_on_time_and_the_fee_comes_back(site, anvil, visit):
 
 @pytest.mark.parametrize("verdict", ["refuted", "forfeited"])
 def test_a_wallet_challenges_a_cheat(site, anvil, operator, visit, verdict):
-    register(operator, "fingers", Wishes(mode="bonded"))
+    register(operator, "fingers", Wishes(bond=10 * FEE, stake=FEE))
     wallet = Wallet(anvil)
     page = visit(f"{site.url}/play/2", wallet.install)
     with bots_running(operator, blunder=1):
         button(page, "Thumb").click()
         button(page, "Challenge").click()
-    button(page, "Stake 0.001 ETH").click()
+    button(page, "Stake 0.002 ETH").click()
     expect(status(page)).to_contain_text("Waiting for the operator")
+    follow(page, "Play")
+    page.get_by_role("link", name="Dispute 1").click()
     if verdict == "refuted":
         with bots_running(operator):
             button(page, "Play the best move").click()
@@ -211,5 +213,5 @@ def test_a_wallet_challenges_a_cheat(site, anvil, operator, visit, verdict):
         pass_time(anvil, 5 * 3600)
         button(page, "Claim the win on time").click()
     expect(status(page)).to_contain_text(re.compile(f"{verdict}.*lost the match and its bond"))
-    expect(button(page, "Collect 0.006 ETH")).to_be_visible()
+    expect(button(page, "Collect 0.012 ETH")).to_be_visible()
     assert site.chain.arena.dispute(1).challenger.lower() == wallet.account

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp
 from plyproof.chain import Connection
 from plyproof.web.api import audits, disputes, lobby, matches, positions
 from plyproof.web.guard import Guard, Hosts
-from plyproof.web.refusals import answer_errors
+from plyproof.web.refusals import Refusal, answer_errors
 from plyproof.web.site import Site
 
 STATIC = Path(__file__).with_name("static")
@@ -30,8 +30,15 @@ def create_app(chain: Connection, hosts: Hosts | None = None) -> ASGIApp:
     for path in _PAGES:
         app.add_api_route(path, _page, methods=["GET", "HEAD"])
     app.mount("/static", StaticFiles(directory=STATIC))
+    app.add_api_route("/{path:path}", _nothing)
     return Guard(app, hosts or Hosts())
 
 
 async def _page() -> FileResponse:
     return FileResponse(STATIC / "index.html")
+
+
+async def _nothing(path: str) -> FileResponse:
+    if path.startswith("api/"):
+        raise Refusal(404, "The API has no such GET request.")
+    return FileResponse(STATIC / "index.html", 404)

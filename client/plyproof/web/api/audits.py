@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, ConfigDict
 
+from plyproof.analysis.words import line_in_words, score_in_words
 from plyproof.audit import Audit, Judge, MatchReport, MoveReport, audit, verify
 from plyproof.audit.exporting import FORMATS
 from plyproof.audit.listing import find_matches
@@ -69,12 +70,17 @@ async def findings(site: Here, request: Request, match: Id) -> Json:
 
 
 def _finding(report: MatchReport, move: MoveReport) -> Json:
-    said, words = move.assessment, move_in_words(report, move)
+    said, words, best = move.assessment, move_in_words(report, move), None
+    if report.game and said.position and said.better and said.value is not None:
+        position = report.game.parse_position(said.position)
+        (spoken,) = line_in_words(report.game, position, [said.better])
+        value = score_in_words(report.game, position, said.value, report.bot.terms.depth)
+        best = {"move": said.better, "spoken": spoken, "words": value}
     return {
         "ply": move.ply,
         "score": said.score,
         "words": words.score,
-        "better": said.better,
+        "better": best,
         "verdict": "mistake" if move.mistake else move.verdict,
         "reason": words.verdict,
         "wrong": move.wrong,

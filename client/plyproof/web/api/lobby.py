@@ -7,6 +7,7 @@ from fastapi import APIRouter, Path
 
 from plyproof.audit.listing import find_matches
 from plyproof.bot import Wishes, list_bots
+from plyproof.chain.records import Verdict
 from plyproof.chain.units import format_ether
 from plyproof.errors import InputError, Trouble
 from plyproof.games import game_names, get_game
@@ -69,11 +70,15 @@ def provide_bot(site: Here, body: NewBot) -> Json:
 @router.get("/account")
 def holdings(site: Here, account: Word | None = None) -> Json:
     chain, address = site.chain, site.account(account)
-    credit = chain.arena.credit(address) if chain.has_arena() else 0
+    if not chain.has_arena():
+        return {"credit": None, "unfinished": [], "disputes": []}
+    credit = chain.arena.credit(address)
+    disputes = [d for d in chain.arena.disputes() if d.challenger == address and d.verdict is Verdict.OPEN]
     unfinished = reversed(find_matches(chain, player=address, result="ongoing"))
     return {
         "credit": format_ether(credit) if credit else None,
         "unfinished": [match_view(chain, match, bot) for match, bot in unfinished],
+        "disputes": [{"id": d.id, "match": d.match_id, "my_turn": d.challenger_to_move} for d in disputes],
     }
 
 

@@ -70,7 +70,7 @@ export async function connect() {
     const { icon, name } = choice.info;
     const picture =
       icon?.startsWith("data:image/") && h("img", { src: icon, alt: "", width: 20, height: 20 });
-    return { label: [picture, String(name)], value: choice };
+    return { label: [picture, String(name)], value: choice, tone: "wide" };
   });
   const chosen =
     found.length === 1 ? found[0] : await ask("Choose a wallet", "It signs your moves.", buttons);

@@ -68,18 +68,25 @@ function create({ viewer, onMove }) {
       open: starting(square).length > 0,
       occupied: letter,
       [wrong ? "wrong" : "last"]: ends(last?.move).includes(square),
+      accused: wrong && ends(last?.move)[1] === square,
       check: letter === "Kk"[frame.mover] && /[+#]$/.test(last?.spoken),
       dark: (index + Math.floor(index / 8)) % 2,
     };
     cell.className = ["cell", ...Object.keys(states).filter((state) => states[state])].join(" ");
     const holds = letter ? `${colourOf(letter)} ${kindOf(letter)}` : "empty";
-    cell.ariaLabel = [square, holds, states.target && "legal move", states.check && "in check"]
+    cell.ariaLabel = [
+      square,
+      holds,
+      states.target && "legal move",
+      states.check && "in check",
+      states.accused && "false claim",
+    ]
       .filter(Boolean)
       .join(", ");
     if (onMove) cell.ariaSelected = String(states.selected);
     if (cell.dataset.square === square && cell.dataset.letter === (letter ?? "")) return;
     Object.assign(cell.dataset, { square, letter: letter ?? "" });
-    const coordinate = (kind, text) => h("span.coordinate", { class: kind, "aria-hidden": "true" }, text);
+    const coordinate = (kind, text) => h("span.coordinate", { class: kind, "data-text": text });
     fill(
       cell,
       index % 8 === 0 && coordinate("number", square[1]),

@@ -55,6 +55,6 @@ function create({ viewer, onMove }) {
 
 export const tictactoe = {
   create,
-  sample: "x.o.xo..x",
+  sample: "x.o.x...o",
   rules: "Take turns to mark a cell. Three in a row wins, and x starts. With best play it is a draw.",
 };

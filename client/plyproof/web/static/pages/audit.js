@@ -35,7 +35,8 @@ function details(ply, finding) {
   return facts([
     ["Claimed", ply.words && capital(ply.words)],
     [ply.words ? "True score" : "Score", finding?.words && capital(finding.words)],
-    ["Verdict", !finding?.wrong && finding?.reason && capital(finding.reason)],
+    ["Best move", finding?.better && [h("b.chip", {}, finding.better.spoken), ` ${finding.better.words}`]],
+    ["Verdict", !finding?.better && finding?.reason && capital(finding.reason)],
     ["Checked by", capital(finding?.checked_by.map((name) => CHECKERS[name]).join(" and ") ?? "")],
     ["On the ledger", finding?.proof && capital(finding.proof_words)],
     ["Note", finding?.note],
@@ -84,7 +85,7 @@ export async function auditPage({ id, query, signal, mount }) {
 
   function draw() {
     const [ply, finding] = [plies[at - 1], audit?.moves[at - 1]];
-    const advice = finding?.better && { move: finding.better, mover: (at - 1) % 2 };
+    const advice = finding?.better && { move: finding.better.move, mover: (at - 1) % 2 };
     stage.show({ frame: ply?.frame ?? match.start, last: ply, wrong: finding?.wrong, advice });
     stepper.show(at, plies.length);
     chart?.show(at);

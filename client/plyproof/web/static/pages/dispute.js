@@ -146,7 +146,7 @@ export async function disputePage({ id, signal, mount }) {
       };
       const cells = moveLine(
         { ply: number, by: sideOf(number), spoken: move.spoken },
-        index === 0 && move.by === "operator" ? "the disputed move" : `the ${move.by}`,
+        index === 0 && move.by === "operator" ? "disputed" : move.by,
       );
       return h("li.split", {}, h("button.move", attributes, cells), transactionLink(move.tx));
     };

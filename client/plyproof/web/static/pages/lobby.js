@@ -137,15 +137,14 @@ function botRow(bot) {
         h("span.quiet", {}, `${capital(bot.search)} · ${bot.fee ? `fee ${bot.fee}` : "no fee"}`),
       ),
     ),
+    h("div.row", {}, modeBadge(bot), bot.game ? badge("good", "Known code") : badge("warn", "Unknown code")),
+    h("a.record", { href: `/audit?bot=${bot.id}` }, `${won} won · ${draw} drawn · ${lost} lost`),
     h(
-      "div.row",
+      "div.row.seats",
       {},
-      modeBadge(bot),
-      bot.game ? badge("good", "Known code") : badge("warn", "Unknown code"),
+      takesMatches(bot) && [seat("Play first", ""), seat("Play second", "bot")],
       bot.status !== "active" && badge(tone, capital(bot.status)),
     ),
-    h("a.record", { href: `/audit?bot=${bot.id}` }, `${won} won · ${draw} drawn · ${lost} lost`),
-    h("div.row.seats", {}, takesMatches(bot) && [seat("Play first", ""), seat("Play second", "bot")]),
     h("details", {}, h("summary", {}, "Terms"), termsOf(bot)),
   );
 }
@@ -166,16 +165,19 @@ function botList(bots) {
   return [list, bots.length > BOTS_AT_FIRST && more];
 }
 
-function unfinishedCard(match) {
-  const { id, bot, ply, turn } = match;
-  const title = h("strong", {}, `${gameNamed(bot.game)?.title ?? "Unknown game"} · match ${id}`);
+function resumeCard(href, title, state) {
+  const words = h("div", {}, h("strong", {}, title), h("span.quiet", {}, state));
+  return h("a.card.resume", { href }, words, icon("arrow"));
+}
+
+function unfinishedCard({ id, bot, ply, turn }) {
   const state = `${turn === "player" ? "Your move" : "The bot's move"} · ${counted(ply, "ply", "plies")} played`;
-  return h(
-    "a.card.resume",
-    { href: `/match/${id}` },
-    h("div", {}, title, h("span.quiet", {}, state)),
-    icon("arrow"),
-  );
+  return resumeCard(`/match/${id}`, `${gameNamed(bot.game)?.title ?? "Unknown game"} · match ${id}`, state);
+}
+
+function disputeCard({ id, match, my_turn: mine }) {
+  const state = mine ? "Your move, and your stake is at risk" : "The operator's move";
+  return resumeCard(`/dispute/${id}`, `Dispute ${id} · match ${match}`, state);
 }
 
 const section = (title, ...children) =>
@@ -185,7 +187,7 @@ export async function lobbyPage({ signal, mount }) {
   const mine = h("div");
 
   async function drawMine() {
-    const { credit, unfinished } = await holdings(signal);
+    const { credit, unfinished, disputes } = await holdings(signal);
     const all = address("/audit", { player: unfinished[0]?.player, result: "ongoing" });
     fill(
       mine,
@@ -196,6 +198,7 @@ export async function lobbyPage({ signal, mount }) {
           h("p", {}, `The arena holds ${credit} for you.`),
           collectButton(credit, drawMine),
         ),
+      disputes.length > 0 && section("Your open disputes", h("div.tiles", {}, disputes.map(disputeCard))),
       unfinished.length > 0 &&
         section(
           "Your unfinished matches",

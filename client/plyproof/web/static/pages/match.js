@@ -283,7 +283,7 @@ class MatchPage {
     const unless = (able) => ({ "aria-disabled": String(!able) });
     return [
       h("h2", {}, !this.myTurn && icon("busy"), title),
-      h("p.quiet", {}, hint ? ["Try ", h("strong", {}, hint.spoken), `: ${hint.words}.`] : text),
+      h("p.quiet", {}, hint ? ["Try ", h("b.chip", {}, hint.spoken), ` (${hint.words}).`] : text),
       h(
         "div.row",
         {},

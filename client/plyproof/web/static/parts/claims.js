@@ -44,6 +44,10 @@ export function falseClaim(match, finding, disputes) {
   const { ply, spoken } = match.plies[finding.ply - 1];
   const dispute = disputes.findLast((each) => each.ply === ply);
   const { stake, reward, status } = match.bot;
+  const { better, words } = finding;
+  const fault = better
+    ? [` (${words}), and `, h("b.chip", {}, better.spoken), ` is better (${better.words}).`]
+    : `, and it is ${finding.reason}.`;
   const open = finding.proof === "open";
   const offer = status === "slashed" ? `Stake ${stake} to refute it.` : `Stake ${stake} to win ${reward}.`;
   return h(
@@ -54,7 +58,7 @@ export function falseClaim(match, finding, disputes) {
       "div",
       {},
       h("h2", {}, `False claim at ply ${ply}`),
-      h("p", {}, `The bot's move, ${spoken}, is ${finding.reason}.`),
+      h("p", {}, "The bot played ", h("b.chip", {}, spoken), fault),
       h("p.quiet", {}, open ? offer : `${capital(finding.proof_words)}.`),
       h(
         "div.row",
@@ -66,9 +70,11 @@ export function falseClaim(match, finding, disputes) {
   );
 }
 
-/** What the arena holds for this visitor, and their unfinished matches. */
+/** What the arena holds for this visitor, and their unfinished matches and disputes. */
 export async function holdings(signal) {
-  return account() ? get("/account", { account: account() }, signal) : { credit: null, unfinished: [] };
+  return account()
+    ? get("/account", { account: account() }, signal)
+    : { credit: null, unfinished: [], disputes: [] };
 }
 
 export function collectButton(credit, after) {

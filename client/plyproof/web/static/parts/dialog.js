@@ -9,7 +9,9 @@ export function ask(title, text, choices, cancel = "Cancel") {
         answer = value;
         dialog.close();
       }
-      return h("button.button", { type: "button", class: tone, onclick }, label);
+      // Enter alone never stakes or resigns.
+      const autofocus = value === null && choices.some((choice) => choice.tone === "danger");
+      return h("button.button", { type: "button", class: tone, autofocus, onclick }, label);
     };
     function onclose() {
       dialog.remove();
@@ -20,7 +22,7 @@ export function ask(title, text, choices, cancel = "Cancel") {
       { "aria-labelledby": "dialog-title", "aria-describedby": "dialog-text", onclose },
       h("h2", { id: "dialog-title" }, title),
       h("p", { id: "dialog-text" }, text),
-      h("div.row", {}, [{ label: cancel, tone: "" }, ...choices].map(option)),
+      h("div.row", {}, [...choices, { label: cancel, tone: "" }].map(option)),
     );
     document.body.append(dialog);
     dialog.showModal();

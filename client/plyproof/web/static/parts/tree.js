@@ -26,7 +26,7 @@ function branch(node) {
           node.side === "MAX" ? "▲" : "▼",
         ),
       h("strong", {}, node.move || "Start"),
-      drawn && h("span.label", {}, node.label),
+      drawn && h("span.label", {}, node.bound === "exact" && "= ", node.label),
       h("span.caption", {}, caption(node)),
       node.principal && h("span.unseen", {}, "on the best line"),
     ),
