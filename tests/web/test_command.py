@@ -5,8 +5,11 @@ import re
 import signal
 import socket
 import subprocess
+from urllib.parse import urlencode, urlsplit
 
+import chess
 import pytest
+import requests
 from playwright.sync_api import expect
 
 from plyproof.chain import connect
@@ -29,7 +32,7 @@ def offer_plugins(folder):
     return os.pathsep.join([str(folder), str(ROOT / "examples" / "nim")])
 
 
-def test_it_serves_a_plugin_game_on_loopback_and_stops_at_ctrl_c(visit, tmp_path):
+def test_it_serves_a_plugin_game_on_loopback_and_stops_at_ctrl_c_in_mid_search(visit, tmp_path):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     environment = os.environ | {"PYTHONPATH": offer_plugins(tmp_path)}
     with subprocess.Popen(command("web", "--port", 0), env=environment, **pipes) as server:
@@ -49,8 +52,16 @@ def test_it_serves_a_plugin_game_on_loopback_and_stops_at_ctrl_c(visit, tmp_path
             follow(page, "Audit this match")
             expect(page.get_by_role("heading", name="Every claim is true")).to_be_visible()
             page.close()
-            server.send_signal(signal.SIGINT)
-            errors = server.communicate(timeout=60)[1]
+
+            query = {"game": "chess", "position": chess.STARTING_FEN, "depth": 12}
+            with socket.create_connection(("127.0.0.1", urlsplit(page.url).port)) as searching:
+                searching.sendall(
+                    f"GET /api/tree?{urlencode(query)} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()
+                )
+                assert requests.get(page.url).ok
+                server.send_signal(signal.SIGINT)
+                errors = server.communicate(timeout=60)[1]
+                assert b"The site is stopping." in searching.makefile("rb").read()
         finally:
             server.kill()
     assert (server.returncode, "Traceback" in errors) == (0, False), errors

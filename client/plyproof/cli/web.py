@@ -1,5 +1,6 @@
 """`plyproof web`."""
 
+import os
 import sys
 from typing import Annotated
 
@@ -39,3 +40,6 @@ def web(
             Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
     serve(chain, host, port, names or (), ready)
+    # An ordinary exit would wait for any search that still runs. Each write to the disk is atomic.
+    sys.stdout.flush()
+    os._exit(0)

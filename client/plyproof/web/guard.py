@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+from asyncio import CancelledError
 from collections.abc import Sequence
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -83,7 +84,11 @@ class Guard:
         async def receive_again() -> Message:
             return unread.pop() if unread else await receive()
 
-        return await self._app(scope, receive_again, send_with_headers)
+        try:
+            return await self._app(scope, receive_again, send_with_headers)
+        except CancelledError:
+            # The server gave up on a search as it stopped. That is no bug, and needs no traceback.
+            return await Refusal(503, "The site is stopping.").response()(scope, receive, send_with_headers)
 
     def _check(self, scope: Scope) -> None:
         headers = Headers(scope=scope)
