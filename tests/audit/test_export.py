@@ -73,6 +73,7 @@ def test_an_export_is_judged_again_offline_and_proved_with_a_node(ledger, monkey
     [
         lambda document: json.dumps(document, indent=4).replace("\n", "\r\n").encode("utf-8-sig"),
         lambda document: json.dumps(document, sort_keys=True, separators=(",", ":")).encode("utf-16"),
+        lambda document: json.dumps(json.loads(json.dumps(document), parse_int=float)).encode(),
     ],
 )
 def test_a_resaved_export_reads_the_same(ledger, resave):
@@ -116,6 +117,11 @@ def test_a_change_to_any_value_is_detected(ledger):
         (("matches", 1, "disputes", 0, "line", 0, "move"), "9"),
         (("bots", 0, "depth"), 1),
         (("chain_id",), 1),
+        (("matches", 0, "result"), "player"),
+        (("matches", 0, "depth"), 1),
+        (("matches", 0, "position"), "........."),
+        (("matches", 0, "moves", 1, "by"), "player"),
+        (("matches", 0, "moves", 1, "position"), "........."),
     ],
 )
 def test_a_change_with_a_new_digest_fails_the_history_hash(ledger, path, value):
@@ -128,13 +134,19 @@ def test_a_forged_verdict_is_judged_again(ledger):
     assert "verdict on ply 2 of match 3" in cli("audit", "--file", save(forged, digest=True), status=1).out
 
 
+def test_a_forged_score_is_judged_again(ledger):
+    forged = changed(ledger[1]["all"], ("matches", 0, "moves", 1, "score"), 5)
+    assert "scores at ply 2 of match 1" in cli("audit", "--file", save(forged, digest=True), status=1).out
+
+
 def test_a_thorough_forgery_passes_offline_and_fails_against_the_node(ledger):
     url, exports = ledger
     forged = copy.deepcopy(exports["cheat"])
     (match,), arena = forged["matches"], forged["arena"]
     bot = connect(rpc=url, arena=arena).arena.bot(3)
     seed = _hash(forged["chain_id"], arena, 3, match["player"], 3, terms_hash(bot), False)[:24]
-    match["moves"][1].update(move="5", claimed=0, verdict="optimal")
+    match["moves"][1].update(move="5", claimed=0, score=0, verdict="optimal")
+    match["position"] = "x...o...."
     history = extend(extend(seed, link(0, 0, 0)), link(1, 4, 0))
     match["stored"].update(history="0x" + history.hex(), position=hex(1 | 512 << 4))
 

@@ -1,14 +1,18 @@
 from random import Random
 from threading import Event
+from unittest.mock import Mock
 
 import pytest
 
 from plyproof.bot import Bounds, Daemon, set_paused
+from plyproof.bot.claims import Claimant
 from plyproof.chain import connect
-from plyproof.chain.records import HOUR, Ending, Status, Verdict
+from plyproof.chain.fees import read_market
+from plyproof.chain.records import DAY, HOUR, Ending, Status, Verdict
 from plyproof.chain.units import ETHER, GWEI
 from plyproof.dispute import Challenger
-from plyproof.errors import InputError
+from plyproof.dispute.costs import defence_gas
+from plyproof.errors import InputError, Trouble
 from plyproof.play import Session
 from tests.support.matches import new_bot, pass_time, staged
 from tests.support.nodes import rpc
@@ -207,3 +211,49 @@ def test_a_pause_whose_reason_passes_before_it_is_mined_is_undone(chain, anvil):
     serve(daemon)
     rpc(anvil, "evm_mine")
     assert status(chain, bot) is Status.ACTIVE
+
+
+def test_a_match_that_keeps_failing_slowly_starves_no_other(chain, monkeypatch):
+    bot, clock, attempts = new_bot(chain), Mock(), Claimant.attempts
+    for _ in range(2):
+        staged(chain, bot, "1")
+
+    def slow_failure(claimant, bot, match):
+        if match.id == 1:
+            clock.monotonic.return_value += 60
+            raise Trouble("The node timed out.")
+        return attempts(claimant, bot, match)
+
+    clock.monotonic.return_value = 0
+    monkeypatch.setattr("plyproof.bot.daemon.time", clock)
+    monkeypatch.setattr(Claimant, "attempts", slow_failure)
+    serve(Daemon(chain))
+    assert [match.ply for match in chain.arena.matches()] == [1, 2]
+
+
+def test_moves_leave_the_ether_that_a_defence_needs(chain, anvil, lines):
+    bonded = new_bot(chain, mode="bonded")
+    staged(chain, bonded, "1", "5")
+    staged(chain, new_bot(chain), "1", "5", "2")
+    price = read_market(chain.node).price
+    rpc(anvil, "anvil_setBalance", bonded.operator, hex(defence_gas(bonded.terms) * price))
+    serve(Daemon(chain, [2], report=lines.append))
+    assert chain.arena.match(2).ply == 3
+    assert any("kept for a defence" in line for line in lines)
+
+
+def test_an_unfinished_match_keeps_a_bond_at_risk_after_its_window(chain, anvil):
+    session = staged(chain, new_bot(chain, mode="bonded"), "1", "5")
+    pass_time(anvil, 2 * DAY)
+    daemon = Daemon(chain)
+    serve(daemon)
+    assert "must stay online" in daemon.duties()[-1]
+    session.move("2")
+    assert Challenger(chain).examine(1, 2).ply.number == 2
+
+
+@pytest.mark.parametrize(("balance", "options"), [(0, ()), (ETHER, ("--budget", "1wei"))])
+def test_once_does_not_end_well_with_a_move_unsent(chain, anvil, balance, options):
+    staged(chain, bot := new_bot(chain), "1")
+    rpc(anvil, "anvil_setBalance", bot.operator, hex(balance))
+    assert "Match 1" in cli("bot", "run", "--rpc", anvil, "--once", *options, status=3).error

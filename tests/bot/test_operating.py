@@ -1,8 +1,10 @@
+from unittest.mock import Mock
+
 import pytest
 
 from plyproof.bot import Wishes, retire, withdraw
 from plyproof.bot.terms import bond_warnings, fee_warnings, propose
-from plyproof.chain import connect
+from plyproof.chain import connect, transport
 from plyproof.chain.records import DAY, HOUR, Status
 from plyproof.chain.units import ETHER, GWEI
 from plyproof.deploy import game_contract
@@ -113,3 +115,16 @@ def test_on_the_embedded_chain_withdraw_skips_the_wait_but_not_a_dispute():
     retire(chain, bot.id)
     assert withdraw(chain) == ETHER + 5
     assert chain.arena.bot(bot.id).status is Status.RELEASED
+
+
+def test_an_interrupted_registration_locks_no_second_bond(chain, anvil, monkeypatch):
+    new_bot(chain)
+    register = ("bot", "register", "tictactoe", "--rpc", anvil, "--bond")
+    rpc(anvil, "evm_setAutomine", False)
+    monkeypatch.setattr(transport, "pause", Mock(side_effect=KeyboardInterrupt))
+    cli(*register, 1, status=130)
+    assert "is on its way" in cli(*register, 1.1, status=2).error
+    rpc(anvil, "evm_setAutomine", True)
+    rpc(anvil, "evm_mine")
+    assert chain.arena.counts().bots == 2
+    assert "already has such a bot: 2." in cli(*register, 1.1).err

@@ -1,12 +1,13 @@
 from threading import Event
+from unittest.mock import Mock
 
 import pytest
 
 from plyproof.audit import Judge
 from plyproof.bot import Daemon
-from plyproof.chain import connect
-from plyproof.chain.records import DAY, Ending, Status, Verdict
-from plyproof.chain.units import ETHER
+from plyproof.chain import connect, transport
+from plyproof.chain.records import DAY, HOUR, Ending, Status, Verdict
+from plyproof.chain.units import ETHER, format_time
 from plyproof.dispute import Challenger, Watcher, challenge
 from tests.support.matches import claim, new_bot, pass_time, staged
 from tests.support.terminal import cli
@@ -126,3 +127,39 @@ def test_a_watcher_leaves_a_closed_window_alone(chain, anvil):
     staged(chain, new_bot(chain, **TERMS), "1", "2")
     pass_time(anvil, DAY)
     assert cli("watch", "--rpc", anvil, "--once", "--json").json == {"checked": 0, "false": []}
+
+
+@pytest.mark.parametrize("again", [("challenge", 1, 2), ("watch", "--once")], ids=["challenge", "watch"])
+def test_a_lapsed_dispute_that_the_operator_leaves_open_shields_no_claim(chain, anvil, again, monkeypatch):
+    staged(chain, new_bot(chain, **TERMS), "1", "2")
+    challenger, daemon = Challenger(chain), Daemon(chain)
+    challenger.open(challenger.examine(1, 2))
+    daemon.round(Event())
+    pass_time(anvil, 5 * HOUR)
+
+    # The operator is away from now on, and each wait for it takes five hours.
+    waits = iter(range(10))
+    monkeypatch.setattr(transport, "pause", lambda _: pass_time(anvil, 5 * HOUR + next(waits)))
+    monkeypatch.setattr(Event, "wait", lambda _, seconds: transport.pause(seconds))
+    cli(*again, "--rpc", anvil)
+    assert [dispute.verdict for dispute in chain.arena.disputes()] == [Verdict.OPEN, Verdict.FORFEITED]
+
+
+def test_an_interrupted_challenger_is_told_when_to_be_back(chain, anvil, monkeypatch):
+    staged(chain, new_bot(chain, **TERMS), "1", "2")
+    monkeypatch.setattr(transport, "pause", Mock(side_effect=KeyboardInterrupt))
+    shown = cli("challenge", 1, 2, "--rpc", anvil, status=130).out
+    assert f"before {format_time(chain.node.head().timestamp + 4 * HOUR)}" in shown.splitlines()[-1]
+
+
+def test_a_false_claim_that_a_watcher_leaves_standing_is_exit_status_1(chain, anvil):
+    staged(chain, new_bot(chain, **TERMS), "1", "2")
+    assert "does not fit" in cli("watch", "--rpc", anvil, "--once", "--budget", "1wei", status=1).err
+
+
+def test_a_stopped_watcher_starts_no_further_search(chain):
+    staged(chain, new_bot(chain, **TERMS), "1", "2", "5", "3")
+    stop = Event()
+    watcher = Watcher(chain, report=lambda _: stop.set())
+    watcher.run(stop)
+    assert (list(watcher.claims), chain.arena.counts().disputes) == ([(1, 2)], 0)

@@ -1,9 +1,12 @@
+from unittest.mock import Mock
+
 import pytest
 
 from plyproof.audit import audit
-from plyproof.chain import connect
-from plyproof.chain.records import Ending
-from plyproof.errors import InputError
+from plyproof.chain import connect, transport
+from plyproof.chain.logs import LogReader
+from plyproof.chain.records import DAY, Ending
+from plyproof.errors import InputError, Trouble
 from plyproof.play import my_matches, resume_match, start_match
 from tests.support.matches import new_bot, pass_time, staged
 from tests.support.nodes import rpc, run_anvil
@@ -83,3 +86,47 @@ def test_a_public_network_lists_the_bots_and_asks_before_a_fee(monkeypatch):
         assert "--bot" in refused.error
         assert "--yes" in cli("play", "--rpc", url, "--bot", 1, stdin="thumb\n", status=2).error
         assert connect(rpc=url).arena.counts().matches == 0
+
+
+def test_an_interrupted_opening_is_taken_up_and_not_paid_for_again(chain, anvil, monkeypatch):
+    new_bot(chain, fee=10**15)
+    play = ("play", "--rpc", anvil, "--bot", 1)
+    rpc(anvil, "evm_setAutomine", False)
+    monkeypatch.setattr(transport, "pause", Mock(side_effect=KeyboardInterrupt))
+    assert "may yet open" in cli(*play, stdin="1\n", status=130).out
+
+    session = start_match(chain, bot=1)
+    monkeypatch.setattr(transport, "pause", lambda _: rpc(anvil, "evm_mine"))
+    session.move("9")
+    assert (chain.arena.counts().matches, session.game.format_position(session.position)) == (1, "x........")
+    assert "open against it: plyproof play --match 1" in cli(*play).out
+
+
+def test_the_bots_clock_runs_out_on_a_node_that_mines_no_empty_blocks(chain, anvil, monkeypatch):
+    session, clock = staged(chain, new_bot(chain, move_clock=60), "5"), Mock()
+    clock.monotonic.return_value, waits = 0, iter(range(5))
+
+    def wait(_):
+        clock.monotonic.return_value += 45 + next(waits)
+        rpc(anvil, "evm_increaseTime", 50)
+
+    monkeypatch.setattr("plyproof.play.seat.time", clock)
+    monkeypatch.setattr(transport, "pause", wait)
+    session.await_bot()
+    assert session.ending is Ending.BOT_TIMED_OUT
+
+
+def test_a_match_goes_on_when_the_node_has_lost_its_events(chain, anvil, monkeypatch):
+    staged(chain, new_bot(chain), "1", "5")
+    monkeypatch.setattr(LogReader, "follow", Mock(side_effect=Trouble("The logs are pruned.")))
+    shown = cli("play", "--rpc", anvil, "--match", 1, stdin="resign\n").out
+    assert "cannot be shown or checked. The logs are pruned." in shown
+    assert "the player resigned" in shown
+
+
+def test_a_false_last_claim_that_came_while_the_player_was_away_is_shown(chain, anvil):
+    staged(chain, new_bot(chain, mode="bonded"), "1", "5", "2", "3", "4", ("7", 0))
+    resume = ("play", "--rpc", anvil, "--match", 1)
+    assert "plyproof challenge 1 6" in cli(*resume).out
+    pass_time(anvil, DAY)
+    assert "Challenges closed" in cli(*resume, "--yes").out

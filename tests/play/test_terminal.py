@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 
@@ -145,7 +146,7 @@ def test_a_cheating_chess_bot_is_caught_and_loses_its_bond():
 
 def test_with_no_terminal_and_no_yes_a_false_claim_is_not_challenged(anvil):
     bonded = ("play", "--rpc", anvil, "--mode", "bonded")
-    assert "`plyproof challenge 1 2` can dispute it" in cli(*bonded, "--blunder", 1, stdin="1\n").out
+    assert f"plyproof challenge 1 2 --rpc {anvil}" in cli(*bonded, "--blunder", 1, stdin="1\n").out
     assert connect(rpc=anvil).arena.counts().disputes == 0
     assert "the claim was refuted" in cli(*bonded, "--match", 1, stdin="challenge\n").out
 
@@ -156,3 +157,15 @@ def test_enforced_chess_takes_san_and_uci_with_either_colour(anvil):
     ).out
     assert "You play black" in shown
     assert shown.count("The contract accepted it as optimal at depth 1") == 3
+
+
+def test_a_closed_standard_input_is_the_end_of_input(anvil):
+    done = subprocess.run(
+        command("play", "--rpc", anvil), capture_output=True, preexec_fn=lambda: os.close(0)
+    )
+    assert (done.returncode, b"no match was opened" in done.stdout) == (0, True), done.stderr
+
+
+def test_the_bot_that_play_runs_on_a_development_node_defends_a_later_challenge(anvil):
+    cli("play", "fingers", "--rpc", anvil, "--mode", "bonded", "--blunder", 1, stdin="thumb\n")
+    assert cli("challenge", 1, 2, "--rpc", anvil, "--json").json["end"] == "refuted"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from plyproof.audit.document import FORMAT, VERSION, Json, digest_of
 from plyproof.audit.evidence import Case, Origin
@@ -39,16 +39,22 @@ class ChangedExport(Trouble):
         super().__init__(f"The export has been changed: {cause}")
 
 
+class _Said(NamedTuple):
+    verdict: object
+    scores: tuple[object, object]
+    """The move's score and the position's value."""
+
+
 @dataclass(frozen=True)
 class Export:
     origin: Origin
     cases: list[Case]
-    said: dict[int, tuple[Case, list[Any]]]
-    """Each match's case, and the verdicts that the file gives its moves, by match id."""
+    said: dict[int, tuple[Case, list[_Said]]]
+    """Each match's case, and what the file says of its moves, by match id."""
 
     def differences(self, report: MatchReport) -> Iterator[str]:
         """How the file departs from a fresh report. A match may have gone on since it was exported."""
-        case, verdicts = self.said[report.id]
+        case, judged = self.said[report.id]
         then, now = case.match, report.match
         steps = [ply.step[:2] for ply in case.transcript.plies] if case.transcript else []
         same = {
@@ -64,9 +70,12 @@ class Export:
         if differing := [part for part, agrees in same.items() if not agrees]:
             yield f"The export differs from the ledger in the {' and '.join(differing)} of match {report.id}."
             return
-        for verdict, move in zip(verdicts, report.moves, strict=False):
+        for (verdict, scores), move in zip(judged, report.moves, strict=False):
+            found = (move.assessment.score, move.assessment.value)
             if verdict != move.verdict and "unverified" not in (verdict, move.verdict):
                 yield f"The export's verdict on ply {move.ply} of match {report.id} is not the true one."
+            elif scores != found and (None, None) not in (scores, found):
+                yield f"The export's scores at ply {move.ply} of match {report.id} are not the true ones."
 
 
 def _disputes_agree(case: Case, report: MatchReport) -> bool:
@@ -82,11 +91,13 @@ def read_export(path: Path) -> Export:
     document = read_json(path, EXPORT_LIMIT, "export")
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(f"{path} is not an export of `plyproof audit`.")
-    if document.get("version") != VERSION:
+    if isinstance(version := document.get("version"), int | float) and version > VERSION:
         raise InputError(f"The export {path} has a version that this plyproof cannot read. Upgrade plyproof.")
     try:
         if digest_of(document) != document["digest"]:
-            raise ChangedExport("its content does not match its digest.")
+            document = _whole_numbers(document)
+            if digest_of(document) != document["digest"]:
+                raise ChangedExport("its content does not match its digest.")
         return _export(document)
     except BrokenHistory as error:
         raise ChangedExport(str(error)) from None
@@ -96,6 +107,15 @@ def read_export(path: Path) -> Export:
         raise InputError(f"The export {path} is malformed: it lacks or misnames {error!s:.40}.") from None
     except (TypeError, ValueError, AttributeError, RecursionError):
         raise InputError(f"The export {path} is malformed: a value has the wrong type or range.") from None
+
+
+def _whole_numbers(value: Any) -> Any:
+    """Tools that hold numbers as floats save 9 as 9.0."""
+    if isinstance(value, dict):
+        return {key: _whole_numbers(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_whole_numbers(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _export(document: Json) -> Export:
@@ -113,7 +133,10 @@ def _export(document: Json) -> Export:
         case = _case(origin, fields, *bots[fields["bot"]])
         if case.match.id in said:
             raise ChangedExport(f"it holds match {case.match.id} twice.")
-        said[case.match.id] = case, [move.get("verdict") for move in fields["moves"]]
+        said[case.match.id] = (
+            case,
+            [_Said(m.get("verdict"), (m["score"], m["value"])) for m in fields["moves"]],
+        )
     return Export(origin, [case for case, _ in said.values()], said)
 
 
@@ -166,8 +189,26 @@ def _case(origin: Origin, fields: Json, bot: Bot, game: AnyGame | None) -> Case:
         steps = _steps(fields["moves"], _mover(game, game.start))
         case.transcript = replay_match(game, origin.chain_id, origin.arena, bot, match, steps)
         _check_ending(match, case.transcript)
+    _check_restated(case, fields)
     case.disputes = [_dispute(case, dispute) for dispute in fields["disputes"]]
     return case
+
+
+def _check_restated(case: Case, fields: Json) -> None:
+    """What the file repeats for its readers must follow from what the hashes cover."""
+    match, terms, ending = case.match, case.bot.terms, case.match.standing(case.bot)
+    true: Json = {"game": case.game.name if case.game else UNKNOWN_CODE, "depth": terms.depth}
+    true |= {"extension": terms.extension, "result": ending.result, "ending": ending.label}
+    pairs = [(fields, true)]
+    if transcript := case.transcript:
+        true["position"] = transcript.game.format_position(transcript.position)
+        for move, ply in zip(fields["moves"], transcript.plies, strict=True):
+            by = "bot" if match.is_bot_ply(ply.number) else "player"
+            position = transcript.game.format_position(ply.position)
+            pairs.append((move, {"ply": ply.number, "by": by, "position": position}))
+    for stated, expected in pairs:
+        if name := next((name for name in expected if stated[name] != expected[name]), None):
+            raise ChangedExport(f'a "{name}" in match {match.id} does not follow from its record.')
 
 
 def _check_ending(match: Match, transcript: Transcript) -> None:

@@ -17,6 +17,9 @@ from plyproof.errors import InputError, Trouble
 from plyproof.games import AnyGame
 from plyproof.search.names import algorithm_name
 
+MOVED_ON = ("StaleHistory", "MatchOver", "WrongStatus", "ClockRunning")
+"""The refusals which mean only that a match is no longer as it was read."""
+
 
 class Claimant:
     def __init__(

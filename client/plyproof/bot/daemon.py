@@ -11,7 +11,7 @@ from threading import Event
 
 from plyproof.audit import Judge
 from plyproof.audit.words import DISPUTE_ENDS
-from plyproof.bot.claims import Claimant
+from plyproof.bot.claims import MOVED_ON, Claimant
 from plyproof.bot.governor import Bounds, Governor, Means
 from plyproof.bot.operating import own_bots, pause_marker
 from plyproof.chain import Connection
@@ -24,7 +24,7 @@ from plyproof.chain.reverts import Reverted
 from plyproof.chain.tracker import Snapshot, Tracker
 from plyproof.chain.units import format_time
 from plyproof.dispute import Advocate
-from plyproof.errors import InputError, PlyproofError
+from plyproof.errors import InputError, PlyproofError, Trouble
 from plyproof.reporting import Notices, Report, counted, silent
 
 _SLICE = 3
@@ -55,6 +55,10 @@ class Daemon:
         self._snapshot: Snapshot | None = None
         self._live: set[int] = set()
         self._disputes: set[int] = set()
+        self._failed_at: dict[int, float] = {}
+        """By match id, for those whose last move could not be sent."""
+        self._undone: list[str] = []
+        """What the last round owed and could not send."""
         for bot in own_bots(chain, bots) if bots else ():
             chain.game_of(bot)
         self.bots = [bot for bot in own_bots(chain, bots) if self._serves(bot)]
@@ -62,7 +66,7 @@ class Daemon:
             raise InputError("This account has no bot to run. Register one with `plyproof bot register`.")
 
     def run(self, stop: Event | None = None, *, once: bool = False) -> None:
-        """Serve until `stop` is set. With `once`, end when nothing is owed."""
+        """Serve until `stop` is set. With `once`, end when all is sent, or raise Trouble if it cannot be."""
         stop = stop or Event()
         self._report(
             f"Serving bot {', '.join(str(bot.id) for bot in self.bots)} as {self._outbox.sender.address}."
@@ -82,9 +86,12 @@ class Daemon:
         for line in self.duties():
             self._report(line)
         self._report("Stopped.")
+        if once and self._undone:
+            raise Trouble(f"Not all that is owed could be sent. {self._undone[-1]}")
 
     def round(self, stop: Event) -> bool:
         """Send all that is owed, most urgent first. Returns whether time ran out before the end."""
+        self._undone = []
         self._outbox.tend()
         self._snapshot = snapshot = self._tracker.refresh()
         live = [(snapshot.bots[m.bot_id], m) for m in snapshot.matches]
@@ -93,15 +100,22 @@ class Daemon:
         self._defend(snapshot)
 
         node, sender = self._chain.node, self._outbox.sender
-        means = Means(read_market(node).price, node.balance(sender.address), self._outbox.spent, live)
-        for bot in filter(self._serves, snapshot.bots.values()):
+        own = [bot for bot in snapshot.bots.values() if bot.operator == sender.address]
+        means = Means(read_market(node).price, node.balance(sender.address), self._outbox.spent, live, own)
+        for bot in filter(self._serves, own):
             self._guarded(f"Bot {bot.id}", partial(self._govern, bot, means))
 
-        give_way = time.monotonic() + _SLICE
-        for bot, match in sorted(live, key=lambda pair: pair[1].deadline(pair[0])):
+        # A match that fails goes to the back, or one that failed slowly would use up every slice.
+        give_way, failed_at = time.monotonic() + _SLICE, self._failed_at
+        live.sort(key=lambda pair: (failed_at.get(pair[1].id, 0), pair[1].deadline(pair[0])))
+        for bot, match in live:
             if stop.is_set() or time.monotonic() > give_way:
                 return True
-            self._guarded(f"Match {match.id}", partial(self._attend, bot, match, means, snapshot.head))
+            failed_at.pop(match.id, None)
+            if not self._guarded(
+                f"Match {match.id}", partial(self._attend, bot, match, means, snapshot.head)
+            ):
+                failed_at[match.id] = time.monotonic()
         return False
 
     def duties(self) -> list[str]:
@@ -114,14 +128,8 @@ class Daemon:
                 f"{counted(len(self._live), 'match')} unfinished: an unanswered move can lose on time."
             )
         for bot in filter(self._serves, snapshot.bots.values()):
-            matches = [match for match in snapshot.matches if match.bot_id == bot.id and match.bot_has_moved]
-            closes = max((match.challenges_close(bot) for match in matches), default=0)
-            if bot.bonded and bot.status is not Status.SLASHED and closes > snapshot.head.timestamp:
-                lines.append(
-                    f"Bot {bot.id} can be challenged until {format_time(closes)}, and must be online "
-                    f"until then to keep its bond. A challenge made now must be answered by "
-                    f"{format_time(snapshot.head.timestamp + bot.terms.dispute_clock)}."
-                )
+            if line := _exposure(bot, snapshot):
+                lines.append(line)
         lines += [
             f"Dispute {dispute.id} is open. The bot must be online by {format_time(dispute.deadline)}."
             for dispute in snapshot.disputes
@@ -137,12 +145,15 @@ class Daemon:
         challengeable = bot.bonded and head.timestamp < match.challenges_close(bot)
         return self._serves(bot) and (match.standing(bot) is Ending.NONE or challengeable)
 
-    def _guarded(self, subject: str, work: Callable[[], None]) -> None:
-        """Trouble with one match must not hold up the others."""
+    def _guarded(self, subject: str, work: Callable[[], None]) -> bool:
+        """Trouble with one match must not hold up the others. Returns whether there was none."""
         try:
             work()
         except PlyproofError as error:
-            self._notices.say(subject, f"{subject}: {error}")
+            self._undone.append(f"{subject}: {error}")
+            self._notices.say(subject, self._undone[-1])
+            return False
+        return True
 
     def _note_changes(self, snapshot: Snapshot, live: set[int]) -> None:
         for match in snapshot.matches:
@@ -151,6 +162,7 @@ class Daemon:
         ended = sorted(match_id for match_id in self._live - live if match_id <= snapshot.counts.matches)
         for match in self._chain.arena.matches_by_id(ended, snapshot.head.number):
             self._claimant.forget(match.id)
+            self._failed_at.pop(match.id, None)
             self._report(f"Match {match.id}: {match.standing(snapshot.bots[match.bot_id]).words}.")
         self._live = live
 
@@ -205,9 +217,8 @@ class Daemon:
             self._outbox.has(arena.deed(name, match)) for name in ("claim", "claimRepetition", "claimTime")
         ):
             return
-        if not self._governor.affords_a_move(bot, means.price, self._outbox.spent):
-            self._notices.say("budget", "The budget is spent, so moves wait. Restart with a larger --budget.")
-        elif abandoned:
+        self._governor.require_a_move(bot, means, self._outbox)
+        if abandoned:
             self._outbox.submit(Errand(arena.claim_time(match), "closed on time"), subject, budgeted=True)
         else:
             self._move(bot, match, f"{subject}, ply {match.ply + 1}")
@@ -218,6 +229,31 @@ class Daemon:
                 self._outbox.submit(errand, subject, budgeted=True)
                 return
             except Reverted as revert:
+                if revert.name in MOVED_ON:
+                    return
                 if revert.name != "FalseClaim":
                     raise
                 self._report(f"{subject}: the contract refused {errand.words}.")
+
+
+def _exposure(bot: Bot, snapshot: Snapshot) -> str | None:
+    """How long a bot's bond can still be lost by absence."""
+    if not bot.bonded or bot.status is Status.SLASHED:
+        return None
+    now = snapshot.head.timestamp
+    matches = [match for match in snapshot.matches if match.bot_id == bot.id]
+    unfinished = any(match.standing(bot) is Ending.NONE and match.ply for match in matches)
+    closes = max((match.challenges_close(bot) for match in matches if match.bot_has_moved), default=0)
+    sentences = []
+    if closes > now:
+        sentences += [
+            f"Bot {bot.id} can be challenged until {format_time(closes)}, and must be online until then to "
+            f"keep its bond. A challenge made now must be answered by "
+            f"{format_time(now + bot.terms.dispute_clock)}."
+        ]
+    if unfinished:
+        sentences += [
+            f"Bot {bot.id} must stay online while a match is unfinished, since any move starts its window "
+            f"again. `plyproof bot retire` ends that."
+        ]
+    return " ".join(sentences) or None

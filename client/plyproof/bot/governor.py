@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from plyproof.bot.costs import CLOSING_GAS, match_gas, move_gas
 from plyproof.chain import Connection
 from plyproof.chain.game_contract import GameContract
+from plyproof.chain.outbox import Outbox
 from plyproof.chain.records import Bot, Match, Status
 from plyproof.chain.units import format_ether
 from plyproof.dispute.costs import defence_gas
-from plyproof.errors import InputError
+from plyproof.errors import InputError, Trouble
 
 _DEFENCES_IN_RESERVE = 5
 # A bot resumes only with this much to spare, so that it does not pay to pause again at once.
@@ -35,6 +36,13 @@ class Means:
     balance: int
     spent: int
     live: Sequence[tuple[Bot, Match]]
+    own: Sequence[Bot]
+    """All of the account's bots, served or not, since one balance defends every bond."""
+
+    def reserve(self, defences: int) -> int:
+        """The wei to defend the open disputes, and so many more against each bond."""
+        bonded = (b for b in self.own if b.bonded and b.status not in (Status.RELEASED, Status.SLASHED))
+        return sum((defences + bot.open_disputes) * defence_gas(bot.terms) for bot in bonded) * self.price
 
 
 class Governor:
@@ -51,8 +59,7 @@ class Governor:
         needed = int((gas + CLOSING_GAS) * means.price * slack)
         if self.bounds.budget is not None and means.spent + needed > self.bounds.budget:
             return f"the budget of {format_ether(self.bounds.budget)}"
-        if bot.bonded:
-            needed += (_DEFENCES_IN_RESERVE + bot.open_disputes) * defence_gas(bot.terms) * means.price
+        needed += means.reserve(_DEFENCES_IN_RESERVE)
         if means.balance < needed:
             return f"a low balance: it has {format_ether(means.balance)} and wants {format_ether(needed)}"
         return None
@@ -63,8 +70,13 @@ class Governor:
             return "a stake that no longer covers a defence's gas"
         return self.shortage(bot, means)
 
-    def affords_a_move(self, bot: Bot, price: int, spent: int) -> bool:
-        return self.bounds.budget is None or spent + self._one_move(bot) * price <= self.bounds.budget
+    def require_a_move(self, bot: Bot, means: Means, outbox: Outbox) -> None:
+        """Raise Trouble if a move must wait. A match that is lost on time costs less than a bond."""
+        cost, reserve = self._one_move(bot) * means.price, means.reserve(1)
+        if self.bounds.budget is not None and outbox.spent + cost > self.bounds.budget:
+            raise Trouble("The budget is spent, so moves wait. Restart with a larger --budget.")
+        if reserve and means.balance - outbox.committed - cost < reserve:
+            raise Trouble(f"The ether left is kept for a defence, so moves wait. Fund {bot.operator}.")
 
     def pays_to_close(self, bot: Bot, match: Match, means: Means) -> bool:
         """Closing earns nothing. It pays if the fee has covered it, or if the match is in another's way."""

@@ -44,10 +44,25 @@ def register(
         report(
             "Keep `plyproof bot run` online and funded while any claim can be challenged, or lose the bond."
         )
-    deposit = f" and lock {format_ether(terms.bond)}" if terms.bond else ""
+    if twins := [str(bot.id) for bot in own_bots(chain) if bot.live and bot.terms[:4] == terms[:4]]:
+        report(f"Warning: This account already has such a bot: {', '.join(twins)}.")
+    _refuse_a_second(chain, terms)
+    deposit = f", and lock {format_ether(terms.bond)}" if terms.bond else ""
     if not confirm(f"Register these terms, which never change{deposit}?"):
         raise Declined
     return register_terms(chain, terms)
+
+
+def _refuse_a_second(chain: Connection, terms: Terms) -> None:
+    """Proposals follow the gas price, so a rerun after an interruption would lock a second bond."""
+    sender, call = chain.sender("operator"), chain.arena.register(terms)
+    for entry in () if chain.embedded else sender.pending():
+        if entry.call.what == call.what and entry.call.data != call.data:
+            sender.tend()
+            raise InputError(
+                f"An earlier registration ({entry.hashes[-1]}) is on its way, so nothing was sent. "
+                f"`plyproof bot list` will show its bot."
+            )
 
 
 def register_terms(chain: Connection, terms: Terms) -> Bot:

@@ -39,6 +39,11 @@ class Outbox:
             flight.entry.most_cost for flight in self._flights.values() if flight.budgeted
         )
 
+    @property
+    def committed(self) -> int:
+        """The most that the transactions in flight may still take from the balance."""
+        return sum(flight.entry.most_cost for flight in self._flights.values())
+
     def has(self, deed: str) -> bool:
         """Whether a deed is under way or done, perhaps from an earlier run."""
         return deed in self._flights or self.sender.under_way(deed) is not None

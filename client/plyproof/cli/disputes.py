@@ -20,10 +20,13 @@ def challenge(
     """Dispute a bonded bot's claim, play the dispute to its end, and collect. Run again, it resumes."""
     from plyproof import dispute as disputes
     from plyproof.audit import Judge
+    from plyproof.play.lobby import runs_here
 
     judge, chain, report = Judge(seconds), target.connect(), note if as_json else say
+    defend = runs_here(chain, chain.arena.bot(chain.arena.match(match).bot_id))
+    confirm = target.confirm_on(chain)
     dispute = disputes.challenge(
-        chain, match, ply, force=force, judge=judge, confirm=target.confirm_on(chain), report=report
+        chain, match, ply, force=force, defend=defend, judge=judge, confirm=confirm, report=report
     )
     if as_json:
         fields = {"id": dispute.id, "match": match, "ply": ply}
@@ -64,4 +67,4 @@ def watch(
     if as_json:
         print_json({"checked": len(watcher.claims), "false": false})
     if not stop.is_set():
-        raise typer.Exit(1 if false and dry_run else 3 if watcher.troubled else 0)
+        raise typer.Exit(1 if watcher.standing or (false and dry_run) else 3 if watcher.troubled else 0)

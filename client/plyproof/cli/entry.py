@@ -1,8 +1,10 @@
 """The one place where errors become a line and an exit status."""
 
 import io
+import os
 import re
 import sys
+from pathlib import Path
 
 import typer
 
@@ -14,6 +16,10 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
 def main() -> None:
+    # A service may be started with a stream closed, and Python then has None for it.
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -42,7 +48,8 @@ def run(arguments: list[str]) -> int:
         # Typer and Rich exit with 1 when a pipe closes, and here 1 would accuse a bot.
         return _PIPE_CLOSED
     except OSError as error:
-        return _fail(f"{error.filename or 'The system'}: {error.strerror}.", Trouble.exit_status, arguments)
+        cause = f"{error.filename or 'The system'}: {error.strerror or error}."
+        return _fail(cause, Trouble.exit_status, arguments)
     except Exception:
         import traceback
 

@@ -2,9 +2,11 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 
 from plyproof.audit.words import search_in_words
 from plyproof.bot.terms import terms_in_words
+from plyproof.chain.records import Ending
 from plyproof.chain.reverts import Reverted
 from plyproof.chain.sender import Unfunded
 from plyproof.chain.units import format_duration, format_ether, format_time
@@ -12,7 +14,7 @@ from plyproof.cli.deploy import where
 from plyproof.cli.output import console
 from plyproof.cli.target import Target
 from plyproof.cli.typing_in import typed_lines
-from plyproof.errors import InputError, quote
+from plyproof.errors import InputError, Trouble, quote
 from plyproof.play import Reply, Session
 from plyproof.reporting import Declined
 
@@ -31,6 +33,8 @@ class MatchScreen:
         self._session, self._target = session, target
         self._console = console(stderr=stderr)
         self._lines = typed_lines()
+        # Lines from another console would collide with the spinner.
+        session.report = self._say
 
     def run(self) -> None:
         session = self._session
@@ -48,7 +52,16 @@ class MatchScreen:
             self._conclude()
 
     def _say(self, text: str = "", style: str | None = None) -> None:
-        self._console.print(text, style=style, markup=False)
+        """Prose, which a terminal gets wrapped between words."""
+        self._console.print(text, style=style, markup=False, soft_wrap=not self._console.is_terminal)
+
+    def _suggest(self, purpose: str, command: str) -> None:
+        """A command for this chain, on one line so that it can be copied."""
+        line = f"{purpose}: plyproof {command}{where(self._session.chain)}"
+        self._console.print(line, style="dim", markup=False)
+
+    def _busy(self, words: str) -> AbstractContextManager[object]:
+        return self._console.status(words) if self._console.is_terminal else nullcontext()
 
     def _introduce(self) -> None:
         session, bot, game = self._session, self._session.bot, self._session.game
@@ -63,15 +76,25 @@ class MatchScreen:
             self._say(f"Its operator is {bot.operator}. The arena and the rules are known code.")
         self._say(f"{game.instructions} Type `help` for more.", "dim")
         if session.match is None and bot.terms.fee:
+            for match in session.chain.arena.matches(bot.id, session.chain.sender("player").address):
+                if match.ending is Ending.NONE:
+                    self._suggest("You have a match open against it", f"play --match {match.id}")
             question = f"Pay the entry fee of {format_ether(bot.terms.fee)}, and gas for each move?"
             if not self._target.confirm_on(session.chain)(question):
                 raise Declined
 
     def _check_earlier_claims(self) -> None:
-        """A resumed match may hold claims that arrived while the player was away."""
-        match = self._session.match
-        if match and not self._session.over and match.bot_has_moved and not match.bot_to_move:
-            self._show_reply(self._session.reply(match.ply))
+        """A resumed match may hold a claim that arrived while the player was away, even its last move."""
+        session, match = self._session, self._session.match
+        if not (match and match.bot_has_moved and match.is_bot_ply(match.ply)):
+            return
+        try:
+            reply = session.reply(match.ply)
+        except Trouble as trouble:
+            # Moving needs no history, and the player's clock is running.
+            self._say(f"The bot's last move cannot be shown or checked. {trouble}", "yellow")
+        else:
+            self._show_reply(reply)
 
     def _draw(self) -> None:
         session = self._session
@@ -116,16 +139,19 @@ class MatchScreen:
             commands[word]()
         else:
             opening = session.match is None
-            session.move(line)
+            with self._busy("Sending your move"):
+                session.move(line)
             if opening and session.match:
                 self._say(f"This is match {session.match.id}.", "dim")
 
     def _bot_moves(self) -> None:
         session = self._session
         if session.match is None:
-            self._say(f"This is match {session.open().id}.", "dim")
+            with self._busy("Opening the match"):
+                self._say(f"This is match {session.open().id}.", "dim")
         if session.local_bot:
-            reply = session.await_bot()
+            with self._busy("The bot is thinking"):
+                reply = session.await_bot()
         else:
             if not self._console.is_terminal:
                 self._say(f"Waiting for the bot, which has {format_duration(session.seconds_left() or 0)}.")
@@ -151,32 +177,36 @@ class MatchScreen:
             self._say(f"Bonded claim recorded{gas}. It is FALSE at {search}: {fault}.", "bold red")
             self._offer_challenge(reply)
         if link := session.chain.link("tx", reply.tx):
-            self._say(link, "dim")
+            self._console.print(link, style="dim", markup=False)
 
     def _offer_challenge(self, reply: Reply) -> None:
         session, match = self._session, self._session.open()
-        if self._target.confirm(f"Challenge it, staking {format_ether(session.bot.terms.stake)}?"):
+        closes = match.challenges_close(session.bot)
+        if match.ending in (Ending.REFUTED, Ending.FORFEITED):
+            return
+        if session.chain.node.head().timestamp >= closes:
+            again = "" if session.over else " Your next move opens them again."
+            self._say(f"Challenges closed at {format_time(closes)}.{again}", "dim")
+        elif self._target.confirm(f"Challenge it, staking {format_ether(session.bot.terms.stake)}?"):
             session.challenge(reply.ply)
         else:
-            self._say(
-                f"`plyproof challenge {match.id} {reply.ply}` can dispute it until at least "
-                f"{format_time(match.challenges_close(session.bot))}.",
-                "dim",
-            )
+            self._suggest(f"To dispute it, by {format_time(closes)}", f"challenge {match.id} {reply.ply}")
 
     def _challenge(self, ply: int) -> None:
         self._session.challenge(ply, confirm=self._target.confirm_on(self._session.chain))
 
     def _conclude(self) -> None:
         session = self._session
-        if session.match is None:
+        if session.match is None and session.opening_sent:
+            self._suggest("The match may yet open. Look for it with", "play --list")
+        elif session.match is None:
             self._say("No move was made, so no match was opened.", "dim")
         elif session.over:
             self._draw()
             result, style = _RESULTS[session.ending.result]
             self._say(f"{result}. Match {session.match.id} is over: {session.ending.words}.", style)
-            self._say(f"Check it: plyproof audit {session.match.id}{where(session.chain)}", "dim")
+            self._suggest("Check it", f"audit {session.match.id}")
             if session.bot.terms.fee and not session.match.bot_has_moved:
-                self._say("`plyproof withdraw` returns your entry fee.", "dim")
+                self._suggest("Get your entry fee back", "withdraw")
         else:
-            self._say(f"Resume with: plyproof play --match {session.match.id}{where(session.chain)}", "dim")
+            self._suggest("Resume with", f"play --match {session.match.id}")

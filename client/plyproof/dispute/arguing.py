@@ -11,6 +11,11 @@ from plyproof.dispute.strategy import best_argument
 Side = Literal["challenger", "operator"]
 
 
+def lapsed(dispute: Dispute, now: int) -> bool:
+    """Whether the challenger has lost on time. The operator may leave that unclaimed for ever."""
+    return dispute.verdict is Verdict.OPEN and dispute.challenger_to_move and now > dispute.deadline
+
+
 class Advocate:
     def __init__(self, chain: Connection, side: Side, judge: Judge) -> None:
         self._chain, self.side, self._judge = chain, side, judge

@@ -14,14 +14,15 @@ from plyproof.chain.reverts import Reverted
 from plyproof.chain.sender import Sender
 from plyproof.chain.transcripts import Transcripts
 from plyproof.chain.units import format_ether, format_time
-from plyproof.dispute.arguing import Advocate
+from plyproof.dispute.arguing import Advocate, lapsed
 from plyproof.dispute.costs import reward
 from plyproof.dispute.strategy import winning_attack
-from plyproof.errors import InputError, Trouble
-from plyproof.reporting import Confirm, Declined, Report, agree, silent
+from plyproof.errors import InputError, PlyproofError, Trouble
+from plyproof.reporting import Confirm, Declined, Notices, Report, agree, silent
 
 _OPENING_ATTEMPTS = 10
 _MOVED_ON = ("StaleHistory", "DisputeOver", "TooLate", "ClockRunning")
+_LOST = (Verdict.DEFENDED, Verdict.ABANDONED)
 
 
 @dataclass(frozen=True)
@@ -97,9 +98,11 @@ class Challenger:
         first = game.pack_move(charge.first_move)
         return self.chain.arena.challenge(charge.bot, match, transcript.proof(number), charge.attack, first)
 
-    def own_disputes(self, match_id: int, number: int) -> list[Dispute]:
-        claim = (self._sender.address, match_id, number)
-        return [d for d in self.chain.arena.disputes() if (d.challenger, d.match_id, d.ply) == claim]
+    def own_dispute(self, match_id: int, number: int) -> Dispute | None:
+        """This account's dispute of a claim, if it has one that is not lost."""
+        claim, now = (self._sender.address, match_id, number), self.chain.node.head().timestamp
+        ours = (d for d in self.chain.arena.disputes() if (d.challenger, d.match_id, d.ply) == claim)
+        return next((d for d in ours if d.verdict not in _LOST and not lapsed(d, now)), None)
 
     def open(self, charge: Charge) -> int:
         """Stake on a charge, and return the dispute's id."""
@@ -123,28 +126,32 @@ class Challenger:
 
     def play_out(self, dispute_id: int, *, defend: bool = False) -> Dispute:
         """Argue a dispute to its end. With `defend`, this process plays the operator's side too."""
-        arena, node, waited_at = self.chain.arena, self.chain.node, None
+        arena, notices = self.chain.arena, Notices(self._report)
         sides = [(self.advocate, self._sender)]
         if defend:
             sides.append((Advocate(self.chain, "operator", self.judge), self.chain.sender("operator")))
-        bot = arena.bot(arena.match(self._read(dispute_id).match_id).bot_id)
-        while (dispute := self._read(dispute_id)).verdict is Verdict.OPEN:
-            now = node.head().timestamp
-            side = next((side for side in sides if side[0].owed(dispute, now)), None)
-            if side:
-                self._take_turn(*side, bot, dispute, now)
-            elif dispute.challenger_to_move:
-                # Our own clock has run out. Only the operator gains by ending it.
-                raise Trouble(
-                    f"The challenger's clock in dispute {dispute_id} ran out, so its stake is lost."
-                )
-            else:
-                if waited_at != dispute.step:
-                    waited_at = dispute.step
-                    self._report(
-                        f"Dispute {dispute_id}: the operator has until {format_time(dispute.deadline)}."
-                    )
-                transport.pause(self.chain.policy.poll)
+        dispute = self.read(dispute_id)
+        bot = arena.bot(arena.match(dispute.match_id).bot_id)
+        now = self.chain.node.head().timestamp
+        try:
+            while dispute.verdict is Verdict.OPEN:
+                if side := next((side for side in sides if side[0].owed(dispute, now)), None):
+                    self._take_turn(*side, bot, dispute, now)
+                elif lapsed(dispute, now):
+                    break
+                else:
+                    until = format_time(dispute.deadline)
+                    notices.say(f"{dispute.step}", f"Dispute {dispute_id}: the operator has until {until}.")
+                    transport.pause(self.chain.policy.poll)
+                dispute, now = self.read(dispute_id), self.chain.node.head().timestamp
+        except (PlyproofError, KeyboardInterrupt):
+            self._report(reminder(dispute, bot, now))
+            raise
+        if dispute.verdict is Verdict.OPEN:
+            raise Trouble(
+                f"The challenger's clock in dispute {dispute_id} ran out, so its stake is lost. "
+                f"The claim can be challenged afresh while its window is open."
+            )
         self._report(f"Dispute {dispute_id}: {DISPUTE_ENDS[dispute.verdict]}.")
         return dispute
 
@@ -156,12 +163,12 @@ class Challenger:
             self._report(f"Collected {format_ether(credit)} for {self._sender.address}.")
         return credit
 
+    def read(self, dispute_id: int) -> Dispute:
+        return transport.caught_up(lambda: self.chain.arena.dispute(dispute_id))
+
     @property
     def _sender(self) -> Sender:
         return self.chain.sender("player")
-
-    def _read(self, dispute_id: int) -> Dispute:
-        return transport.caught_up(lambda: self.chain.arena.dispute(dispute_id))
 
     def _take_turn(self, advocate: Advocate, sender: Sender, bot: Bot, dispute: Dispute, now: int) -> None:
         turn = advocate.turn(bot, dispute, now)
@@ -192,10 +199,10 @@ def challenge(
     does on the embedded chain.
     """
     challenger = Challenger(chain, judge, report)
-    earlier = challenger.own_disputes(match_id, ply)
-    lost = (Verdict.DEFENDED, Verdict.ABANDONED)
-    dispute_id = next((dispute.id for dispute in earlier if dispute.verdict not in lost), None)
-    if dispute_id is None:
+    if earlier := challenger.own_dispute(match_id, ply):
+        dispute_id = earlier.id
+        report(f"Taking up dispute {dispute_id}, which this account opened.")
+    else:
         charge = challenger.examine(match_id, ply)
         report(charge.words)
         if not (charge.false or force):
@@ -203,17 +210,24 @@ def challenge(
         if not confirm(_question(charge.bot)):
             raise Declined
         dispute_id = challenger.open(charge)
-    else:
-        report(f"Taking up dispute {dispute_id}, which this account opened.")
 
     dispute = challenger.play_out(dispute_id, defend=chain.embedded or bool(defend))
     bot = chain.arena.bot(chain.arena.match(match_id).bot_id)
-    if dispute.verdict in lost:
+    if dispute.verdict in _LOST:
         report(f"The stake of {format_ether(bot.terms.stake)} goes to the operator.")
     else:
         report(f"Bot {bot.id} has lost the match and its bond of {format_ether(bot.terms.bond)}.")
     challenger.collect()
     return dispute
+
+
+def reminder(dispute: Dispute, bot: Bot, now: int) -> str:
+    """What to tell a challenger who leaves an open dispute. The operator may answer at once."""
+    back = dispute.deadline if dispute.challenger_to_move else now + bot.terms.dispute_clock
+    return (
+        f"Dispute {dispute.id} is open. To keep the stake, challenge ply {dispute.ply} of match "
+        f"{dispute.match_id} again, or watch, before {format_time(back)}."
+    )
 
 
 def _question(bot: Bot) -> str:

@@ -12,8 +12,9 @@ from plyproof.chain.node import Block
 from plyproof.chain.outbox import Outbox
 from plyproof.chain.records import Bot, Dispute, Ending, Match, Verdict
 from plyproof.chain.tracker import Snapshot, Tracker
-from plyproof.chain.units import ETHER, format_ether, format_time
-from plyproof.dispute.challenger import Challenger, Charge
+from plyproof.chain.units import ETHER, format_ether
+from plyproof.dispute.arguing import lapsed
+from plyproof.dispute.challenger import Challenger, Charge, reminder
 from plyproof.errors import InputError, PlyproofError, Trouble
 from plyproof.reporting import Notices, Report, counted, silent
 
@@ -53,11 +54,14 @@ class Watcher:
         """The history at which each match needed nothing more."""
         self._stakes: dict[int, int] = {}
         """By dispute id, for those of ours that are open or were lost during this run."""
-        self._open: dict[int, Dispute] = {}
+        self._open: dict[int, str] = {}
+        """By match id, what to say of our open dispute on stopping."""
         self._uncollected = not dry_run
         self._give_way = 0.0
         self.claims: dict[tuple[int, int], bool] = {}
         """Whether each claim that was checked is true, by match and ply."""
+        self.standing: set[int] = set()
+        """The matches with a false claim that the bot has not lost a dispute over."""
         self.troubled = False
         """Whether the last round left a claim unchecked."""
 
@@ -77,10 +81,8 @@ class Watcher:
             stop.wait(self._chain.policy.poll)
         false = sum(not true for true in self.claims.values())
         self._report(f"Checked {counted(len(self.claims), 'claim')}: {false} false.")
-        for dispute in self._open.values():
-            self._report(
-                f"Dispute {dispute.id} is open. Run this again before {format_time(dispute.deadline)}."
-            )
+        for line in self._open.values():
+            self._report(line)
 
     def round(self, stop: Event) -> bool:
         """One pass. Returns whether there is more to wait for."""
@@ -92,17 +94,15 @@ class Watcher:
         self._give_way, broke_off = time.monotonic() + _SLICE, False
         for match in sorted(snapshot.matches, key=lambda m: m.challenges_close(snapshot.bots[m.bot_id])):
             bot = snapshot.bots[match.bot_id]
-            in_window = snapshot.head.timestamp < match.challenges_close(bot)
-            if (
-                in_window
-                and self._settled.get(match.id) != match.history
-                and not (broke_off or stop.is_set())
-            ):
-                try:
-                    broke_off = self._check(bot, match)
-                except PlyproofError as error:
-                    self._notices.say(f"match {match.id}", str(error))
-                    self.troubled = True
+            closed = snapshot.head.timestamp >= match.challenges_close(bot)
+            if closed or self._settled.get(match.id) == match.history:
+                continue
+            try:
+                if broke_off := self._check(bot, match, stop):
+                    break
+            except PlyproofError as error:
+                self._notices.say(f"match {match.id}", str(error))
+                self.troubled = True
         if self._uncollected and not (self._open or broke_off):
             self._challenger.collect()
             self._uncollected = False
@@ -119,39 +119,37 @@ class Watcher:
     def _argue(self, outbox: Outbox, snapshot: Snapshot) -> None:
         arena, now, me = self._chain.arena, snapshot.head.timestamp, outbox.sender.address
         ours = [dispute for dispute in snapshot.disputes if dispute.challenger == me]
-        was_open, self._open = self._open, {d.id: d for d in ours if d.verdict is Verdict.OPEN}
-        for dispute in sorted(ours, key=lambda dispute: dispute.deadline):
-            if dispute.verdict is Verdict.OPEN:
-                bot = snapshot.bots[arena.match(dispute.match_id).bot_id]
-                self._stakes[dispute.id] = bot.terms.stake
-                if self._chain.embedded:
-                    self._challenger.play_out(dispute.id, defend=True)
-                elif deed := self._challenger.advocate.owed(dispute, now):
-                    outbox.post(
-                        deed,
-                        f"Dispute {dispute.id}",
-                        partial(self._challenger.advocate.turn, bot, dispute, now),
-                    )
-            elif dispute.id in was_open or self._stakes.get(dispute.id):
+        going = [d for d in ours if d.verdict is Verdict.OPEN and not lapsed(d, now)]
+        matches = arena.matches_by_id([dispute.match_id for dispute in going], snapshot.head.number)
+        bots = {match.id: snapshot.bots[match.bot_id] for match in matches}
+        self._open = {d.match_id: reminder(d, bots[d.match_id], now) for d in going}
+        for dispute in ours:
+            if dispute.id in self._stakes and dispute not in going:
                 self._close(dispute)
+        for dispute in sorted(going, key=lambda dispute: dispute.deadline):
+            bot, advocate = bots[dispute.match_id], self._challenger.advocate
+            self._stakes[dispute.id] = bot.terms.stake
+            if self._chain.embedded:
+                self._challenger.play_out(dispute.id, defend=True)
+            elif deed := advocate.owed(dispute, now):
+                outbox.post(deed, f"Dispute {dispute.id}", partial(advocate.turn, bot, dispute, now))
 
     def _close(self, dispute: Dispute) -> None:
+        verdict = Verdict.ABANDONED if dispute.verdict is Verdict.OPEN else dispute.verdict
         if not self._chain.embedded:
-            self._notices.say(
-                f"dispute {dispute.id}", f"Dispute {dispute.id}: {DISPUTE_ENDS[dispute.verdict]}."
-            )
-        if dispute.verdict in (Verdict.REFUTED, Verdict.FORFEITED):
-            self._stakes.pop(dispute.id, None)
+            self._notices.say(f"dispute {dispute.id}", f"Dispute {dispute.id}: {DISPUTE_ENDS[verdict]}.")
+        if verdict in (Verdict.REFUTED, Verdict.FORFEITED):
+            del self._stakes[dispute.id]
+            self.standing.discard(dispute.match_id)
             self._uncollected = True
 
-    def _check(self, bot: Bot, match: Match) -> bool:
+    def _check(self, bot: Bot, match: Match, stop: Event) -> bool:
         """Judge a match's claims. Returns True to end the round, so that disputes get their turn."""
         transcript = self._challenger.transcripts.of_match(self._chain.game_of(bot), bot, match)
-        may_challenge = self._outbox and match.ending not in (Ending.REFUTED, Ending.FORFEITED)
         false, trouble = None, None
         for ply in transcript.plies[0 if match.bot_first else 1 :: 2]:
             # The judge remembers its findings, so the next round soon gets back to this ply.
-            if self._open and time.monotonic() > self._give_way:
+            if stop.is_set() or (self._open and time.monotonic() > self._give_way):
                 return True
             try:
                 charge = self._challenger.charge(bot, match, ply)
@@ -162,8 +160,12 @@ class Watcher:
             if charge.false:
                 self._notices.say(f"claim {match.id} {ply.number}", charge.words)
                 false = false or charge
-        if false and may_challenge:
-            return self._challenge(false, match)
+        if match.ending in (Ending.REFUTED, Ending.FORFEITED):
+            self.standing.discard(match.id)
+        elif false:
+            self.standing.add(match.id)
+            if self._outbox:
+                return stop.is_set() or self._challenge(false, match)
         if trouble:
             raise trouble
         self._settled[match.id] = match.history
@@ -171,7 +173,7 @@ class Watcher:
 
     def _challenge(self, charge: Charge, match: Match) -> bool:
         stake = charge.bot.terms.stake
-        if any(dispute.match_id == match.id for dispute in self._open.values()):
+        if match.id in self._open:
             return False
         if sum(self._stakes.values()) + stake > self._budget:
             self._notices.say(
@@ -180,7 +182,11 @@ class Watcher:
                 f"what is left of the budget of {format_ether(self._budget)}.",
             )
             return False
-        if any(d.verdict is Verdict.OPEN for d in self._challenger.own_disputes(match.id, charge.ply.number)):
-            return True
-        self._stakes[self._challenger.open(charge)] = stake
+        if not self._challenger.own_dispute(match.id, charge.ply.number):
+            dispute_id = self._challenger.open(charge)
+            self._stakes[dispute_id] = stake
+            # If the watcher is stopped now, no later round will say this.
+            dispute, now = self._challenger.read(dispute_id), self._chain.node.head().timestamp
+            if dispute.verdict is Verdict.OPEN:
+                self._open[match.id] = reminder(dispute, charge.bot, now)
         return True

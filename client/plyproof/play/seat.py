@@ -1,5 +1,6 @@
 """A player's view of one match, and the transactions open to them. Any wallet can sign these."""
 
+import time
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,6 +53,7 @@ class Seat:
         self.bot_first = match.bot_first if match else bot_first
         self.judge = judge or Judge()
         self._transcripts = Transcripts(chain.arena)
+        self._head_seen = ("", 0.0)
 
     @property
     def position(self) -> Any:
@@ -77,7 +79,7 @@ class Seat:
             match = caught_up(lambda: self.chain.arena.match(wanted))
             if match.bot_id != self.bot.id or (self.match and match.player != self.match.player):
                 raise Trouble(f"A reorg has given the number {wanted} to another match. List your matches.")
-            self.match = match
+            self.match, self.bot_first = match, match.bot_first
 
     def transcript(self) -> Transcript:
         if self.match is None:
@@ -85,10 +87,14 @@ class Seat:
         return self._transcripts.of_match(self.game, self.bot, self.match)
 
     def seconds_left(self) -> int | None:
-        """On the clock of the side to move, by the latest block. Below zero once it has run out."""
+        """On the clock of the side to move, below zero once it has run out."""
         if self.match is None or self.over:
             return None
-        return self.match.deadline(self.bot) - self.chain.node.head().timestamp
+        # Time passes between blocks too, and a development node may mine none until it is sent something.
+        head = self.chain.node.head()
+        if self.chain.embedded or head.hash != self._head_seen[0]:
+            self._head_seen = (head.hash, time.monotonic())
+        return self.match.deadline(self.bot) - head.timestamp - int(time.monotonic() - self._head_seen[1])
 
     def hint(self) -> tuple[str, str]:
         """The best move at the bot's depth, as people say it, and its score in words."""

@@ -4,8 +4,9 @@ import time
 from collections.abc import Callable
 
 from plyproof.audit import Judge
-from plyproof.bot.claims import Claimant
+from plyproof.bot.claims import MOVED_ON, Claimant
 from plyproof.chain import Connection, transport
+from plyproof.chain.journal import Entry
 from plyproof.chain.node import Call, Receipt
 from plyproof.chain.records import Bot, Dispute, Match
 from plyproof.chain.reverts import Reverted
@@ -13,8 +14,6 @@ from plyproof.dispute import challenge
 from plyproof.errors import InputError
 from plyproof.play.seat import Reply, Seat
 from plyproof.reporting import Confirm, Report, agree, silent
-
-_MOVED_ON = ("StaleHistory", "MatchOver", "WrongStatus", "ClockRunning")
 
 
 class Session(Seat):
@@ -31,6 +30,8 @@ class Session(Seat):
     ) -> None:
         super().__init__(chain, bot, match, bot_first=bot_first, judge=judge)
         self.local_bot, self.report = local_bot, report
+        self.opening_sent = False
+        """Whether the match's opening may have gone out. It can be mined after an interruption."""
 
     def play(self, move: str) -> Reply | None:
         """Make a move and return the bot's reply, or None if the match ends first."""
@@ -97,10 +98,15 @@ class Session(Seat):
             self.refresh()
 
     def _send(self, call: Call) -> Receipt:
-        before = self.match
+        before, sender = self.match, self.chain.sender("player")
+        earlier = None if before else self._earlier_opening(call)
+        self.opening_sent = True
         try:
-            receipt = self.chain.sender("player").send(call)
-        except Reverted:
+            receipt = sender.wait(earlier) if earlier else None
+            if not (receipt and receipt.succeeded):
+                receipt = sender.send(call)
+        except (Reverted, InputError):
+            self.opening_sent = bool(before)
             self.refresh()
             raise
         self.refresh(None if before else self.chain.arena.created_id(receipt))
@@ -111,13 +117,23 @@ class Session(Seat):
             self.refresh()
         return receipt
 
+    def _earlier_opening(self, call: Call) -> Entry | None:
+        """An interrupted run's opening against this bot, still pending. Another would pay a second fee."""
+        # Both ways to open a match start with the bot's id and the hash of its terms.
+        bot = slice(4, 68)
+        for entry in () if self.chain.embedded else self.chain.sender("player").pending():
+            if (entry.call.to, entry.call.data[bot]) == (call.to, call.data[bot]):
+                self.report("An opening that you sent earlier is on its way. It stands instead.")
+                return entry
+        return None
+
     def _run_local_bot(self, claimant: Claimant) -> None:
         for errand in claimant.attempts(self.bot, self.open()):
             try:
                 self.chain.sender("operator").send(errand.call)
                 return
             except Reverted as revert:
-                if revert.name in _MOVED_ON:
+                if revert.name in MOVED_ON:
                     return
                 if revert.name != "FalseClaim":
                     raise
@@ -131,10 +147,10 @@ class Session(Seat):
             waiting(max(left, 0))
         if left < 0:
             try:
-                self.claim_time()
+                self._send(self.chain.arena.claim_time(self.open()))
                 return
             except Reverted as revert:
-                if revert.name not in _MOVED_ON:
+                if revert.name not in MOVED_ON:
                     raise
         # After a reorg, the player's own last move may need sending again.
         self.chain.sender("player").tend()
