@@ -51,7 +51,7 @@ def serves_the_site(program, env):
             assert server.poll() is None
             return None
 
-    with subprocess.Popen([program, "web", "--port", str(port)], env=env) as server:
+    with subprocess.Popen([program, "web", "--no-open", "--port", str(port)], env=env) as server:
         try:
             assert "plyproof" in eventually(lambda: get("")).text
             files = [path for path in STATIC.rglob("*") if path.is_file()]
