@@ -1,6 +1,9 @@
 PYTHON ?= python3
 UV := .tools/uv/bin/uv
 BIN := .venv/bin
+NODE_BIN := node_modules/.bin
+SOLIDITY := contracts examples tests
+WEB := '{client,scripts,tests}/**/*.{js,css,html}' eslint.config.mjs
 # The program itself: npm's wrapper script exits with 0 whatever Forge says.
 FORGE = $(firstword $(shell ls node_modules/@foundry-rs/forge-*/bin/forge))
 ANALYSIS = PATH="$(CURDIR)/$(dir $(FORGE)):$(CURDIR)/.tools/analysis/bin:$$PATH"
@@ -19,15 +22,18 @@ contracts: setup
 format: setup
 	$(BIN)/ruff check --fix --quiet
 	$(BIN)/ruff format
-	$(FORGE) fmt
+	$(FORGE) fmt $(SOLIDITY)
+	$(NODE_BIN)/prettier --log-level warn --write $(WEB)
 
 lint: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/lint-imports
-	$(FORGE) fmt --check
-	node_modules/.bin/solhint --disc --noPoster --max-warnings 0 'contracts/**/*.sol'
+	$(BIN)/lint-imports --no-logo
+	$(FORGE) fmt --check $(SOLIDITY)
+	$(NODE_BIN)/solhint --disc --noPoster --max-warnings 0 '{contracts,examples}/**/*.sol'
+	$(NODE_BIN)/prettier --check $(WEB)
+	$(NODE_BIN)/eslint client scripts tests
 
 test: lint test-contracts slither .tools/brownie.stamp
 	$(BIN)/pytest -n auto

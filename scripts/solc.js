@@ -8,8 +8,16 @@ if (process.argv.includes("--version")) {
   // Loading the compiler takes a second, and every tool asks for the version first.
   const source = fs.readFileSync(require.resolve("solc/package.json"), "utf8");
   const cache = path.join(path.dirname(require.resolve("solc")), `.version-${JSON.parse(source).version}`);
-  if (!fs.existsSync(cache)) fs.writeFileSync(cache, require("solc").version().replace(/\.Emscripten.*/, ""));
-  console.log(`solc, the solidity compiler commandline interface\nVersion: ${fs.readFileSync(cache)}.Linux.g++`);
+  if (!fs.existsSync(cache))
+    fs.writeFileSync(
+      cache,
+      require("solc")
+        .version()
+        .replace(/\.Emscripten.*/, ""),
+    );
+  console.log(
+    `solc, the solidity compiler commandline interface\nVersion: ${fs.readFileSync(cache)}.Linux.g++`,
+  );
 } else if (process.argv.includes("--standard-json")) {
   const read = (file) =>
     fs.existsSync(file) ? { contents: fs.readFileSync(file, "utf8") } : { error: "File not found" };

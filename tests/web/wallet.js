@@ -1,4 +1,5 @@
 // A wallet for tests. It hands each request to the test, and announces itself by EIP-6963.
+/* exported installWallet */
 function installWallet(names) {
   const listeners = {};
   const provider = {

@@ -1,0 +1,12 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  js.configs.recommended,
+  { files: ["client/**"], languageOptions: { globals: globals.browser } },
+  { files: ["tests/web/**"], languageOptions: { sourceType: "script", globals: globals.browser } },
+  {
+    files: ["scripts/**", "tests/support/**"],
+    languageOptions: { sourceType: "commonjs", globals: globals.node },
+  },
+];
