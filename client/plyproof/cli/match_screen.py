@@ -182,12 +182,15 @@ class MatchScreen:
     def _offer_challenge(self, reply: Reply) -> None:
         session, match = self._session, self._session.open()
         closes = match.challenges_close(session.bot)
+        question = f"Challenge it, staking {format_ether(session.bot.terms.stake)}?"
+        if not session.local_bot:
+            question += " You must stay online until the dispute ends."
         if match.ending in (Ending.REFUTED, Ending.FORFEITED):
             return
         if session.chain.node.head().timestamp >= closes:
             again = "" if session.over else " Your next move opens them again."
             self._say(f"Challenges closed at {format_time(closes)}.{again}", "dim")
-        elif self._target.confirm(f"Challenge it, staking {format_ether(session.bot.terms.stake)}?"):
+        elif self._target.confirm(question):
             session.challenge(reply.ply)
         else:
             self._suggest(f"To dispute it, by {format_time(closes)}", f"challenge {match.id} {reply.ply}")
