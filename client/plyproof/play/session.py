@@ -120,9 +120,12 @@ class Session(Seat):
     def _earlier_opening(self, call: Call) -> Entry | None:
         """An interrupted run's opening against this bot, still pending. Another would pay a second fee."""
         # Both ways to open a match start with the bot's id and the hash of its terms.
-        bot = slice(4, 68)
-        for entry in () if self.chain.embedded else self.chain.sender("player").pending():
-            if (entry.call.to, entry.call.data[bot]) == (call.to, call.data[bot]):
+        bot, sender = slice(4, 68), self.chain.sender("player")
+        for entry in () if self.chain.embedded else sender.pending():
+            # A lagging node can show a used nonce as pending, and then the receipt decides.
+            if (entry.call.to, entry.call.data[bot]) == (call.to, call.data[bot]) and not sender.receipt(
+                entry
+            ):
                 self.report("An opening that you sent earlier is on its way. It stands instead.")
                 return entry
         return None
