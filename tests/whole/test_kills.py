@@ -1,7 +1,6 @@
 """The daemon under SIGKILL and reorgs."""
 
 import time
-from collections import Counter
 from random import Random
 
 import pytest
@@ -50,7 +49,8 @@ def sent_by(url, address, head):
         block = rpc(url, "eth_getBlockByNumber", hex(number), True)
         for tx in block["transactions"]:
             if tx["from"] == address.lower():
-                yield tx["input"], rpc(url, "eth_getTransactionReceipt", tx["hash"])["status"] == "0x1"
+                status = rpc(url, "eth_getTransactionReceipt", tx["hash"])["status"]
+                yield tx["input"], number, status == "0x1"
 
 
 @pytest.mark.parametrize(("matches", "kills"), [(16, 3), pytest.param(100, 20, marks=pytest.mark.sweep)])
@@ -93,9 +93,15 @@ def test_every_match_finishes_with_no_move_missed_or_paid_twice(matches, kills, 
         claims = [
             tx for tx in sent_by(url, operator.address, found.origin.block) if tx[0].startswith(selector)
         ]
-        # A claim's first two arguments are the match and the history that it answers.
-        assert max(Counter(data[: 10 + 2 * 64] for data, _ in claims).values()) == 1
-        assert sum(succeeded for _, succeeded in claims) == sum(found.bots()[0].verdicts.values())
-        print(
-            f"{len(claims)} claims were mined, {sum(not ok for _, ok in claims)} for moves that a reorg undid"
-        )
+        answered = set()
+        for data, block, succeeded in claims:
+            # A claim's second argument is the history that it answers.
+            history = bytes.fromhex(data[10 + 64 :])[:24]
+            assert history not in answered
+            if succeeded:
+                answered.add(history)
+            else:
+                # It was in the pool when a reorg undid the player's move, which the player may make again.
+                assert history not in {match.history for match in chain.arena.matches(block=block - 1)}
+        assert len(answered) == sum(found.bots()[0].verdicts.values())
+        print(f"{len(claims)} claims were mined, {len(claims) - len(answered)} for moves that a reorg undid")
