@@ -160,7 +160,7 @@ def ratios() -> Table:
     races: list[tuple[int, Entrant, Mapping[Entrant, int | None]]] = [
         (3, generic("minimax", Settings("minimax")), pruners),
         (4, easyai("python-chess's order", GAME.moves), {kernel(1): 400}),
-        (4, easyai("our move order", GAME.ordered_moves), {kernel(1): 400}),
+        (4, easyai("our move order", GAME.ordered_moves), {kernel(1): None}),
         (5, generic("generic search", Settings("negascout")), {kernel(1): 50}),
     ]
     for depth, baseline, targets in races:

@@ -45,6 +45,7 @@ def test_a_preset_deploys_on_its_own_chain_with_links(owner, name, chain_id, exp
     for address in (done.arena, done.games["fingers"]):
         assert f"{explorer}/address/{address}" in shown.out
     assert f"plyproof play --network {name} --arena {done.arena}\n" in shown.out
+    assert f"plyproof bot register fingers --network {name} --rpc http" in shown.out
 
 
 @pytest.mark.parametrize("name", [name for name, *_ in PRESETS[1:]] + ["local"])

@@ -169,3 +169,10 @@ def test_a_closed_standard_input_is_the_end_of_input(anvil):
 def test_the_bot_that_play_runs_on_a_development_node_defends_a_later_challenge(anvil):
     cli("play", "fingers", "--rpc", anvil, "--mode", "bonded", "--blunder", 1, stdin="thumb\n")
     assert cli("challenge", 1, 2, "--rpc", anvil, "--json").json["end"] == "refuted"
+
+
+def test_a_suggested_command_names_the_embedded_chain_over_the_environment(anvil, monkeypatch):
+    monkeypatch.setenv("PLYPROOF_RPC_URL", anvil)
+    assert (
+        "plyproof play --match 1 --network embedded" in cli("play", "--network", "embedded", stdin="1\n").out
+    )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from plyproof.cli.output import console, log, note, print_json, say
-from plyproof.cli.target import Json, Target, on_chain, stop_signal
+from plyproof.cli.target import Json, Target, on_chain, stop_signal, where
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -58,7 +58,6 @@ def register(
     """Register a bot. Terms that you leave out are proposed from the present gas price."""
     from plyproof import bot as bots
     from plyproof.chain.units import parse_amount, parse_duration
-    from plyproof.cli.deploy import where
 
     amounts = {"fee": fee, "bond": bond, "stake": stake}
     times = {"move_clock": move_clock, "window": window, "dispute_clock": dispute_clock}
@@ -71,7 +70,7 @@ def register(
     _show_state(chain, bot, as_json)
     if not as_json:
         say(f"Run it:            plyproof bot run{where(chain)}")
-        say(f"Players then run:  plyproof play --bot {bot.id}{where(chain)}")
+        say(f"Players then run:  plyproof play --bot {bot.id}{where(chain, for_others=True)}")
 
 
 @app.command("list")

@@ -1,14 +1,11 @@
 """`plyproof deploy`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from plyproof.cli.output import note, print_json, say
-from plyproof.cli.target import Json, Target, on_chain
-
-if TYPE_CHECKING:
-    from plyproof.chain import Connection
+from plyproof.cli.target import Json, Target, on_chain, where
 
 
 @on_chain(signs=True)
@@ -51,17 +48,6 @@ def deploy(
     show = note if as_json else say
     show(f"Recorded in {chain.record}.")
     show(f"Register a bot:    plyproof bot register {next(iter(done.games))}{where(chain)}")
-    show(f"Players then run:  plyproof play{where(chain)}")
+    show(f"Players then run:  plyproof play{where(chain, for_others=True)}")
     for service in services:
         deploying.publish(chain, done, service, show)
-
-
-def where(chain: "Connection") -> str:
-    """The options with which someone else reaches this arena. A URL with a secret is left out."""
-    if chain.embedded:
-        return ""
-    # The node is not asked: one that lags may not have a new arena yet.
-    arena = chain.named_arena() or chain.deployment().arena
-    if chain.testnet:
-        return f" --network {chain.testnet.name} --arena {arena}"
-    return f" --rpc {'URL' if '***' in chain.node.name else chain.node.name} --arena {arena}"

@@ -10,9 +10,8 @@ from plyproof.chain.records import Ending
 from plyproof.chain.reverts import Reverted
 from plyproof.chain.sender import Unfunded
 from plyproof.chain.units import format_duration, format_ether, format_time
-from plyproof.cli.deploy import where
 from plyproof.cli.output import console
-from plyproof.cli.target import Target
+from plyproof.cli.target import Target, where
 from plyproof.cli.typing_in import typed_lines
 from plyproof.errors import InputError, Trouble, quote
 from plyproof.play import Reply, Session

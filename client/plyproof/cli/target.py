@@ -82,6 +82,17 @@ class Target:
         return (lambda _: True) if chain.local else self.confirm
 
 
+def where(chain: "Connection", *, for_others: bool = False) -> str:
+    """The options that reach this arena, for a command to suggest. A URL with a secret is left out."""
+    if chain.embedded:
+        return " --network embedded" if "RPC_URL" in chain.settings else ""
+    rpc = f" --rpc {'URL' if '***' in chain.node.name else chain.node.name}"
+    if chain.testnet:
+        rpc = f" --network {chain.testnet.name}{rpc if chain.options.rpc and not for_others else ''}"
+    # The node is not asked: one that lags may not have a new arena yet.
+    return f"{rpc} --arena {chain.named_arena() or chain.deployment().arena}"
+
+
 def ask_password(keystore: Path) -> str:
     from getpass import getpass
 

@@ -1,0 +1,108 @@
+"""What each release stored must open whole. scripts/release.py makes the archives, and they never change."""
+
+import json
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from plyproof.audit import audit
+from plyproof.chain import code, connect, connection
+from plyproof.chain.artifacts import arena_artifact, load_artifact
+from plyproof.chain.keys import embedded_account, unlock
+from plyproof.chain.logs import LogReader
+from plyproof.chain.node import Call
+from plyproof.chain.records import DAY, Mode, Status, Terms
+from plyproof.games import get_game
+from plyproof.games.base import ARTIFACTS
+from plyproof.play import start_match
+from tests.support.matches import play_at_random
+from tests.support.terminal import cli
+
+RELEASES = ["0.1.0"]
+
+
+@pytest.fixture(params=RELEASES)
+def stored(request, home):
+    with zipfile.ZipFile(Path(__file__).with_name(f"{request.param}.zip")) as archive:
+        archive.extractall(home)
+    return home
+
+
+def holds(new, old):
+    """Whether a document has all that an older one had. It may have gained keys."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+def test_every_archive_is_tested():
+    assert sorted(path.stem for path in Path(__file__).parent.glob("*.zip")) == sorted(RELEASES)
+
+
+def test_the_chain_audits_as_it_did(stored):
+    then = json.loads((stored / "export.json").read_text())
+    now = cli("audit", "--no-cache", "--json", status=1).json
+    assert [match["result"] for match in now["matches"]] == ["bot", "ongoing", "player", "ongoing"]
+    for key in ("chain_id", "arena", "block", "bots", "matches"):
+        assert holds(now[key], then[key]), key
+
+
+def test_the_audit_cache_still_serves(stored, monkeypatch):
+    monkeypatch.setattr(LogReader, "_fetch", lambda *_: pytest.fail("The cache was not used."))
+    assert not any(report.unsettled for report in audit(connect()).matches)
+
+
+@pytest.mark.parametrize("options", [["--offline"], []])
+def test_the_export_is_judged_again(stored, options):
+    found = cli("audit", "--file", stored / "export.json", *options, "--json", status=1).json
+    assert found["on_ledger"] == (not options)
+    assert [match["problems"] for match in found["matches"]] == [[]] * 4
+
+
+def test_matches_disputes_and_bonds_go_on(stored):
+    assert "You lose" in cli("play", "--match", 2, stdin="thumb\nindex\npinky\n").out
+    assert cli("challenge", 4, 2, "--json").json["end"] == "refuted"
+    assert cli("withdraw", "--json").json == {"withdrawn": str(10**18)}
+    assert connect().arena.bots()[-1].status is Status.RELEASED
+
+
+def test_the_deployment_record_and_the_keystore_open(stored):
+    head = connect().node.head()
+    deployed = cli("deploy", "--game", "chess", "--json").json
+    assert deployed["arena"] == json.loads((stored / "export.json").read_text())["arena"]
+    assert connect().node.head() == head
+    assert unlock(stored / "key.json", "compatibility").address == embedded_account(0).address
+
+
+def test_the_contracts_stay_known_when_later_ones_differ(stored, chain, monkeypatch):
+    def later(artifact):
+        return replace(artifact, runtime=b"\x5b" + artifact.runtime, bytecode=b"\x5b" + artifact.bytecode)
+
+    monkeypatch.setattr(code, "load_artifact", lambda path: later(load_artifact(path)))
+    monkeypatch.setattr(connection, "arena_artifact", lambda: later(arena_artifact()))
+    sender = chain.sender("operator")
+    addresses = {
+        name: sender.send(Call(None, bytes.fromhex(creation[2:]), name)).contract
+        for name, creation in json.loads((stored / "code.json").read_text()).items()
+    }
+    chain.use_arena(addresses.pop("Arena"))
+    for name, address in addresses.items():
+        assert chain.game_at(address) is get_game(name)
+
+    sender.send(chain.arena.register(Terms(addresses["TicTacToe"], 9, 0, Mode.ENFORCED, 30 * DAY)))
+    play_at_random(start_match(chain, bot=1))
+    assert audit(chain).exit_status == 0
+
+
+def test_the_contracts_that_ship_are_recorded_as_released():
+    released = json.loads((ARTIFACTS / "released.json").read_text())
+    for name in ("Arena", "TicTacToe", "Fingers", "Chess"):
+        artifact = load_artifact(ARTIFACTS / f"{name}.json")
+        for part in ("runtime", "bytecode"):
+            assert code.fingerprint(getattr(artifact, part)) in released[f"{name}.{part}"], (
+                "Run scripts/release.py."
+            )
