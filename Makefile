@@ -79,7 +79,7 @@ $(UV):
 	touch $@
 
 .tools/dev.stamp: pyproject.toml uv.lock | $(UV)
-	$(UV) sync --locked --all-groups --python $(PYTHON)
+	$(UV) sync --locked --all-groups --compile-bytecode --python $(PYTHON)
 	touch $@
 
 .tools/analysis.stamp: tools/analysis/pyproject.toml tools/analysis/uv.lock | $(UV)
