@@ -30,6 +30,10 @@ def abridged(position: str, limit: int = 120) -> str:
     return position if len(position) <= limit else f"{position[:limit]}..."
 
 
+def depth_in_words(depth: int, extension: int | None) -> str:
+    return f"depth {depth}" + (f", extension {extension}" if extension else "")
+
+
 def estimate_in_words(percent: int) -> str:
     """An MCTS score."""
     return f"about {percent:+}% (inexact)"

@@ -8,7 +8,14 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from plyproof.audit.reports import UNKNOWN_CODE, Audit, BotSummary, DisputeReport, MatchReport, MoveReport
+from plyproof.audit.reports import (
+    Audit,
+    BotSummary,
+    DisputeReport,
+    MatchReport,
+    MoveReport,
+    game_label,
+)
 from plyproof.chain.records import Bot
 from plyproof.games import AnyGame
 
@@ -23,7 +30,7 @@ def bot_json(bot: Bot, game: AnyGame | None) -> Json:
     return {
         "id": bot.id,
         "operator": bot.operator,
-        "game": game.name if game else UNKNOWN_CODE,
+        "game": game_label(game),
         "rules": terms.game,
         "depth": terms.depth,
         "extension": terms.extension,

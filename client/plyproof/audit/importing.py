@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from plyproof.audit.document import FORMAT, VERSION, Json, digest_of
 from plyproof.audit.evidence import Case, Origin
-from plyproof.audit.reports import UNKNOWN_CODE, MatchReport
+from plyproof.audit.reports import UNKNOWN_CODE, MatchReport, game_label
 from plyproof.chain.history import BrokenHistory, Transcript, replay_dispute, replay_match
 from plyproof.chain.records import (
     MAX_PLIES,
@@ -29,7 +29,6 @@ from plyproof.files import read_json
 from plyproof.games import AnyGame, Outcome, get_game, read_move, search_terms
 
 EXPORT_LIMIT = 128 << 20
-_OVERTURNED = (Ending.REFUTED, Ending.FORFEITED)
 
 
 class ChangedExport(Trouble):
@@ -62,7 +61,7 @@ class Export:
             "terms": (case.bot.operator, case.bot.terms) == (report.bot.operator, report.bot.terms),
             "game": case.game in (None, report.game),
             "moves": then.ply < now.ply or (then.ply, then.history) == (now.ply, now.history),
-            "result": then.ending in (Ending.NONE, now.ending) or now.ending in _OVERTURNED,
+            "result": then.ending in (Ending.NONE, now.ending) or now.ending.by_dispute,
             "disputes": _disputes_agree(case, report),
         }
         if report.moves:
@@ -197,7 +196,7 @@ def _case(origin: Origin, fields: Json, bot: Bot, game: AnyGame | None) -> Case:
 def _check_restated(case: Case, fields: Json) -> None:
     """What the file repeats for its readers must follow from what the hashes cover."""
     match, terms, ending = case.match, case.bot.terms, case.match.standing(case.bot)
-    true: Json = {"game": case.game.name if case.game else UNKNOWN_CODE, "depth": terms.depth}
+    true: Json = {"game": game_label(case.game), "depth": terms.depth}
     true |= {"extension": terms.extension, "result": ending.result, "ending": ending.label}
     pairs = [(fields, true)]
     if transcript := case.transcript:
@@ -219,7 +218,7 @@ def _check_ending(match: Match, transcript: Transcript) -> None:
     elif outcome is not Outcome.ONGOING:
         by_rules = Ending.BOT_WON if (outcome is Outcome.WON) == match.bot_to_move else Ending.PLAYER_WON
     stated = match.ending if match.ending in (Ending.PLAYER_WON, Ending.BOT_WON, Ending.DRAWN) else None
-    if stated is not by_rules and match.ending not in _OVERTURNED:
+    if stated is not by_rules and not match.ending.by_dispute:
         raise ChangedExport(f"the ending of match {match.id} does not follow from its last position.")
 
 

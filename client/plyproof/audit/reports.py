@@ -13,6 +13,10 @@ UNKNOWN_CODE = "unknown code"
 ProofState = Literal["enforced", "open", "closed", "disputed", "refuted", "forfeited"]
 
 
+def game_label(game: AnyGame | None) -> str:
+    return game.name if game else UNKNOWN_CODE
+
+
 @dataclass(frozen=True, slots=True)
 class Assessment:
     """All that is said of a move, apart from where it stands. Equal moves share one."""
@@ -87,7 +91,7 @@ class MatchReport:
 
     @property
     def game_name(self) -> str:
-        return self.game.name if self.game else UNKNOWN_CODE
+        return game_label(self.game)
 
     @property
     def ending(self) -> Ending:

@@ -39,7 +39,7 @@ class SecondOpinion:
         for case in cases:
             terms = case.bot.terms
             if case.transcript and _fits(case.transcript.game, terms):
-                for ply in case.transcript.plies[0 if case.match.bot_first else 1 :: 2]:
+                for ply in case.transcript.claims(case.match):
                     if (key := _key(terms, ply)) not in self._answers:
                         unasked[case.transcript.game, terms][key] = ply
         for (game, terms), plies in unasked.items():

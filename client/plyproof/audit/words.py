@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from plyproof.analysis.words import line_in_words, score_in_words
+from plyproof.analysis.words import depth_in_words, line_in_words, score_in_words
 from plyproof.audit.reports import DisputeReport, MatchReport, MoveReport
 from plyproof.chain.records import Attack, Terms, Verdict
 
@@ -31,7 +31,7 @@ class MoveWords(NamedTuple):
 
 
 def search_in_words(terms: Terms) -> str:
-    return f"depth {terms.depth}" + (f", extension {terms.extension}" if terms.extension else "")
+    return depth_in_words(terms.depth, terms.extension)
 
 
 def move_in_words(report: MatchReport, move: MoveReport) -> MoveWords:

@@ -1,6 +1,6 @@
 """Choosing a bot's move."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from random import Random
 from typing import Any
 
@@ -10,11 +10,13 @@ from plyproof.chain import Connection
 from plyproof.chain.history import Transcript
 from plyproof.chain.outbox import Errand
 from plyproof.chain.records import Bot, Match
+from plyproof.chain.reverts import Reverted
 from plyproof.chain.transcripts import Transcripts
 from plyproof.engines import Mover, choose, mover_for
 from plyproof.engines.hints import hints_for
 from plyproof.errors import InputError, Trouble
 from plyproof.games import AnyGame
+from plyproof.reporting import Report
 from plyproof.search.names import algorithm_name
 
 MOVED_ON = ("StaleHistory", "MatchOver", "WrongStatus", "ClockRunning")
@@ -37,6 +39,24 @@ class Claimant:
         self._rng = Random(seed)
         self._movers: dict[AnyGame, Mover[Any, Any]] = {}
         self._transcripts = Transcripts(chain.arena)
+
+    def move(
+        self, bot: Bot, match: Match, send: Callable[[Errand], object], refused: Report
+    ) -> Reverted | None:
+        """Send attempts until one stands. If the contract calls them all false, return its last refusal."""
+        refusal = None
+        for errand in self.attempts(bot, match):
+            try:
+                send(errand)
+                return None
+            except Reverted as revert:
+                if revert.name in MOVED_ON:
+                    return None
+                if revert.name != "FalseClaim":
+                    raise
+                refusal = revert
+                refused(errand.words)
+        return refusal
 
     def attempts(self, bot: Bot, match: Match) -> Iterator[Errand]:
         """What to send, and what to send instead if the contract refuses it. The last is a true claim."""

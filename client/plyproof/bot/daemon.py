@@ -11,7 +11,7 @@ from threading import Event
 
 from plyproof.audit import Judge
 from plyproof.audit.words import DISPUTE_ENDS
-from plyproof.bot.claims import MOVED_ON, Claimant
+from plyproof.bot.claims import Claimant
 from plyproof.bot.governor import Bounds, Governor, Means
 from plyproof.bot.operating import own_bots, pause_marker
 from plyproof.chain import Connection
@@ -20,7 +20,6 @@ from plyproof.chain.journal import intent_of
 from plyproof.chain.node import Block
 from plyproof.chain.outbox import Errand, Outbox
 from plyproof.chain.records import Bot, Dispute, Ending, Match, Status, Verdict
-from plyproof.chain.reverts import Reverted
 from plyproof.chain.tracker import Snapshot, Tracker
 from plyproof.chain.units import format_time
 from plyproof.dispute import Advocate
@@ -59,9 +58,10 @@ class Daemon:
         """By match id, for those whose last move could not be sent."""
         self._undone: list[str] = []
         """What the last round owed and could not send."""
-        for bot in own_bots(chain, bots) if bots else ():
+        own = own_bots(chain, bots)
+        for bot in own if bots else ():
             chain.game_of(bot)
-        self.bots = [bot for bot in own_bots(chain, bots) if self._serves(bot)]
+        self.bots = [bot for bot in own if self._serves(bot)]
         if not self.bots:
             raise InputError("This account has no bot to run. Register one with `plyproof bot register`.")
 
@@ -224,16 +224,10 @@ class Daemon:
             self._move(bot, match, f"{subject}, ply {match.ply + 1}")
 
     def _move(self, bot: Bot, match: Match, subject: str) -> None:
-        for errand in self._claimant.attempts(bot, match):
-            try:
-                self._outbox.submit(errand, subject, budgeted=True)
-                return
-            except Reverted as revert:
-                if revert.name in MOVED_ON:
-                    return
-                if revert.name != "FalseClaim":
-                    raise
-                self._report(f"{subject}: the contract refused {errand.words}.")
+        def refused(words: str) -> None:
+            self._report(f"{subject}: the contract refused {words}.")
+
+        self._claimant.move(bot, match, partial(self._outbox.submit, subject=subject, budgeted=True), refused)
 
 
 def _exposure(bot: Bot, snapshot: Snapshot) -> str | None:

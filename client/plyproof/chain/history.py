@@ -62,6 +62,10 @@ class Transcript:
     def steps(self) -> list[Step]:
         return [ply.step for ply in self.plies]
 
+    def claims(self, match: Match) -> list[Ply]:
+        """The bot's plies."""
+        return self.plies[0 if match.bot_first else 1 :: 2]
+
     def proof(self, number: int) -> Proof:
         ply = self.plies[number - 1]
         later = [later.link for later in self.plies[number:]]

@@ -56,6 +56,11 @@ class Ending(_Labelled):
     def words(self) -> str:
         return _ENDINGS[self][1]
 
+    @property
+    def by_dispute(self) -> bool:
+        """Whether the bot lost a dispute, which replaces any earlier ending."""
+        return self in (Ending.REFUTED, Ending.FORFEITED)
+
 
 _ENDINGS = {
     Ending.NONE: ("ongoing", "still going"),

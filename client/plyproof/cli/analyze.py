@@ -122,7 +122,7 @@ def _show_board(game: "AnyGame", analysis: "Analysis") -> None:
 
 
 def _show(game: "AnyGame | None", analysis: "Analysis") -> None:
-    from plyproof.analysis.words import abridged, line_in_words
+    from plyproof.analysis.words import abridged, depth_in_words, line_in_words
 
     say(f"Position  {abridged(analysis.position)}")
     if analysis.move is None:
@@ -131,7 +131,7 @@ def _show(game: "AnyGame | None", analysis: "Analysis") -> None:
     line = (
         line_in_words(game, game.parse_position(analysis.position), analysis.line) if game else analysis.line
     )
-    terms = f"depth {analysis.depth}" + (f", extension {analysis.extension}" if analysis.extension else "")
+    terms = depth_in_words(analysis.depth, analysis.extension)
     say(f"Move      {line[0]} ({f'optimal at {terms}' if analysis.exact else 'MCTS, inexact'})", "bold green")
     say(f"Score     {analysis.words}")
     say(f"Line      {' '.join(line)}")

@@ -4,7 +4,7 @@ from rich.table import Table
 from rich.text import Text
 
 from plyproof.audit import Audit, BotSummary, MatchReport, MoveReport
-from plyproof.audit.reports import UNKNOWN_CODE
+from plyproof.audit.reports import game_label
 from plyproof.audit.words import PROOFS, dispute_in_words, move_in_words, search_in_words
 from plyproof.chain.game_contract import Question, recipe
 from plyproof.cli.output import console, note, say
@@ -83,7 +83,7 @@ def _show_calls(report: MatchReport) -> None:
 
 def _show_bot(summary: BotSummary) -> None:
     bot, results = summary.bot, summary.results
-    game = summary.game.name if summary.game else UNKNOWN_CODE
+    game = game_label(summary.game)
     say()
     say(
         f"Bot {bot.id}: {game}, {search_in_words(bot.terms)}, {bot.terms.mode.label}, {bot.status.label}",

@@ -169,7 +169,7 @@ def show_bots(listings: "Sequence[Listing]", *, stderr: bool = False) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    from plyproof.audit.reports import UNKNOWN_CODE
+    from plyproof.audit.reports import game_label
     from plyproof.chain.units import format_duration, format_ether
 
     table = Table("Bot", "Game", "Depth", "Mode", "Fee", "Clock", "Status", "W/D/L", box=None, pad_edge=False)
@@ -177,7 +177,7 @@ def show_bots(listings: "Sequence[Listing]", *, stderr: bool = False) -> None:
         bot, terms = listing.bot, listing.bot.terms
         cells = [
             str(bot.id),
-            listing.game.name if listing.game else UNKNOWN_CODE,
+            game_label(listing.game),
             f"{terms.depth}+{terms.extension}" if terms.extension else str(terms.depth),
             terms.mode.label,
             format_ether(terms.fee),

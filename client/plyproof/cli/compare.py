@@ -26,7 +26,7 @@ def compare(
     from rich.text import Text
 
     from plyproof import analysis
-    from plyproof.analysis.words import abridged
+    from plyproof.analysis.words import abridged, depth_in_words
 
     pending = analysis.compare(game, position, depth=depth, extension=extension, seconds=seconds, seed=seed)
     with console(stderr=True).status("Searching"):
@@ -37,10 +37,7 @@ def compare(
 
     finished = [trial.analysis for trial in trials if trial.analysis]
     terms, unpruned = finished[0], trials[0].analysis
-    say(
-        f"{abridged(terms.position)} at depth {terms.depth}"
-        + (f", extension {extension}" if extension else "")
-    )
+    say(f"{abridged(terms.position)} at {depth_in_words(terms.depth, extension)}")
     numbers = (Column(name, justify="right") for name in ("nodes", "of minimax", "ms"))
     table = Table(
         "algorithm", "move", "score", *numbers, box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0)

@@ -184,7 +184,7 @@ class MatchScreen:
         question = f"Challenge it, staking {format_ether(session.bot.terms.stake)}?"
         if not session.local_bot:
             question += " You must stay online until the dispute ends."
-        if match.ending in (Ending.REFUTED, Ending.FORFEITED):
+        if match.ending.by_dispute:
             return
         if session.chain.node.head().timestamp >= closes:
             again = "" if session.over else " Your next move opens them again."

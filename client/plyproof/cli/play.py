@@ -105,12 +105,12 @@ def _list(chain: "Connection", as_json: bool) -> None:
 
 
 def _match_json(chain: "Connection", match: "Match", bot: "Bot") -> dict[str, object]:
-    from plyproof.audit.reports import UNKNOWN_CODE
+    from plyproof.audit.reports import game_label
 
     game, ending = chain.game_at(bot.terms.game), match.standing(bot)
     return {
         "id": match.id,
-        "game": game.name if game else UNKNOWN_CODE,
+        "game": game_label(game),
         "bot": bot.id,
         "plies": match.ply,
         "position": game.format_position(game.unpack_position(match.position)) if game else None,

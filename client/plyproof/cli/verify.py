@@ -22,13 +22,14 @@ def verify(
 ) -> None:
     """Ask the contract whether a move is optimal."""
     from plyproof import audit
+    from plyproof.analysis.words import depth_in_words
 
     found = audit.verify(target.connect(), game, position, move, depth, extension, note)
     if as_json:
         print_json(vars(found))
     else:
         verdict = "optimal" if found.optimal else "not optimal"
-        search = f"depth {found.depth}" + (f", extension {found.extension}" if found.extension else "")
+        search = depth_in_words(found.depth, found.extension)
         say(
             f"The contract says: {found.move} is {verdict} at {search}.",
             "bold green" if found.optimal else "bold red",

@@ -147,7 +147,7 @@ class Watcher:
         """Judge a match's claims. Returns True to end the round, so that disputes get their turn."""
         transcript = self._challenger.transcripts.of_match(self._chain.game_of(bot), bot, match)
         false, trouble = None, None
-        for ply in transcript.plies[0 if match.bot_first else 1 :: 2]:
+        for ply in transcript.claims(match):
             # The judge remembers its findings, so the next round soon gets back to this ply.
             if stop.is_set() or (self._open and time.monotonic() > self._give_way):
                 return True
@@ -160,7 +160,7 @@ class Watcher:
             if charge.false:
                 self._notices.say(f"claim {match.id} {ply.number}", charge.words)
                 false = false or charge
-        if match.ending in (Ending.REFUTED, Ending.FORFEITED):
+        if match.ending.by_dispute:
             self.standing.discard(match.id)
         elif false:
             self.standing.add(match.id)

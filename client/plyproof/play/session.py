@@ -131,18 +131,12 @@ class Session(Seat):
         return None
 
     def _run_local_bot(self, claimant: Claimant) -> None:
-        for errand in claimant.attempts(self.bot, self.open()):
-            try:
-                self.chain.sender("operator").send(errand.call)
-                return
-            except Reverted as revert:
-                if revert.name in MOVED_ON:
-                    return
-                if revert.name != "FalseClaim":
-                    raise
-                refusal = revert
-                self.report(f"The bot tried {errand.words}, and the contract refused it as not optimal.")
-        raise refusal
+        def refused(words: str) -> None:
+            self.report(f"The bot tried {words}, and the contract refused it as not optimal.")
+
+        send = self.chain.sender("operator").send
+        if refusal := claimant.move(self.bot, self.open(), lambda errand: send(errand.call), refused):
+            raise refusal
 
     def _wait_a_moment(self, waiting: Callable[[int], None] | None) -> None:
         left = self.seconds_left() or 0
