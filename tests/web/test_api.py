@@ -151,3 +151,14 @@ def test_a_true_claims_line_ends_at_its_score(site, depth):
     dispute = argue(site, challenger.open(challenger.examine(match, 2)))
     assert dispute["claim"]["claimed"] != 0
     assert (dispute["verdict"], dispute["leaf"]) == ("defended", dispute["claim"]["words"])
+
+
+def test_a_claim_can_be_challenged_afresh_after_the_challengers_clock_ran_out(site):
+    match = site.open("tictactoe", "1", mode="bonded")
+    site.reply(match, blunder=1)
+    assert site.post("/disputes", match=match, ply=2) == {"created": 1}
+    site.post("/disputes/1/turns", step=1)
+    dispute = site.chain.arena.dispute(1)
+    assert dispute.challenger_to_move
+    site.chain.skip_to(dispute.deadline + 1)
+    assert site.post("/disputes", match=match, ply=2) == {"created": 2}

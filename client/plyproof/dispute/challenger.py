@@ -98,9 +98,9 @@ class Challenger:
         first = game.pack_move(charge.first_move)
         return self.chain.arena.challenge(charge.bot, match, transcript.proof(number), charge.attack, first)
 
-    def own_dispute(self, match_id: int, number: int) -> Dispute | None:
-        """This account's dispute of a claim, if it has one that is not lost."""
-        claim, now = (self._sender.address, match_id, number), self.chain.node.head().timestamp
+    def own_dispute(self, match_id: int, number: int, account: str | None = None) -> Dispute | None:
+        """The dispute of a claim by an account, by default this one, if it has one that is not lost."""
+        claim, now = (account or self._sender.address, match_id, number), self.chain.node.head().timestamp
         ours = (d for d in self.chain.arena.disputes() if (d.challenger, d.match_id, d.ply) == claim)
         return next((d for d in ours if d.verdict not in _LOST and not lapsed(d, now)), None)
 

@@ -7,7 +7,6 @@ from plyproof.analysis import score_in_words
 from plyproof.audit import Judge
 from plyproof.audit.words import ATTACKS, DISPUTE_ENDS
 from plyproof.chain.connection import Role
-from plyproof.chain.records import Verdict
 from plyproof.dispute import Advocate, Challenger
 from plyproof.dispute.arguing import Side
 from plyproof.dispute.lines import read_line
@@ -33,14 +32,9 @@ async def challenge(site: Here, body: Challenge) -> Json:
     """Stake on a claim, but only on one that the local search finds false, and only once."""
 
     def work(judge: Judge) -> Json:
-        claim, lost = (
-            (site.account(body.account), body.match, body.ply),
-            (Verdict.DEFENDED, Verdict.ABANDONED),
-        )
-        for dispute in site.chain.arena.disputes():
-            if (dispute.challenger, dispute.match_id, dispute.ply) == claim and dispute.verdict not in lost:
-                return {"created": dispute.id}
-        challenger = Challenger(site.chain, judge)
+        account, challenger = site.account(body.account), Challenger(site.chain, judge)
+        if earlier := challenger.own_dispute(body.match, body.ply, account):
+            return {"created": earlier.id}
         charge = challenger.examine(body.match, body.ply)
         if not charge.false:
             raise InputError("The claim is true, so a challenge would lose its stake.")
