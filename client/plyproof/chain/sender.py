@@ -18,7 +18,7 @@ from filelock import FileLock
 from plyproof.chain import transport
 from plyproof.chain.fees import TRANSACTION_CAP, gas_limit, read_market
 from plyproof.chain.journal import Entry, Journal, intent_of
-from plyproof.chain.node import Call, Node, Receipt
+from plyproof.chain.node import Block, Call, Node, Receipt
 from plyproof.chain.reverts import Reverted
 from plyproof.chain.transport import RpcError, attempts
 from plyproof.chain.units import GWEI, format_ether
@@ -106,7 +106,7 @@ class Sender:
                     return earlier
             market = read_market(self.node)
             fees = market.offer(self.policy.max_fee)
-            gas = gas_limit(self._estimate(call, fees.most), market.head)
+            gas = gas_limit(self._estimate(call, fees.most, market.head), market.head)
             lowest = 0
             for _ in range(5):
                 entry = Entry(self._free_nonce(lowest), call, gas, fees, [], time.time())
@@ -186,7 +186,7 @@ class Sender:
         for entry in self.pending() if self.policy.no_pool else ():
             self._journal.remove(entry)
 
-    def _estimate(self, call: Call, price: int) -> int:
+    def _estimate(self, call: Call, price: int, head: Block) -> int:
         balance = self.node.balance(self.address)
         try:
             gas = self.node.estimate(call, self.address) if balance >= call.value else _TYPICAL_GAS
@@ -194,7 +194,6 @@ class Sender:
             if balance >= call.value + _TYPICAL_GAS * price:
                 raise
             gas = _TYPICAL_GAS
-        head = self.node.head()
         failed = self._journal.latest(intent_of(call))
         receipt = failed and self.receipt(failed)
         if receipt and not receipt.succeeded:
