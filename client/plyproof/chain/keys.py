@@ -109,7 +109,7 @@ def keystore_path(settings: Mapping[str, str], named: Path | None) -> Path:
     return (named or Path(settings.get("KEYSTORE") or home() / "keystore.json")).expanduser()
 
 
-def stored_password(settings: Mapping[str, str], password_file: Path | None) -> str | None:
+def _stored_password(settings: Mapping[str, str], password_file: Path | None) -> str | None:
     """The password from a file or the environment, if either gives one."""
     path = password_file or settings.get("PASSWORD_FILE")
     if path:
@@ -118,6 +118,22 @@ def stored_password(settings: Mapping[str, str], password_file: Path | None) -> 
             raise InputError("The password file does not exist. Give a file's name, and not the password.")
         return read_text(Path(path).expanduser(), KEYSTORE_LIMIT, "password file").partition("\n")[0]
     return settings.get("PASSWORD")
+
+
+def password_for(
+    keystore: Path,
+    settings: Mapping[str, str],
+    password_file: Path | None,
+    ask_password: Callable[[Path], str] | None,
+) -> str:
+    password = _stored_password(settings, password_file)
+    if password is not None:
+        return password
+    if ask_password is None:
+        raise InputError(
+            f"The keystore {keystore} needs a password: give --password-file or PLYPROOF_PASSWORD."
+        )
+    return ask_password(keystore)
 
 
 def own_account(
@@ -133,14 +149,7 @@ def own_account(
     if not (keystore or "KEYSTORE" in settings or path.exists()):
         return None
     read_keystore(path)
-    password = stored_password(settings, password_file)
-    if password is None:
-        if ask_password is None:
-            raise InputError(
-                f"The keystore {path} needs a password: give --password-file or PLYPROOF_PASSWORD."
-            )
-        password = ask_password(path)
-    return unlock(path, password)
+    return unlock(path, password_for(path, settings, password_file, ask_password))
 
 
 def refuse_to_replace(path: Path) -> None:

@@ -96,21 +96,18 @@ def _vacant(keystore: Path | None) -> Path:
 
 
 def _password(keystore: Path, password_file: Path | None, *, twice: bool = False) -> str:
-    from plyproof.chain.keys import stored_password
+    from plyproof.chain.keys import password_for
     from plyproof.chain.settings import read_settings
 
-    password = stored_password(read_settings(), password_file)
-    if password is not None:
-        return password
-    if not sys.stdin.isatty():
-        raise InputError(
-            f"The keystore {keystore} needs a password: give --password-file or PLYPROOF_PASSWORD."
-        )
+    ask = _ask_twice if twice else ask_password
+    return password_for(keystore, read_settings(), password_file, ask if sys.stdin.isatty() else None)
+
+
+def _ask_twice(keystore: Path) -> str:
     password = ask_password(keystore)
-    if twice:
-        note("Once more, to be sure.")
-        if ask_password(keystore) != password:
-            raise InputError("The two passwords differ. Nothing was saved.")
+    note("Once more, to be sure.")
+    if ask_password(keystore) != password:
+        raise InputError("The two passwords differ. Nothing was saved.")
     return password
 
 
