@@ -15,10 +15,11 @@ import chess.pgn
 
 from benchmarks.gas_ledger import Cost, Ledger, total
 from plyproof.chain.artifacts import arena_artifact
-from plyproof.chain.records import DAY, HOUR, MAX_PLIES, Attack, Bot, Ending, Mode, Verdict
+from plyproof.chain.records import DAY, HOUR, Attack, Bot, Ending, Mode, Verdict
 from plyproof.engines import engine_for
 from plyproof.engines.hints import hints_for
 from plyproof.games import Outcome, get_game
+from plyproof.games.base import MAX_PLIES
 from tests.support.nodes import ROOT, run_anvil
 
 SNAPSHOT = Path(__file__).with_suffix(".tsv")

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from plyproof.analysis import compare, duel, duels
+from plyproof.analysis import compare, duel
 from plyproof.errors import InputError, Trouble
 from plyproof.games import Outcome, get_game
 from plyproof.games.tictactoe import TicTacToe
@@ -99,7 +99,7 @@ def test_an_opening_never_ends_the_match():
     assert {len(bout.moves) for bout in duel("fingers", "4", "4", opening=20).matches} == {4}
 
 
-@pytest.mark.parametrize(("key", "ending", "plies"), [(1, "repetition", 2), (0, "length", duels.LAST_PLY)])
+@pytest.mark.parametrize(("key", "ending", "plies"), [(1, "repetition", 2), (0, "length", 1_000)])
 def test_an_endless_match_is_drawn(key, ending, plies):
     (bout,) = duel(Endless(key), "random", "random", matches=1).matches
     assert (bout.winner, bout.ending, len(bout.moves)) == (None, ending, plies)

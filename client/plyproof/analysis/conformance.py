@@ -12,7 +12,8 @@ from plyproof.analysis.inputs import as_game
 from plyproof.analysis.samples import every_position, some_positions
 from plyproof.chain.abi import members
 from plyproof.chain.artifacts import game_abi, load_artifact
-from plyproof.chain.sandbox import TRANSACTION_GAS, Sandbox
+from plyproof.chain.fees import TRANSACTION_CAP
+from plyproof.chain.sandbox import Sandbox
 from plyproof.engines.generic import GenericEngine
 from plyproof.engines.hints import hints_for
 from plyproof.errors import InputError, InvalidPosition
@@ -20,9 +21,9 @@ from plyproof.games import WIN, AnyGame, Outcome
 
 MAX_COUNT = 100_000
 MAX_CODE_BYTES = 24_576
-ENFORCED_GAS = (TRANSACTION_GAS - 200_000) * 63 // 64
+ENFORCED_GAS = (TRANSACTION_CAP - 200_000) * 63 // 64
 """What a transaction leaves for the verifier, after the arena's own work and the part that a call keeps."""
-CALL_GAS = 2 * TRANSACTION_GAS
+CALL_GAS = 2 * TRANSACTION_CAP
 TRIAL_GAS = 2_000_000
 """A search that need not fit in a transaction is given up past this, with all deeper ones."""
 MOVES_PLAYED = 9

@@ -12,10 +12,10 @@ from plyproof.analysis.inputs import as_game
 from plyproof.analysis.players import Player, read_player
 from plyproof.errors import InputError
 from plyproof.games import AnyGame, Outcome
+from plyproof.games.base import MAX_PLIES
 
 MAX_MATCHES = 100_000
 MAX_OPENING = 20
-LAST_PLY = 1_000
 
 Side = Literal["a", "b"]
 
@@ -134,7 +134,7 @@ def _play(game: AnyGame, players: dict[Side, Player], number: int, book: Sequenc
             seen[key] += 1
             if seen[key] == 3:
                 return bout(None, "repetition")
-        if ply == LAST_PLY:
+        if ply == MAX_PLIES:
             return bout(None, "length")
         began = time.perf_counter()
         move = book[ply] if ply < len(book) else players[mover].move(position, history, seen, rng)

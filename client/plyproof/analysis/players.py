@@ -132,8 +132,7 @@ class _SamplingPlayer(Player):
         self.depth, _ = search_terms(game, options.whole("depth"), 0)
         self.settings = Settings("mcts", playouts=options.whole("playouts"))
         self.seconds = options.seconds()
-        if self.seconds is not None and self.settings.playouts is not None:
-            raise InputError("Give MCTS a time or a number of playouts, not both.")
+        self.settings.check_budget(self.seconds)
 
     def move(self, position: Any, history: Sequence[Any], seen: Mapping[int, int], rng: Random) -> Any:
         sampler = self.settings.monte_carlo(self.game, rng)

@@ -94,8 +94,7 @@ def analyze_each(
     if not settings.exact:
         if extension:
             raise InputError("MCTS has no extension.")
-        if seconds is not None and settings.playouts is not None:
-            raise InputError("Give MCTS a time or a number of playouts, not both.")
+        settings.check_budget(seconds)
         extension = 0
     depth, extension = search_terms(game, depth, extension)
     if open_ended:

@@ -4,9 +4,7 @@ import random
 from typing import Any
 
 from plyproof.games import AnyGame, Outcome
-
-MAX_PLIES = 1_000
-"""The arena draws a match at this ply."""
+from plyproof.games.base import MAX_PLIES
 
 
 def every_position(game: AnyGame, most: int) -> list[Any] | None:

@@ -11,7 +11,6 @@ from plyproof.audit.evidence import Case, Origin
 from plyproof.audit.reports import UNKNOWN_CODE, MatchReport, game_label
 from plyproof.chain.history import BrokenHistory, Transcript, replay_dispute, replay_match
 from plyproof.chain.records import (
-    MAX_PLIES,
     Attack,
     Bot,
     Dispute,
@@ -27,6 +26,7 @@ from plyproof.chain.units import parse_address
 from plyproof.errors import InputError, Trouble
 from plyproof.files import read_json
 from plyproof.games import AnyGame, Outcome, get_game, read_move, search_terms
+from plyproof.games.base import MAX_PLIES
 
 EXPORT_LIMIT = 128 << 20
 

@@ -36,6 +36,10 @@ def arena_artifact() -> Artifact:
     return load_artifact(ARTIFACTS / "Arena.json")
 
 
+def plain_game() -> Artifact:
+    """The finger game adds nothing to IGame, so its ABI, sources and settings stand for any game's."""
+    return load_artifact(ARTIFACTS / "Fingers.json")
+
+
 def game_abi() -> list[dict[str, Any]]:
-    """IGame, which every game has. The finger game adds nothing to it."""
-    return load_artifact(ARTIFACTS / "Fingers.json").abi
+    return plain_game().abi

@@ -9,10 +9,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from plyproof.chain.artifacts import load_artifact
+from plyproof.chain.artifacts import plain_game
 from plyproof.errors import InputError, Trouble
 from plyproof.files import read_text, write_text
-from plyproof.games.base import ARTIFACTS
 
 Json = dict[str, Any]
 
@@ -55,7 +54,7 @@ def read_source(path: Path) -> str:
 
 def library() -> dict[str, str]:
     """The sources that a game builds on, by file name. They ship inside every game's artifact."""
-    sources = load_artifact(ARTIFACTS / "Fingers.json").input["sources"]
+    sources = plain_game().input["sources"]
     return {name: sources[f"contracts/{name}"]["content"] for name in ("IGame.sol", "Verifier.sol")}
 
 
@@ -68,7 +67,7 @@ def game_input(source: Path) -> Json:
             raise InputError(f"There is no {unit} to import. There are {' and '.join(ours)}.")
         return ours.get(unit) or read_source(source.parent / unit)
 
-    return standard_input(source.name, read, load_artifact(ARTIFACTS / "Fingers.json").input["settings"])
+    return standard_input(source.name, read, plain_game().input["settings"])
 
 
 def download_solc(version: str) -> Path:
@@ -123,7 +122,7 @@ def compile_game(source: Path, solc: Path | None = None) -> int:
     if source.suffix != ".sol":
         raise InputError(f"The name of a Solidity file ends in .sol, and {source} does not.")
     request = game_input(source)
-    version = load_artifact(ARTIFACTS / "Fingers.json").compiler.partition("+")[0]
+    version = plain_game().compiler.partition("+")[0]
     fields = compile_input(request, solc or download_solc(version))
     return write_artifact(source.with_suffix(".json"), fields)
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple, Self
 
-MAX_PLIES = 1000
 MINUTE, HOUR, DAY = 60, 3_600, 86_400
 
 

@@ -8,7 +8,8 @@ from eth.vm.message import Message
 from eth_tester import PyEVMBackend
 from eth_typing import Address
 
-TRANSACTION_GAS = 2**24
+from plyproof.chain.fees import TRANSACTION_CAP
+
 _CALLER, _CONTRACT = Address(b"\xaa" * 20), Address(b"\xbb" * 20)
 
 
@@ -27,13 +28,13 @@ class Sandbox:
         self._state = chain.get_vm().state
         self._context = self._state.get_transaction_context_class()(gas_price=0, origin=_CALLER)
         creation = Message(
-            TRANSACTION_GAS, CREATE_CONTRACT_ADDRESS, _CALLER, 0, b"", bytecode, create_address=_CONTRACT
+            TRANSACTION_CAP, CREATE_CONTRACT_ADDRESS, _CALLER, 0, b"", bytecode, create_address=_CONTRACT
         )
         self._state.computation_class.apply_create_message(self._state, creation, self._context)
         self.code: bytes = self._state.get_code(_CONTRACT)
         """What the constructor left behind: nothing, if it failed."""
 
-    def call(self, data: bytes, gas: int = TRANSACTION_GAS) -> Run:
+    def call(self, data: bytes, gas: int = TRANSACTION_CAP) -> Run:
         """A STATICCALL, as the arena makes."""
         message = Message(gas, _CONTRACT, _CALLER, 0, data, self.code, is_static=True)
         done = self._state.computation_class.apply_message(self._state, message, self._context)

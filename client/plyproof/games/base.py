@@ -15,6 +15,9 @@ M = TypeVar("M", bound=Hashable)
 WIN = 30_000
 """The score of a game won with no depth left. Every evaluation is nearer to zero than any win or loss."""
 
+MAX_PLIES = 1_000
+"""The arena draws a match at this ply."""
+
 ARTIFACTS = Path(__file__).parent.parent / "artifacts"
 
 

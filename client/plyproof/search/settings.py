@@ -55,6 +55,10 @@ class Settings:
     def table_bytes(self) -> int | None:
         return None if self.table_mb is None else self.table_mb * MEGABYTE
 
+    def check_budget(self, seconds: float | None) -> None:
+        if seconds is not None and self.playouts is not None:
+            raise InputError("Give MCTS a time or a number of playouts, not both.")
+
     def searcher(self, rules: Rules[P, M]) -> Searcher[P, M]:
         """A new exact search of `rules`."""
         table_bytes = DEFAULT_TABLE_BYTES if self.table_bytes is None else self.table_bytes

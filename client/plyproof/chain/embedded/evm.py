@@ -10,9 +10,10 @@ from eth_tester import PyEVMBackend
 from eth_utils.exceptions import ValidationError
 
 from plyproof.chain.embedded.store import State
+from plyproof.chain.fees import TRANSACTION_CAP
 from plyproof.chain.transport import RpcError
 
-CALL_GAS = 2**24
+CALL_GAS = TRANSACTION_CAP
 """A call may use what a transaction may on a public chain."""
 
 
