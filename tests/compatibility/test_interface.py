@@ -1,0 +1,364 @@
+"""Today's plyproof offers at least what each release did. Neither this test nor a release's file is edited.
+
+scripts/interface.py writes VERSION.json. Additions pass: names, optional parameters, flags, keys and routes.
+A name that moves or changes passes while the old one still works, so nothing here looks at where a thing is
+defined, what it calls itself, or how it is annotated.
+"""
+
+import dis
+import hashlib
+import inspect
+import io
+import json
+import os
+import socket
+import subprocess
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from functools import wraps
+from importlib import import_module
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import pytest
+import requests
+import uvicorn
+
+Json = dict[str, Any]
+Parameter = inspect.Parameter
+
+HERE = Path(__file__).resolve().parent
+SOLC = HERE.parents[1] / "scripts" / "solc.js"
+POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
+VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
+
+
+@pytest.fixture(params=sorted(HERE.glob("[0-9]*.json")), ids=lambda path: path.stem)
+def release(request: pytest.FixtureRequest) -> Any:
+    return json.loads(request.param.read_text("utf-8"))
+
+
+# Python names.
+
+
+def look_up(name: str) -> Any:
+    """The object that "package.module:name" stands for."""
+    module, _, attribute = name.partition(":")
+    return getattr(import_module(module), attribute)
+
+
+def fields_of(cls: type) -> set[str]:
+    """What instances hold: the class's declared fields, and whatever its methods assign to `self`."""
+    found: set[str] = set()
+    for base in cls.__mro__:
+        found |= set(inspect.get_annotations(base))
+        for method in filter(inspect.isfunction, vars(base).values()):
+            loaded = None
+            for instruction in dis.get_instructions(inspect.unwrap(method)):
+                if instruction.opname == "STORE_ATTR" and loaded == "self":
+                    found.add(instruction.argval)
+                # From Python 3.13, one instruction can load two variables.
+                argument = instruction.argval
+                loaded = argument[-1] if isinstance(argument, tuple) and argument else argument
+    return found
+
+
+def method_of(cls: type, name: str) -> Any:
+    """A method as callers see it, without `self`."""
+    member = getattr(cls, name)
+    return member.__get__(object()) if inspect.isfunction(inspect.getattr_static(cls, name)) else member
+
+
+def takes_keyword(function: Callable[..., Any], name: str) -> bool:
+    parameters = inspect.signature(function).parameters
+    if name in parameters:
+        return parameters[name].kind is not Parameter.POSITIONAL_ONLY
+    if any(parameter.kind is Parameter.VAR_KEYWORD for parameter in parameters.values()):
+        return True
+    # A wrapper may translate the old name. Python complains of the first keyword that it does not know, so
+    # a call that ends with a nonsensical one tells whether ours got through, and never runs the function.
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            function(**{name: None, "no_such_keyword": None})
+    except TypeError as error:
+        return "no_such_keyword" in str(error)
+    return False
+
+
+def broken_calls(function: Callable[..., Any], released: str) -> Iterator[str]:
+    """Why a call that fitted `released`, such as "a, /, b=, *, c=", would fail now. "=" marks a default."""
+    parameters = [p for p in inspect.signature(function).parameters.values() if p.kind not in VARIADIC]
+    by_name = {parameter.name: parameter for parameter in parameters}
+    positional = [parameter.name for parameter in parameters if parameter.kind in POSITIONAL]
+    before, _, after = released.replace("/", "").partition("*")
+    old_positional, old_keywords = (part.replace(",", " ").split() for part in (before, after))
+    nameless = released.partition("/")[0].count(",") if "/" in released else 0
+
+    always_given, renamed_keywords = set(), 0
+    for index, word in enumerate(old_positional + old_keywords):
+        name, required = word.rstrip("="), not word.endswith("=")
+        new_name = name
+        if index >= nameless and not takes_keyword(function, name):
+            yield f"no longer takes the keyword {name}"
+        if index < len(old_positional):
+            if index >= len(positional) or (name in positional and positional[index] != name):
+                yield f"no longer takes {name} as argument {index + 1}"
+                continue
+            new_name = positional[index]
+        if required:
+            always_given.add(new_name)
+            renamed_keywords += new_name not in by_name
+
+    needed = [p.name for p in parameters if p.default is Parameter.empty and p.name not in always_given]
+    if len(needed) > renamed_keywords:
+        yield f"now requires {', '.join(needed)}"
+
+
+def broken_members(cls: type, released: Json) -> Iterator[str]:
+    fields = fields_of(cls)
+    for name in (*released["attributes"], *released["methods"], *released["constants"]):
+        if not hasattr(cls, name) and name not in fields:
+            yield f"has lost {name}"
+    for name in released["attributes"]:
+        if inspect.isfunction(getattr(cls, name, None)):
+            yield f"has turned {name} into a method"
+    for name, signature in released["methods"].items():
+        # An alias may be a property that returns the method. Only an instance could show its signature.
+        if callable(getattr(cls, name, None)):
+            yield from (f"{name}() {fault}" for fault in broken_calls(method_of(cls, name), signature))
+    for name, value in released["constants"].items():
+        member = getattr(cls, name, value)
+        if getattr(member, "value", member) != value:
+            yield f"has changed {name} from {value!r}"
+    for base in released["bases"]:
+        if look_up(base) not in cls.__mro__:
+            yield f"is no longer a {base}"
+    if "abstract" in released:
+        for name in sorted(set(getattr(cls, "__abstractmethods__", ())) - set(released["abstract"])):
+            yield f"makes subclasses define {name}"
+
+
+def broken_promises(name: str, released: Json) -> Iterator[str]:
+    try:
+        thing = look_up(name)
+    except (ImportError, AttributeError) as error:
+        yield f"is gone: {error}"
+        return
+    if "value" in released and thing != released["value"]:
+        yield f"has changed from {released['value']!r}"
+    if "signature" in released:
+        yield from broken_calls(thing, released["signature"])
+    if "methods" in released:
+        yield from broken_members(thing, released)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_python_names(release: Json) -> None:
+    names = release["python"].items()
+    assert [f"{name} {fault}" for name, released in names for fault in broken_promises(name, released)] == []
+
+
+def renaming(old: str, new: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(function)
+    def wrapper(*arguments: Any, **keywords: Any) -> Any:
+        return function(*arguments, **{new if key == old else key: value for key, value in keywords.items()})
+
+    return wrapper
+
+
+@pytest.mark.parametrize(
+    ("today", "faults"),
+    [
+        (lambda a, b=0, more=0, *, c=0, extra=0: 0, []),
+        (renaming("b", "new", lambda a, new=0, *, c=0: 0), []),
+        (renaming("c", "new", lambda a, b=0, *, new=0: 0), []),
+        (lambda a, new=0, *, b=0, c=0: 0, []),
+        (renaming("z", "new", lambda a, new=0, *, c=0: 0), ["no longer takes the keyword b"]),
+        (lambda a, b=0: 0, ["no longer takes the keyword c"]),
+        (lambda a, *, b=0, c=0: 0, ["no longer takes b as argument 2"]),
+        (lambda a, more=0, b=0, *, c=0: 0, ["no longer takes b as argument 2"]),
+        (lambda a, b, *, c=0, extra: 0, ["now requires b, extra"]),
+    ],
+)
+def test_what_counts_as_keeping_a_signature(today: Callable[..., Any], faults: list[str]) -> None:
+    assert list(broken_calls(today, "a, b=, *, c=")) == faults
+
+
+def test_star_imports(release: Json) -> None:
+    for package, names in release["exports"].items():
+        assert set(names) <= set(import_module(package).__all__), package
+
+
+# Commands, routes and their JSON.
+
+
+def run(arguments: list[str], typed: str = "") -> tuple[Any, str, str]:
+    """A command's exit status, output and errors. It runs in this process, which spares it the imports."""
+    out, err = io.StringIO(), io.StringIO()
+    with (
+        patch.multiple(sys, argv=["plyproof", *arguments], stdin=io.StringIO(typed)),
+        redirect_stdout(out),
+        redirect_stderr(err),
+        pytest.raises(SystemExit) as stopped,
+    ):
+        look_up("plyproof.cli:main")()
+    return stopped.value.code, out.getvalue(), err.getvalue()
+
+
+@contextmanager
+def site() -> Iterator[str]:
+    """The URL of a site on the embedded chain."""
+    app = look_up("plyproof.web:create_app")(look_up("plyproof.chain:connect")("embedded"))
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def leaves(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
+    """Each path into a document, such as ".matches[].id", with the type of what is there."""
+    if isinstance(value, dict):
+        yield path, "object"
+        for key, item in value.items():
+            yield from leaves(item, f"{path}.{key}")
+    elif isinstance(value, list):
+        yield path, "array"
+        for item in value:
+            yield from leaves(item, f"{path}[]")
+    else:
+        yield path, {type(None): "null", bool: "boolean", str: "string"}.get(type(value), "number")
+
+
+def keys_of(text: str, kind: str) -> dict[str, str]:
+    """A JSON document's paths or a CSV file's columns, each with its types, as in "null|string"."""
+    if "csv" in kind:
+        return dict.fromkeys(text.splitlines()[0].split(","), "column")
+    types: dict[str, set[str]] = {}
+    for path, name in leaves(json.loads(text)) if "json" in kind and text else ():
+        types.setdefault(path, set()).add(name)
+    return {path: "|".join(sorted(names)) for path, names in types.items() if path}
+
+
+def command_answers(steps: list[Json]) -> Iterator[tuple[Json, str]]:
+    """Run the commands in turn, in the working folder. Yields each one's answer, and its errors."""
+    for step in steps:
+        for name, text in step.get("files", {}).items():
+            Path(name).write_text(text, "utf-8")
+        status, text, errors = run(step["run"].split(), step.get("typed", ""))
+        kind = "json" if "--json" in step["run"] else ""
+        if written := step.get("writes"):
+            text, kind = Path(written).read_text("utf-8") if Path(written).exists() else "\n", written
+        yield {"status": status, "keys": keys_of(text, kind)}, errors
+
+
+def route_answers(steps: list[Json]) -> Iterator[tuple[Json, str]]:
+    """Send the requests in turn. "{tx}" in a path is the last transaction that the site named."""
+    tx = ""
+    with site() as url:
+        for step in steps:
+            method, path = step["request"].replace("{tx}", tx).split()
+            response = requests.request(method, url + path, json=step.get("body"), timeout=120)
+            keys = keys_of(response.text, response.headers.get("content-type", ""))
+            tx = response.json()["tx"] if ".tx" in keys else tx
+            yield {"status": response.status_code, "keys": keys}, response.text[:300]
+
+
+def broken_answers(steps: list[Json], answers: Iterator[tuple[Json, str]]) -> Iterator[str]:
+    for step, (answer, detail) in zip(steps, answers, strict=True):
+        asked = step.get("run") or step["request"]
+        if answer["status"] != step["status"]:
+            yield f"{asked}: status {answer['status']}, not {step['status']}. {detail}"
+            continue
+        for path, types in step["keys"].items():
+            if path not in answer["keys"]:
+                yield f"{asked}: {path} is gone"
+            # A null shows nothing of a key's type.
+            elif types != "null" and set(answer["keys"][path].split("|")) - {"null", *types.split("|")}:
+                yield f"{asked}: {path} is {answer['keys'][path]}, not {types}"
+
+
+def test_commands_and_flags(release: Json) -> None:
+    for command, flags in release["flags"].items():
+        # Every flag is parsed before --help ends the command. One that takes a value is written "--depth=".
+        given = [f"{flag}1" if flag.endswith("=") else flag for flag in flags]
+        status, _, errors = run([*command.split()[1:], "--help", *given])
+        assert status == 0, f"{command}: {errors}"
+
+
+def test_json_outputs_and_exports(release: Json) -> None:
+    assert list(broken_answers(release["commands"], command_answers(release["commands"]))) == []
+
+
+def test_routes(release: Json) -> None:
+    assert list(broken_answers(release["routes"], route_answers(release["routes"]))) == []
+
+
+# Contracts and plug-in games.
+
+
+def artifacts() -> list[bytes]:
+    """Every JSON file at any depth of the package's artifacts folder, with the line ends that git stores."""
+    paths = sorted(Path(str(files("plyproof") / "artifacts")).rglob("*.json"))
+    return [path.read_bytes().replace(b"\r\n", b"\n") for path in paths]
+
+
+def abi_lines(abi: list[Json]) -> list[str]:
+    def listed(values: list[Json]) -> str:
+        return f"({', '.join(map(declared, values))})"
+
+    def declared(value: Json) -> str:
+        kind = value["type"].replace("tuple", listed(value.get("components", [])))
+        return " ".join(filter(None, (kind, value.get("indexed") and "indexed", value["name"])))
+
+    return sorted(
+        f"{entry['type']} {entry.get('name', '')}{listed(entry.get('inputs', []))}"
+        + (f" {entry['stateMutability']}" if "stateMutability" in entry else "")
+        + (f" returns {listed(entry['outputs'])}" if entry.get("outputs") else "")
+        for entry in abi
+    )
+
+
+def test_released_artifacts_ship_unchanged(release: Json) -> None:
+    shipped = {hashlib.sha256(content).hexdigest() for content in artifacts()}
+    assert [name for name, pinned in release["contracts"].items() if pinned["sha256"] not in shipped] == []
+
+
+def test_contract_abis(release: Json) -> None:
+    """A later version of a contract may differ, while one that offers the released ABI ships beside it."""
+    documents = [document for document in map(json.loads, artifacts()) if "abi" in document]
+    offered = [set(abi_lines(document["abi"])) for document in documents]
+    for name, pinned in release["contracts"].items():
+        assert min((set(pinned["abi"]) - lines for lines in offered), key=len) == set(), name
+
+
+def test_a_game_that_overrides_every_solidity_hook_compiles(release: Json) -> None:
+    Path("Hooks.sol").write_text("\n".join(release["solidity"]), "utf-8")
+    status, _, errors = run(["compile", "Hooks.sol", "--solc", str(SOLC)])
+    assert status == 0, errors
+
+
+def test_a_plug_in_built_for_the_release_still_conforms(release: Json, tmp_path: Path) -> None:
+    plug_in = release["plug_in"]
+    installed = plug_in["files"] | {
+        "plug_in-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: plug-in\nVersion: 1\n",
+        "plug_in-1.dist-info/entry_points.txt": f"[{plug_in['group']}]\n{plug_in['entry_point']}\n",
+    }
+    for name, text in installed.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text, "utf-8")
+    game = plug_in["entry_point"].split()[0]
+    # In a process of its own, which finds the plug-in in its working folder and then forgets it.
+    command = [sys.executable, "-m", "plyproof", "conform", game, "--samples=2", "--searches=1"]
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONSAFEPATH"}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0, done.stdout + done.stderr
