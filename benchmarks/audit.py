@@ -25,10 +25,10 @@ from rich.table import Column, Table
 
 from plyproof.bot import register
 from plyproof.chain import Connection, connect
-from plyproof.chain.artifacts import arena_artifact
-from plyproof.chain.node import Call
-from plyproof.chain.records import Bot, Ending
+from plyproof.contracts.artifacts import arena_artifact
+from plyproof.contracts.records import Bot, Ending
 from plyproof.engines import choose, engine_for
+from plyproof.rpc.node import Call
 from tests.support.nodes import rpc, run_anvil
 
 AT_ONCE = 100
@@ -63,7 +63,7 @@ def play_matches(chain: Connection, bot: Bot, count: int, rng: Random) -> None:
 def audit_job(url: str, arena: str) -> Callable[[], object]:
     """The command itself, with its usual output."""
     import plyproof.audit
-    import plyproof.chain.http  # noqa: F401
+    import plyproof.rpc.http  # noqa: F401
     from plyproof.cli.entry import run
 
     def job() -> None:

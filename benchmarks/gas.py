@@ -14,8 +14,8 @@ import chess
 import chess.pgn
 
 from benchmarks.gas_ledger import Cost, Ledger, total
-from plyproof.chain.artifacts import arena_artifact
-from plyproof.chain.records import DAY, HOUR, Attack, Bot, Ending, Mode, Verdict
+from plyproof.contracts.artifacts import arena_artifact
+from plyproof.contracts.records import DAY, HOUR, Attack, Bot, DisputeVerdict, Ending, Mode
 from plyproof.engines import engine_for
 from plyproof.engines.hints import hints_for
 from plyproof.games import Outcome, get_game
@@ -123,21 +123,19 @@ def chess_dispute(ledger: Ledger, depth: int) -> Rows:
     """The line follows the recorded game to the full depth, then captures to the end of the extension."""
     arena, moves = ledger.arena, recorded_game()
     bot = ledger.register(ledger.terms(CHESS, Mode.BONDED, depth, EXTENSION))
-    transcript = ledger.play_out(CHESS, bot, moves[:DISPUTED_PLY], FALSE_SCORE)
-    board, line = transcript.plies[-1].position, moves[DISPUTED_PLY - 1 :][:depth]
+    replay = ledger.play_out(CHESS, bot, moves[:DISPUTED_PLY], FALSE_SCORE)
+    board, line = replay.plies[-1].position, moves[DISPUTED_PLY - 1 :][:depth]
     for move in line:
         board = CHESS.play(board, move)
     first, *rest = map(CHESS.pack_move, line + next(capture_lines(board, EXTENSION)))
 
-    challenge = arena.challenge(
-        bot, ledger.last_match(), transcript.proof(DISPUTED_PLY), Attack.BETTER, first
-    )
+    challenge = arena.challenge(bot, ledger.last_match(), replay.proof(DISPUTED_PLY), Attack.BETTER, first)
     costs = [ledger.pay(ledger.challenger, challenge)]
     for number in rest:
         dispute = arena.dispute(1)
         sender = ledger.challenger if dispute.challenger_to_move else ledger.operator
         costs.append(ledger.pay(sender, arena.argue(dispute, number)))
-    if (arena.dispute(1).verdict, arena.dispute(1).step) != (Verdict.REFUTED, depth + EXTENSION):
+    if (arena.dispute(1).verdict, arena.dispute(1).step) != (DisputeVerdict.REFUTED, depth + EXTENSION):
         raise RuntimeError("The line did not refute the claim at its last ply.")
 
     yield f"chess dispute: all {len(costs)} plies at depth {depth}", total(costs)
@@ -150,8 +148,8 @@ def chess_dispute(ledger: Ledger, depth: int) -> Rows:
 def chess_moves(ledger: Ledger) -> Rows:
     arena = ledger.arena
     bot = ledger.register(ledger.terms(CHESS, Mode.BONDED, 8, EXTENSION))
-    transcript = ledger.play_out(CHESS, bot, recorded_game(), 0)
-    receipts = (arena.node.receipt(ply.step.tx) for ply in transcript.plies[1::2])
+    replay = ledger.play_out(CHESS, bot, recorded_game(), 0)
+    receipts = (arena.node.receipt(ply.step.tx) for ply in replay.plies[1::2] if ply.step.tx)
     yield "chess: a player's move, median", median([ledger.cost(receipt) for receipt in receipts if receipt])
 
 

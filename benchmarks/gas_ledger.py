@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from plyproof.chain.arena import Arena
-from plyproof.chain.artifacts import Artifact, load_artifact
-from plyproof.chain.history import Transcript, replay_match
-from plyproof.chain.http import HttpTransport
-from plyproof.chain.node import Call, Node, Receipt
-from plyproof.chain.records import DAY, HOUR, Bot, Match, Mode, Step, Terms
-from plyproof.chain.units import checksummed
+from plyproof.arena.binding import Arena
+from plyproof.arena.history import Replay, replay_match
+from plyproof.contracts.artifacts import Artifact, load_artifact
+from plyproof.contracts.records import DAY, HOUR, Bot, Match, Mode, Step, Terms
 from plyproof.games import AnyGame
+from plyproof.rpc.http import HttpTransport
+from plyproof.rpc.node import Call, Node, Receipt
+from plyproof.units import checksummed
 
 # What Glamsterdam adds to Prague's price. A new slot there also pays for its write.
 NEW_SLOT_RISE = 97_920 + 10_000 - 20_000
@@ -89,7 +89,7 @@ class Ledger:
     def last_match(self) -> Match:
         return self.arena.match(self.arena.counts().matches)
 
-    def play_out(self, game: AnyGame, bot: Bot, moves: Iterable[Any], score: int) -> Transcript:
+    def play_out(self, game: AnyGame, bot: Bot, moves: Iterable[Any], score: int) -> Replay:
         """A new match in which the bot moves first and claims `score` for every move."""
         match_id = self.arena.created_id(self.send(self.player, self.arena.open(bot, bot_first=True)))
         steps = []

@@ -16,16 +16,16 @@ from importlib.metadata import version
 from pathlib import Path
 
 from plyproof.audit import audit, write_export
-from plyproof.bot import Wishes, register, retire
+from plyproof.bot import TermsOptions, register, retire
 from plyproof.chain import connect
-from plyproof.chain.artifacts import Artifact, arena_artifact, load_artifact
-from plyproof.chain.code import fingerprint
-from plyproof.chain.keys import embedded_account, write_keystore
+from plyproof.contracts.artifacts import Artifact, arena_artifact, load_artifact
+from plyproof.contracts.releases import fingerprint
 from plyproof.deploy import deploy
 from plyproof.dispute import Challenger
 from plyproof.games import get_game
 from plyproof.games.base import ARTIFACTS
 from plyproof.play import start_match
+from plyproof.tx.keys import embedded_account, write_keystore
 
 GAMES = ("tictactoe", "fingers", "chess")
 FIXTURES = Path(__file__).resolve().parents[1] / "tests" / "compatibility"
@@ -57,7 +57,7 @@ def play_in(home: Path) -> None:
     disputed.play("1")
     challenger = Challenger(chain)
     challenger.open(challenger.examine(disputed.open().id, 2))
-    retire(chain, register(chain, "fingers", Wishes(bond=10**18)).id)
+    retire(chain, register(chain, "fingers", TermsOptions(bond=10**18)).id)
 
     write_export(audit(chain), home / "export.json")
     write_keystore(home / "key.json", embedded_account(0), "compatibility")

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 import solcx
 
-from plyproof.chain import compiler
-from plyproof.chain.abi import members
-from plyproof.chain.artifacts import game_abi, load_artifact
-from plyproof.errors import InputError, Trouble
+from plyproof.contracts import compiler
+from plyproof.contracts.abi import members
+from plyproof.contracts.artifacts import game_abi, load_artifact
+from plyproof.errors import InconclusiveError, InputError
 from plyproof.games import get_game
 from scripts import compile as script
 
@@ -94,13 +94,13 @@ def test_a_failed_download_names_the_way_round(checkout, monkeypatch):
         raise ConnectionError
 
     monkeypatch.setattr(solcx, "install_solc", offline)
-    with pytest.raises(Trouble, match=r"Cannot download solc .* --solc"):
+    with pytest.raises(InconclusiveError, match=r"Cannot download solc .* --solc"):
         script.find_solc()
 
 
 def test_a_missing_py_solc_x_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "solcx", None)
-    with pytest.raises(Trouble, match="pip install py-solc-x"):
+    with pytest.raises(InconclusiveError, match="pip install py-solc-x"):
         compiler.download_solc("0.8.39")
 
 
@@ -144,5 +144,5 @@ def test_an_artifact_is_not_compiled_over_itself():
 def test_a_broken_artifact_is_trouble(tmp_path, text):
     if text is not None:
         (tmp_path / "Mine.json").write_text(text)
-    with pytest.raises(Trouble, match=r"Cannot load the compiled contract .*Mine\.json"):
+    with pytest.raises(InconclusiveError, match=r"Cannot load the compiled contract .*Mine\.json"):
         load_artifact(tmp_path / "Mine.json")

@@ -1,4 +1,29 @@
-"""The two ways in which plyproof fails. Each message is one line that names the cause."""
+"""The ways in which plyproof fails. Each message is one line that names the cause."""
+
+from typing import Any
+
+from plyproof.ether import format_ether, round_up
+
+__all__ = [
+    "Declined",
+    "HistoryError",
+    "IllegalMove",
+    "InconclusiveError",
+    "InputError",
+    "InvalidPosition",
+    "MalformedMove",
+    "NodeError",
+    "OutOfGas",
+    "PendingTransaction",
+    "PlyproofError",
+    "Reverted",
+    "SearchTimeout",
+    "StorageError",
+    "Trouble",
+    "Unfunded",
+    "UnknownCode",
+    "quote",
+]
 
 
 class PlyproofError(Exception):
@@ -25,8 +50,68 @@ class InvalidPosition(InputError):
     """The text or word is not a position of this game."""
 
 
-class Trouble(PlyproofError):
+class Declined(InputError):
+    """The answer to a `confirm` question was no."""
+
+    def __init__(self) -> None:
+        super().__init__("Not confirmed, so nothing was sent. Without a terminal, confirm with --yes.")
+
+
+class Unfunded(InputError):
+    """An account has too little ether for a transaction."""
+
+    def __init__(self, address: str, balance: int, needed: int, what: str) -> None:
+        self.address, self.balance, self.needed = address, balance, needed
+        super().__init__(
+            f"The account {address} has {format_ether(balance)} and needs about "
+            f"{format_ether(round_up(needed, digits=3))} for {what}. Fund it and run the command again."
+        )
+
+
+class Reverted(PlyproofError):
+    """A contract refused a call with one of its custom errors, whose `name` and `values` this holds."""
+
+    exit_status = 2
+
+    def __init__(self, name: str, values: tuple[Any, ...], reason: str | None = None) -> None:
+        self.name, self.values, self.reason = name, values, reason or name
+        super().__init__(f"The contract refused: {self.reason}.")
+
+
+class InconclusiveError(PlyproofError):
     """The answer could not be established. This says nothing about any bot's honesty."""
+
+
+class NodeError(InconclusiveError):
+    """A node did not answer, refused, or gave an answer that cannot be used."""
+
+
+class OutOfGas(NodeError):
+    """A call needs more gas or time than the node allows."""
+
+
+class PendingTransaction(InconclusiveError):
+    """A transaction was sent, and its fate is not known. The message names its hash."""
+
+
+class HistoryError(InconclusiveError):
+    """The moves of a match or dispute are missing, or are not the ones that the ledger commits to."""
+
+
+class UnknownCode(InconclusiveError):
+    """A contract is not one that this client knows, so nothing that it says can be relied on."""
+
+
+class StorageError(InconclusiveError):
+    """One of plyproof's own files cannot be read or written."""
+
+
+class SearchTimeout(InconclusiveError):
+    """A search did not finish in the time allowed."""
+
+
+Trouble = InconclusiveError
+"""Its name in 0.1.0."""
 
 
 def quote(text: str, limit: int = 60) -> str:

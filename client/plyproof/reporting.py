@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from plyproof.errors import InputError
+from plyproof.errors import Declined as Declined  # Its home in 0.1.0.
 
 Report = Callable[[str], None]
 """Takes one line for each thing that happens."""
@@ -18,11 +18,6 @@ def silent(line: str) -> None:
 def agree(question: str) -> bool:
     """The Confirm that always says yes."""
     return True
-
-
-class Declined(InputError):
-    def __init__(self) -> None:
-        super().__init__("Not confirmed, so nothing was sent. Without a terminal, confirm with --yes.")
 
 
 class Notices:

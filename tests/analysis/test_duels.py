@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from plyproof.analysis import compare, duel
-from plyproof.errors import InputError, Trouble
+from plyproof.errors import InconclusiveError, InputError
 from plyproof.games import Outcome, get_game
 from plyproof.games.tictactoe import TicTacToe
 
@@ -117,7 +117,7 @@ def test_a_uci_engine_plays_a_whole_match_at_its_rating(uci):
 
 
 def test_a_uci_engine_that_dies_is_trouble_and_not_a_loss(uci):
-    with pytest.raises(Trouble, match="failed"):
+    with pytest.raises(InconclusiveError, match="failed"):
         duel("chess", uci, "random", matches=1)
 
 

@@ -3,10 +3,10 @@ from contextlib import closing
 
 import pytest
 
+from plyproof.arena.binding import Arena
 from plyproof.audit import audit
 from plyproof.audit.cache import Cache
 from plyproof.audit.document import match_json
-from plyproof.chain.arena import Arena
 from tests.support.matches import claim, new_bot, staged
 from tests.support.nodes import rpc
 
@@ -72,7 +72,7 @@ def test_a_reorg_that_changes_the_moves_is_followed(chain, anvil, session):
 def test_a_reorg_that_only_moves_a_transaction_is_followed(chain, anvil, session):
     before = found(chain)[0]["moves"][-1]
     rpc(anvil, "anvil_reorg", 1, [])
-    chain.sender("operator").tend()
+    chain.sender("operator").poll()
     after = found(chain)[0]["moves"][-1]
     assert (after["tx"], after["block"]) == (before["tx"], before["block"] + 1)
 
@@ -87,7 +87,7 @@ def test_a_reorg_during_an_audit_starts_it_again(chain, anvil, session, monkeypa
         return found
 
     monkeypatch.setattr(Arena, "disputes", read_then_reorg)
-    monkeypatch.setattr("plyproof.chain.transport.pause", lambda _: None)
+    monkeypatch.setattr("plyproof.rpc.transport.pause", lambda _: None)
     (match,) = found(chain)
     assert (len(match["moves"]), match["problems"]) == (3, [])
 

@@ -4,16 +4,16 @@ from unittest.mock import Mock
 
 import pytest
 
-from plyproof.bot import Bounds, Daemon, set_paused
-from plyproof.bot.claims import Claimant
+from plyproof.bot import Daemon, DaemonLimits, set_paused
+from plyproof.bot.player import BotPlayer
 from plyproof.chain import connect
-from plyproof.chain.fees import read_market
-from plyproof.chain.records import DAY, HOUR, Ending, Status, Verdict
-from plyproof.chain.units import ETHER, GWEI
+from plyproof.contracts.records import DAY, HOUR, DisputeVerdict, Ending, Status
 from plyproof.dispute import Challenger
 from plyproof.dispute.costs import defence_gas
-from plyproof.errors import InputError, Trouble
+from plyproof.errors import InconclusiveError, InputError
+from plyproof.ether import ETHER, GWEI
 from plyproof.play import Session
+from plyproof.tx.fees import read_market
 from tests.support.matches import new_bot, pass_time, staged
 from tests.support.nodes import rpc
 from tests.support.terminal import cli
@@ -77,14 +77,14 @@ def test_a_reorg_that_changes_the_players_move_gets_a_new_answer(chain, anvil):
 def test_the_cap_pauses_the_bot_and_it_resumes_when_matches_end(chain, anvil, lines):
     bot = new_bot(chain)
     sessions = [staged(chain, bot, "1") for _ in range(2)]
-    serve(Daemon(chain, bounds=Bounds(max_matches=2), report=lines.append))
+    serve(Daemon(chain, bounds=DaemonLimits(max_matches=2), report=lines.append))
     assert status(chain, bot) is Status.PAUSED
     assert any("paused by the cap of 2 live matches" in line for line in lines)
     assert [match.ply for match in chain.arena.matches()] == [2, 2]
 
     sessions[0].refresh()
     sessions[0].resign()
-    daemon = Daemon(connect(rpc=anvil), bounds=Bounds(max_matches=2))
+    daemon = Daemon(connect(rpc=anvil), bounds=DaemonLimits(max_matches=2))
     serve(daemon)
     assert status(chain, bot) is Status.ACTIVE
 
@@ -95,7 +95,7 @@ def test_the_cap_pauses_the_bot_and_it_resumes_when_matches_end(chain, anvil, li
 
 def test_an_operators_pause_stands_after_the_daemon_has_resumed(chain, anvil):
     session = staged(chain, bot := new_bot(chain), "1")
-    daemon = Daemon(chain, bounds=Bounds(max_matches=1))
+    daemon = Daemon(chain, bounds=DaemonLimits(max_matches=1))
     serve(daemon)
     session.refresh()
     session.resign()
@@ -109,7 +109,7 @@ def test_an_operators_pause_stands_after_the_daemon_has_resumed(chain, anvil):
 def test_the_budget_pauses_the_bot_while_it_can_still_finish(chain):
     bot, budget, rng = new_bot(chain), 4_000_000 * GWEI, Random(0)
     before = chain.node.balance(bot.operator)
-    daemon, sessions = Daemon(chain, bounds=Bounds(budget)), []
+    daemon, sessions = Daemon(chain, bounds=DaemonLimits(budget)), []
     while status(chain, bot) is Status.ACTIVE:
         sessions.append(staged(chain, bot, "5"))
         serve(daemon)
@@ -129,7 +129,7 @@ def test_a_spent_budget_stops_moves_and_never_a_defence(chain, lines):
     challenger = Challenger(chain)
     dispute_id = challenger.open(challenger.examine(1, 2))
     chain.sender("player").send(chain.arena.argue(chain.arena.dispute(dispute_id), 1))
-    daemon = Daemon(chain, bounds=Bounds(budget=1), report=lines.append)
+    daemon = Daemon(chain, bounds=DaemonLimits(budget=1), report=lines.append)
     serve(daemon)
     assert (chain.arena.match(1).ply, chain.arena.dispute(dispute_id).step) == (3, 3)
     assert any("The budget is spent" in line for line in lines)
@@ -143,7 +143,7 @@ def test_a_stalling_challenger_loses_its_stake(chain, anvil):
     challenger.open(challenger.examine(1, 2))
     pass_time(anvil, 5 * HOUR)
     serve(Daemon(chain))
-    assert chain.arena.dispute(1).verdict is Verdict.ABANDONED
+    assert chain.arena.dispute(1).verdict is DisputeVerdict.ABANDONED
 
 
 def test_dear_gas_and_a_low_balance_pause_a_bonded_bot(chain, anvil, lines):
@@ -170,7 +170,7 @@ def test_an_abandoned_match_is_closed_only_when_that_pays(chain, anvil):
     pass_time(anvil, 120)
     serve(Daemon(chain))
     assert [match.ending for match in chain.arena.matches()] == [Ending.NONE, Ending.PLAYER_TIMED_OUT]
-    serve(Daemon(chain, bounds=Bounds(max_matches=1)))
+    serve(Daemon(chain, bounds=DaemonLimits(max_matches=1)))
     assert chain.arena.match(1).ending is Ending.PLAYER_TIMED_OUT
 
 
@@ -214,19 +214,19 @@ def test_a_pause_whose_reason_passes_before_it_is_mined_is_undone(chain, anvil):
 
 
 def test_a_match_that_keeps_failing_slowly_starves_no_other(chain, monkeypatch):
-    bot, clock, attempts = new_bot(chain), Mock(), Claimant.attempts
+    bot, clock, attempts = new_bot(chain), Mock(), BotPlayer.attempts
     for _ in range(2):
         staged(chain, bot, "1")
 
     def slow_failure(claimant, bot, match):
         if match.id == 1:
             clock.monotonic.return_value += 60
-            raise Trouble("The node timed out.")
+            raise InconclusiveError("The node timed out.")
         return attempts(claimant, bot, match)
 
     clock.monotonic.return_value = 0
     monkeypatch.setattr("plyproof.bot.daemon.time", clock)
-    monkeypatch.setattr(Claimant, "attempts", slow_failure)
+    monkeypatch.setattr(BotPlayer, "attempts", slow_failure)
     serve(Daemon(chain))
     assert [match.ply for match in chain.arena.matches()] == [1, 2]
 

@@ -2,16 +2,17 @@ from unittest.mock import Mock
 
 import pytest
 
-from plyproof.bot import Wishes, retire, withdraw
+from plyproof.bot import TermsOptions, retire, withdraw
 from plyproof.bot.terms import bond_warnings, fee_warnings, propose
-from plyproof.chain import connect, transport
-from plyproof.chain.records import DAY, HOUR, Status
-from plyproof.chain.units import ETHER, GWEI
+from plyproof.chain import connect
+from plyproof.contracts.records import DAY, HOUR, Status
 from plyproof.deploy import game_contract
 from plyproof.dispute import Challenger, challenge
 from plyproof.dispute.costs import challenge_gas, defence_gas
+from plyproof.ether import ETHER, GWEI
 from plyproof.games import get_game
 from plyproof.play import start_match
+from plyproof.rpc import transport
 from tests.support.matches import new_bot, pass_time, play_at_random, staged
 from tests.support.nodes import rpc
 from tests.support.terminal import cli
@@ -25,7 +26,7 @@ def gas_since(anvil, block, address):
 
 @pytest.mark.parametrize("name", ["tictactoe", "fingers"])
 def test_the_proposed_fee_covers_a_match(chain, anvil, name):
-    terms = propose(game_contract(chain, get_game(name)), Wishes(), 3 * GWEI)
+    terms = propose(game_contract(chain, get_game(name)), TermsOptions(), 3 * GWEI)
     session = start_match(chain, name, bot_first=True)
     block = chain.node.head().number
     play_at_random(session)
@@ -34,7 +35,7 @@ def test_the_proposed_fee_covers_a_match(chain, anvil, name):
 
 def test_the_proposed_stake_and_bond_cover_a_dispute(chain, anvil):
     contract = game_contract(chain, get_game("chess"))
-    terms = propose(contract, Wishes(depth=4, extension=4), 20 * GWEI)
+    terms = propose(contract, TermsOptions(depth=4, extension=4), 20 * GWEI)
     assert [*fee_warnings(contract, terms, 20 * GWEI), *bond_warnings(terms, 20 * GWEI)] == []
     session = staged(chain, new_bot(chain, "chess", depth=4, extension=4), "e4", "b5")
     block = chain.node.head().number
@@ -45,7 +46,7 @@ def test_the_proposed_stake_and_bond_cover_a_dispute(chain, anvil):
 
 def test_pointless_terms_are_warned_of(chain, anvil):
     contract = game_contract(chain, get_game("tictactoe"))
-    terms = propose(contract, Wishes(fee=0, bond=4, stake=5, window=HOUR), GWEI)
+    terms = propose(contract, TermsOptions(fee=0, bond=4, stake=5, window=HOUR), GWEI)
     found = " ".join([*fee_warnings(contract, terms, GWEI), *bond_warnings(terms, GWEI)])
     for fault in ("more than its fee", "reward is less", "stake is less", "more than the bond", "window"):
         assert fault in found

@@ -7,16 +7,17 @@ from pathlib import Path
 
 import pytest
 
+from plyproof.arena.logs import LogReader
 from plyproof.audit import audit
-from plyproof.chain import code, connect, connection
-from plyproof.chain.artifacts import arena_artifact, load_artifact
-from plyproof.chain.keys import embedded_account, unlock
-from plyproof.chain.logs import LogReader
-from plyproof.chain.node import Call
-from plyproof.chain.records import DAY, Mode, Status, Terms
+from plyproof.chain import connect
+from plyproof.contracts import releases
+from plyproof.contracts.artifacts import arena_artifact, load_artifact
+from plyproof.contracts.records import DAY, Mode, Status, Terms
 from plyproof.games import get_game
 from plyproof.games.base import ARTIFACTS
 from plyproof.play import start_match
+from plyproof.rpc.node import Call
+from plyproof.tx.keys import embedded_account, unlock
 from tests.support.matches import play_at_random
 from tests.support.terminal import cli
 
@@ -82,8 +83,8 @@ def test_the_contracts_stay_known_when_later_ones_differ(stored, chain, monkeypa
     def later(artifact):
         return replace(artifact, runtime=b"\x5b" + artifact.runtime, bytecode=b"\x5b" + artifact.bytecode)
 
-    monkeypatch.setattr(code, "load_artifact", lambda path: later(load_artifact(path)))
-    monkeypatch.setattr(connection, "arena_artifact", lambda: later(arena_artifact()))
+    monkeypatch.setattr(releases, "load_artifact", lambda path: later(load_artifact(path)))
+    monkeypatch.setattr(releases, "arena_artifact", lambda: later(arena_artifact()))
     sender = chain.sender("operator")
     addresses = {
         name: sender.send(Call(None, bytes.fromhex(creation[2:]), name)).contract
@@ -103,6 +104,6 @@ def test_the_contracts_that_ship_are_recorded_as_released():
     for name in ("Arena", "TicTacToe", "Fingers", "Chess"):
         artifact = load_artifact(ARTIFACTS / f"{name}.json")
         for part in ("runtime", "bytecode"):
-            assert code.fingerprint(getattr(artifact, part)) in released[f"{name}.{part}"], (
+            assert releases.fingerprint(getattr(artifact, part)) in released[f"{name}.{part}"], (
                 "Run scripts/release.py."
             )

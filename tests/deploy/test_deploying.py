@@ -10,11 +10,11 @@ import threading
 import pytest
 
 from plyproof.chain import connect
-from plyproof.chain.journal import Journal
-from plyproof.chain.sender import Sender
-from plyproof.chain.units import parse_amount
 from plyproof.deploy import contracts, deploy
 from plyproof.errors import InputError
+from plyproof.tx.journal import Journal
+from plyproof.tx.sender import Sender
+from plyproof.units import parse_amount
 from tests.support.cli import command
 from tests.support.matches import new_bot
 from tests.support.nodes import rpc, run_anvil, run_hardhat

@@ -12,8 +12,9 @@ from eth_account import Account
 from eth_hash.auto import keccak
 
 from plyproof import redaction
-from plyproof.chain import Options, connect, keys
+from plyproof.chain import Options, connect
 from plyproof.errors import InputError
+from plyproof.tx import keys
 from tests.support.terminal import cli as run_cli
 
 KEY = bytes(range(1, 33)).hex()

@@ -7,10 +7,10 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from plyproof.chain import connect
-from plyproof.chain.artifacts import arena_artifact, load_artifact
 from plyproof.chain.deployments import Deployment
+from plyproof.contracts.artifacts import arena_artifact, load_artifact
 from plyproof.deploy import publish
-from plyproof.errors import Trouble
+from plyproof.errors import InconclusiveError
 from plyproof.games import get_game
 from tests.support.nodes import rpc
 from tests.support.proxy import DROP, Handler, Http, serve
@@ -148,7 +148,7 @@ def test_what_is_done_already_or_only_delayed_succeeds(anvil, service, name, rep
 )
 def test_a_failure_is_named_and_never_called_success(anvil, service, name, replies, words):
     service.replies = replies
-    with pytest.raises(Trouble, match=words) as failure:
+    with pytest.raises(InconclusiveError, match=words) as failure:
         publish(connect(rpc=anvil), ARENA, name, pytest.fail)
     assert API_KEY not in str(failure.value)
 

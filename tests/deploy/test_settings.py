@@ -3,10 +3,10 @@
 import pytest
 
 from plyproof.chain import connect
-from plyproof.chain.settings import read_settings
-from plyproof.chain.units import parse_address, parse_amount, parse_duration
 from plyproof.deploy import deploy
 from plyproof.errors import InputError
+from plyproof.settings import read_settings
+from plyproof.units import parse_address, parse_amount, parse_duration
 from tests.support.terminal import cli
 
 KEY = "0x" + bytes(range(1, 33)).hex()

@@ -2,12 +2,14 @@
 
 import pytest
 
-from plyproof.chain import code, connect
-from plyproof.chain.arena import Arena
-from plyproof.chain.artifacts import arena_artifact
-from plyproof.chain.code import UnknownCode, fingerprint
-from plyproof.chain.node import Call
+from plyproof.arena.binding import Arena
+from plyproof.chain import connect
+from plyproof.contracts import releases
+from plyproof.contracts.artifacts import arena_artifact
+from plyproof.contracts.releases import fingerprint
 from plyproof.deploy import deploy
+from plyproof.errors import UnknownCode
+from plyproof.rpc.node import Call
 from tests.support.matches import new_bot, staged
 from tests.support.nodes import rpc
 from tests.support.proxy import answer, error, run_proxy
@@ -109,5 +111,5 @@ def test_a_released_version_stays_known(anvil, monkeypatch):
     arena = create(anvil, leaving(runtime))
     with pytest.raises(UnknownCode):
         connect(rpc=anvil, arena=arena).arena.counts()
-    monkeypatch.setattr(code, "_released", lambda: {"Arena.runtime": [fingerprint(runtime)]})
-    assert code.is_runtime_of(connect(rpc=anvil).node.code(arena), arena_artifact())
+    monkeypatch.setattr(releases, "_released", lambda: {"Arena.runtime": [fingerprint(runtime)]})
+    assert releases.is_runtime_of(connect(rpc=anvil).node.code(arena), arena_artifact())

@@ -5,10 +5,12 @@ import pytest
 
 from plyproof.audit import Judge
 from plyproof.bot import Daemon
-from plyproof.chain import connect, transport
-from plyproof.chain.records import DAY, HOUR, Ending, Status, Verdict
-from plyproof.chain.units import ETHER, format_time
+from plyproof.chain import connect
+from plyproof.contracts.records import DAY, HOUR, DisputeVerdict, Ending, Status
 from plyproof.dispute import Challenger, Watcher, challenge
+from plyproof.ether import ETHER
+from plyproof.rpc import transport
+from plyproof.units import format_time
 from tests.support.matches import claim, new_bot, pass_time, staged
 from tests.support.terminal import cli
 
@@ -20,7 +22,7 @@ def test_a_false_claim_is_refuted_with_the_right_attack_and_the_reward_collected
     session = staged(chain, new_bot(chain, **TERMS), "1", reply)
     before = chain.node.balance(session.match.player)
     dispute = challenge(chain, 1, 2, defend=True)
-    assert (dispute.attack.label, dispute.verdict) == (attack, Verdict.REFUTED)
+    assert (dispute.attack.label, dispute.verdict) == (attack, DisputeVerdict.REFUTED)
     # This account is both the challenger and the player.
     assert chain.node.balance(session.match.player) - before == pytest.approx(ETHER / 2, rel=0.01)
 
@@ -41,7 +43,7 @@ def test_an_interrupted_challenge_is_taken_up_without_a_second_stake(chain):
     staged(chain, new_bot(chain, **TERMS), "1", "2")
     challenger = Challenger(chain)
     challenger.open(challenger.examine(1, 2))
-    assert challenge(chain, 1, 2, defend=True).verdict is Verdict.REFUTED
+    assert challenge(chain, 1, 2, defend=True).verdict is DisputeVerdict.REFUTED
     assert chain.arena.counts().disputes == 1
 
 
@@ -51,7 +53,7 @@ def test_a_challenge_follows_a_match_that_moves_on(chain):
     charge = challenger.examine(1, 2)
     session.move("5")
     claim(session, "9")
-    assert challenger.play_out(challenger.open(charge), defend=True).verdict is Verdict.REFUTED
+    assert challenger.play_out(challenger.open(charge), defend=True).verdict is DisputeVerdict.REFUTED
 
 
 def test_what_cannot_be_challenged_gets_one_line(chain, anvil):
@@ -142,7 +144,10 @@ def test_a_lapsed_dispute_that_the_operator_leaves_open_shields_no_claim(chain, 
     monkeypatch.setattr(transport, "pause", lambda _: pass_time(anvil, 5 * HOUR + next(waits)))
     monkeypatch.setattr(Event, "wait", lambda _, seconds: transport.pause(seconds))
     cli(*again, "--rpc", anvil)
-    assert [dispute.verdict for dispute in chain.arena.disputes()] == [Verdict.OPEN, Verdict.FORFEITED]
+    assert [dispute.verdict for dispute in chain.arena.disputes()] == [
+        DisputeVerdict.OPEN,
+        DisputeVerdict.FORFEITED,
+    ]
 
 
 def test_an_interrupted_challenger_is_told_when_to_be_back(chain, anvil, monkeypatch):

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plyproof.audit.judging import Finding
-from plyproof.chain.records import Attack
+from plyproof.contracts.records import Attack
 from plyproof.dispute.strategy import best_argument, winning_attack
 from plyproof.engines import engine_for
 from plyproof.games import Outcome, final_score, get_game
+from plyproof.judge import Finding
 from plyproof.search.reference import value
 from tests.verifier.claims import unfinished
 

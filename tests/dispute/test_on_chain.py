@@ -6,8 +6,8 @@ from random import Random
 import pytest
 
 from plyproof.audit import Judge
-from plyproof.chain.records import Attack, Verdict
-from plyproof.dispute import Advocate, Challenger
+from plyproof.contracts.records import Attack, DisputeVerdict
+from plyproof.dispute import Challenger, DisputePlayer
 from plyproof.engines import engine_for
 from plyproof.games import Outcome, get_game
 from tests.support.matches import new_bot, pass_time, staged
@@ -20,8 +20,8 @@ SEARCHES = {
 # Captures are in the air here, so that lines enter the extension.
 CHESS_OPENING = ("e4", "d5", "Nc3", "e5", "Nf3", "Nf6")
 WINS = {
-    "challenger": (Verdict.REFUTED, Verdict.FORFEITED),
-    "operator": (Verdict.DEFENDED, Verdict.ABANDONED),
+    "challenger": (DisputeVerdict.REFUTED, DisputeVerdict.FORFEITED),
+    "operator": (DisputeVerdict.DEFENDED, DisputeVerdict.ABANDONED),
 }
 
 
@@ -70,7 +70,7 @@ def opponents_call(chain, opponent, advocate, bot, dispute, rng):
 def test_the_honest_side_always_wins(chain, anvil, name, honest, samples):
     game, rng, judge = get_game(name), Random(f"{name} {honest} {samples}"), Judge()
     senders = {"challenger": chain.sender("player"), "operator": chain.sender("operator")}
-    advocates = {side: Advocate(chain, side, judge) for side in senders}
+    advocates = {side: DisputePlayer(chain, side, judge) for side in senders}
     other = next(side for side in senders if side != honest)
 
     for opponent in ("optimal", "random", "stalling") * samples:
@@ -83,7 +83,7 @@ def test_the_honest_side_always_wins(chain, anvil, name, honest, samples):
                 charge = replace(charge, attack=Attack.BETTER, first_move=first)
             dispute_id = challenger.open(charge)
 
-            while (dispute := chain.arena.dispute(dispute_id)).verdict is Verdict.OPEN:
+            while (dispute := chain.arena.dispute(dispute_id)).verdict is DisputeVerdict.OPEN:
                 now = chain.node.head().timestamp
                 if advocates[honest].owed(dispute, now):
                     senders[honest].send(advocates[honest].turn(session.bot, dispute, now).call)

@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from random import Random
 
+from plyproof import database
 from plyproof.audit import audit
-from plyproof.chain import connect, database
+from plyproof.chain import connect
 from plyproof.chain.connection import embedded_path
 from plyproof.play import start_match
 from tests.support.cli import command, plyproof

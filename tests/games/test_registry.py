@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from plyproof.errors import InputError, Trouble
+from plyproof.errors import InconclusiveError, InputError
 from plyproof.games import game_names, get_game, registry, search_terms
 
 OURS = ["tictactoe", "fingers", "chess"]
@@ -78,7 +78,9 @@ def test_a_plugin_adds_a_game_and_cannot_replace_ours(offer):
 )
 def test_a_broken_plugin_is_named_and_harms_no_other_game(offer, target, cause):
     offer(broken=target)
-    with pytest.raises(Trouble, match=f"The game broken could not be loaded from {target}: .*{cause}"):
+    with pytest.raises(
+        InconclusiveError, match=f"The game broken could not be loaded from {target}: .*{cause}"
+    ):
         get_game("broken")
     assert get_game("fingers").name == "fingers"
 

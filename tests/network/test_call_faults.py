@@ -7,12 +7,12 @@ from eth_abi.abi import encode
 
 from plyproof.audit import audit
 from plyproof.chain import connect
-from plyproof.chain.artifacts import load_artifact
-from plyproof.chain.reverts import SENTENCES, Reverted, as_revert, known_errors
-from plyproof.chain.transport import RpcError
+from plyproof.contracts.artifacts import load_artifact
+from plyproof.contracts.reverts import SENTENCES, as_revert, known_errors
 from plyproof.deploy import deploy
-from plyproof.errors import Trouble
+from plyproof.errors import InconclusiveError, Reverted
 from plyproof.games import get_game
+from plyproof.rpc.transport import RpcError
 from tests.network.world import CHEATED, HONEST, unfinished
 from tests.support.matches import claim, new_bot, staged
 from tests.support.nodes import run_anvil, run_hardhat
@@ -55,7 +55,7 @@ def test_fault_09_an_error_with_data_is_no_revert(world, through, data):
     assert {(move.verdict, move.assessment.checked_by) for move in claims(result)} == {
         ("optimal", ("search",))
     }
-    with pytest.raises(Trouble, match="internal error"):
+    with pytest.raises(InconclusiveError, match="internal error"):
         unfinished(through(answer(reply, "eth_estimateGas"))).move("9")
 
 

@@ -8,9 +8,10 @@ import pytest
 
 from plyproof import redaction
 from plyproof.audit import audit
-from plyproof.chain import connect, http
-from plyproof.chain.transport import RpcError
-from plyproof.errors import InputError, Trouble
+from plyproof.chain import connect
+from plyproof.errors import InconclusiveError, InputError
+from plyproof.rpc import http
+from plyproof.rpc.transport import RpcError
 from tests.network.world import API_KEY, HONEST, findings, payment, received, unfinished
 from tests.support.cli import plyproof
 from tests.support.nodes import free_port
@@ -58,14 +59,14 @@ def test_fault_03_a_useless_retry_after_leaves_the_usual_wait(through, clock, he
 
 
 def test_fault_03_the_back_off_is_bounded(through, proxy, clock):
-    with pytest.raises(Trouble, match="did not answer: HTTP 429"):
+    with pytest.raises(InconclusiveError, match="did not answer: HTTP 429"):
         through(answer(LIMITS["429"]))
     assert [pause for pause in clock.pauses if pause] == [0.25, 0.5, 1, 2, 4, 8, 8]
     assert proxy.requests == 8
 
 
 def test_fault_03_a_long_wait_is_named_and_not_sat_out(through, clock):
-    with pytest.raises(Trouble, match="asks for a wait of 3,600 s"):
+    with pytest.raises(InconclusiveError, match="asks for a wait of 3,600 s"):
         through(answer(Http(429, "", {"Retry-After": "3600"})))
     assert clock.elapsed == 0
 
@@ -105,7 +106,7 @@ def test_fault_04_a_move_through_a_bad_line_is_paid_for_once(through):
 
 
 def test_a_url_that_never_answers_fails_soon(clock):
-    with pytest.raises(Trouble, match="refused or dropped"):
+    with pytest.raises(InconclusiveError, match="refused or dropped"):
         connect(rpc=f"http://127.0.0.1:{free_port()}")
     assert clock.elapsed < 2
 
@@ -154,13 +155,13 @@ def test_a_batch_never_gives_one_request_the_answer_of_another(through, proxy, c
     ],
 )
 def test_a_malformed_result_is_trouble(through, method, result):
-    with pytest.raises(Trouble, match="malformed"):
+    with pytest.raises(InconclusiveError, match="malformed"):
         audit(through(answer({"result": result}, method)))
 
 
 def test_a_malformed_receipt_is_trouble_and_names_the_transaction(world, through):
     chain = through(rewrite("eth_getTransactionReceipt", lambda receipt: receipt | {"logs": [{}]}))
-    with pytest.raises(Trouble, match=r"malformed.* \(0x[0-9a-f]{64}\) may still be mined"):
+    with pytest.raises(InconclusiveError, match=r"malformed.* \(0x[0-9a-f]{64}\) may still be mined"):
         chain.sender("player").send(payment())
     assert received(world.url) == 1
 

@@ -4,10 +4,11 @@ import itertools
 
 import pytest
 
+from plyproof.arena import logs
 from plyproof.audit import audit, audit_export, write_export
-from plyproof.chain import connect, logs
+from plyproof.chain import connect
 from plyproof.deploy import deploy
-from plyproof.errors import Trouble
+from plyproof.errors import InconclusiveError
 from tests.network.world import CHEATED, HONEST, UNFINISHED, assert_incomplete, findings, unfinished
 from tests.support.matches import new_bot, staged
 from tests.support.nodes import rpc
@@ -174,7 +175,7 @@ def test_fault_06_a_chain_that_never_settles(through):
     chain = through()
     assert chain.folder
     through(rewrite("eth_getBlockByNumber", lambda block: block | {"hash": f"{next(hashes):#066x}"}))
-    with pytest.raises(Trouble, match="reorganised during each of 3 audits"):
+    with pytest.raises(InconclusiveError, match="reorganised during each of 3 audits"):
         audit(chain)
 
 

@@ -9,14 +9,13 @@ from hexbytes import HexBytes
 
 from plyproof.audit import audit
 from plyproof.chain import connect
-from plyproof.chain.fees import TRANSACTION_CAP, gas_limit
-from plyproof.chain.journal import Journal
-from plyproof.chain.node import Block
-from plyproof.chain.reverts import Reverted
-from plyproof.chain.sender import Unfunded
-from plyproof.chain.units import GWEI, parse_amount
-from plyproof.errors import Trouble
+from plyproof.errors import InconclusiveError, Reverted, Unfunded
+from plyproof.ether import GWEI
 from plyproof.play import Session
+from plyproof.rpc.node import TRANSACTION_CAP, Block
+from plyproof.tx.fees import gas_limit
+from plyproof.tx.journal import Journal
+from plyproof.units import parse_amount
 from tests.network.world import NOBODY, findings, payment, received, unfinished
 from tests.support.nodes import rpc, run_anvil
 from tests.support.proxy import DROP, Http, answer, before, error, rewrite
@@ -64,7 +63,9 @@ def test_fault_05_the_receipt_is_late(world, through, proxy, clock, reply):
 
 
 def test_fault_05_the_receipt_never_comes(world, through):
-    with pytest.raises(Trouble, match=r"\(0x[0-9a-f]{64}\) has been used, but the node has no receipt"):
+    with pytest.raises(
+        InconclusiveError, match=r"\(0x[0-9a-f]{64}\) has been used, but the node has no receipt"
+    ):
         through(answer(NULL, RECEIPT)).sender("player").send(payment())
     assert received(world.url) == 1
 
@@ -155,7 +156,7 @@ def test_fault_12_the_hash_is_on_the_disk_before_the_send(world, through):
 
 @pytest.mark.parametrize("arrived", [True, False])
 def test_fault_12_an_outage_during_the_send_and_a_second_run(world, through, proxy, arrived):
-    with pytest.raises(Trouble, match=r"HTTP 502.*\(0x[0-9a-f]{64}\) may still be mined"):
+    with pytest.raises(InconclusiveError, match=r"HTTP 502.*\(0x[0-9a-f]{64}\) may still be mined"):
         through(answer(BAD_GATEWAY, SEND, after_forwarding=arrived)).sender("player").send(
             replace(payment(), once="the deed")
         )
@@ -165,7 +166,7 @@ def test_fault_12_an_outage_during_the_send_and_a_second_run(world, through, pro
 
 @pytest.mark.parametrize("words", ["unknown error", "insufficient funds for gas * price + value"])
 def test_a_refused_transaction_is_not_left_to_be_sent_later(world, through, words):
-    with pytest.raises(Trouble, match=f"The node refused the payment: {words[:13]}"):
+    with pytest.raises(InconclusiveError, match=f"The node refused the payment: {words[:13]}"):
         through(answer(error(-32000, words), SEND)).sender("player").send(payment())
     assert through().sender("player").pending() == []
 
@@ -188,7 +189,7 @@ def test_fault_13_the_nonce_is_low_because_of_our_own_transaction(world, through
 
 
 def test_fault_13_another_program_takes_every_nonce(world, through):
-    with pytest.raises(Trouble, match="Another program keeps using the nonces"):
+    with pytest.raises(InconclusiveError, match="Another program keeps using the nonces"):
         through(before(SEND, lambda: other_program(world), times=99)).sender("player").send(payment())
     assert received(world.url) == 0
 
@@ -200,7 +201,7 @@ def test_fault_13_a_wallet_replaces_the_transaction(world, through):
     other_program(
         world, nonce=hex(entry.nonce), maxFeePerGas=hex(99 * GWEI), maxPriorityFeePerGas=hex(9 * GWEI)
     )
-    with pytest.raises(Trouble, match="has been used, but the node has no receipt"):
+    with pytest.raises(InconclusiveError, match="has been used, but the node has no receipt"):
         sender.wait(entry)
     assert received(world.url) == 0
 
@@ -216,7 +217,7 @@ def test_fault_14_a_dropped_transaction_is_sent_again(world, through, proxy, clo
 def test_fault_14_a_stuck_transaction_is_repriced_up_to_the_cap(world, through, proxy):
     stop_mining(world)
     cap = 3 * GWEI // 2
-    with pytest.raises(Trouble, match=r"still pending.*--max-fee") as failure:
+    with pytest.raises(InconclusiveError, match=r"still pending.*--max-fee") as failure:
         through(max_fee=cap, timeout=400, poll=25).sender("player").send(payment())
     offers = [(tx["maxFeePerGas"], tx["maxPriorityFeePerGas"]) for tx in signed(proxy)]
     assert len(offers) == 4
@@ -251,7 +252,7 @@ def test_fault_14_the_replacement_is_underpriced_and_the_first_is_mined(world, t
 
 
 def test_fault_14_gas_above_the_cap_sends_nothing(through, proxy):
-    with pytest.raises(Trouble, match=r"above the cap of 0\.5 gwei"):
+    with pytest.raises(InconclusiveError, match=r"above the cap of 0\.5 gwei"):
         through(max_fee=GWEI // 2).sender("player").send(payment())
     assert proxy.count(SEND) == 0
 
@@ -322,7 +323,7 @@ def test_fault_16_a_mined_revert_gives_the_contracts_reason(world, through):
 
 def test_fault_16_failures_end_and_never_ask_for_more_than_the_cap(through, proxy):
     failed = rewrite(RECEIPT, lambda receipt: receipt | {"status": "0x0", "gasUsed": hex(15_000_000)})
-    with pytest.raises(Trouble, match="failed three times"):
+    with pytest.raises(InconclusiveError, match="failed three times"):
         through(failed).sender("player").send(payment())
     assert [tx["gas"] for tx in signed(proxy)] == [46_000, TRANSACTION_CAP, TRANSACTION_CAP]
 

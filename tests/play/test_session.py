@@ -2,12 +2,13 @@ from unittest.mock import Mock
 
 import pytest
 
+from plyproof.arena.logs import LogReader
 from plyproof.audit import audit
-from plyproof.chain import connect, transport
-from plyproof.chain.logs import LogReader
-from plyproof.chain.records import DAY, Ending
-from plyproof.errors import InputError, Trouble
+from plyproof.chain import connect
+from plyproof.contracts.records import DAY, Ending
+from plyproof.errors import InconclusiveError, InputError
 from plyproof.play import my_matches, resume_match, start_match
+from plyproof.rpc import transport
 from tests.support.matches import new_bot, pass_time, staged
 from tests.support.nodes import rpc, run_anvil
 from tests.support.terminal import cli
@@ -110,7 +111,7 @@ def test_the_bots_clock_runs_out_on_a_node_that_mines_no_empty_blocks(chain, anv
         clock.monotonic.return_value += 45 + next(waits)
         rpc(anvil, "evm_increaseTime", 50)
 
-    monkeypatch.setattr("plyproof.play.seat.time", clock)
+    monkeypatch.setattr("plyproof.matches.on_chain.time", clock)
     monkeypatch.setattr(transport, "pause", wait)
     session.await_bot()
     assert session.ending is Ending.BOT_TIMED_OUT
@@ -118,7 +119,7 @@ def test_the_bots_clock_runs_out_on_a_node_that_mines_no_empty_blocks(chain, anv
 
 def test_a_match_goes_on_when_the_node_has_lost_its_events(chain, anvil, monkeypatch):
     staged(chain, new_bot(chain), "1", "5")
-    monkeypatch.setattr(LogReader, "follow", Mock(side_effect=Trouble("The logs are pruned.")))
+    monkeypatch.setattr(LogReader, "follow", Mock(side_effect=InconclusiveError("The logs are pruned.")))
     shown = cli("play", "--rpc", anvil, "--match", 1, stdin="resign\n").out
     assert "cannot be shown or checked. The logs are pruned." in shown
     assert "the player resigned" in shown

@@ -9,7 +9,7 @@ from queue import Queue
 
 import pytest
 
-from plyproof.errors import Trouble
+from plyproof.errors import InconclusiveError
 from plyproof.games import get_game
 from plyproof.games.tictactoe import TicTacToe
 from plyproof.search.deepening import OutOfTime
@@ -87,7 +87,7 @@ def test_the_move_does_not_depend_on_the_workers():
 
 def test_a_dead_worker_is_trouble_and_not_an_answer():
     game = Fatal()
-    with closing(PVSplit(game, workers=2)) as searcher, pytest.raises(Trouble, match="worker died"):
+    with closing(PVSplit(game, workers=2)) as searcher, pytest.raises(InconclusiveError, match="worker died"):
         searcher.search(game.start, 9)
 
 

@@ -8,7 +8,7 @@ import chess
 import requests
 from eth_utils.crypto import keccak
 
-from plyproof.chain.artifacts import load_artifact
+from plyproof.contracts.artifacts import load_artifact
 from plyproof.games.chess import Chess
 from plyproof.games.chess.packing import position_fault
 from tests.verifier.probe import Probe

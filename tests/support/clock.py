@@ -2,7 +2,8 @@
 
 import time
 
-from plyproof.chain import sender, transport
+from plyproof.rpc import transport
+from plyproof.tx import sender
 
 
 class Clock:

@@ -2,14 +2,14 @@
 
 from random import Random
 
-from plyproof.bot import Wishes, register
+from plyproof.bot import TermsOptions, register
 from plyproof.engines import engine_for
 from plyproof.play import Session
 from tests.support.nodes import rpc
 
 
 def new_bot(chain, game="tictactoe", **wishes):
-    return register(chain, game, Wishes(**wishes))
+    return register(chain, game, TermsOptions(**wishes))
 
 
 def staged(chain, bot, *moves, bot_first=False):

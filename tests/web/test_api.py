@@ -9,8 +9,8 @@ import pytest
 
 from plyproof.analysis import analyze
 from plyproof.audit import audit, audit_export
-from plyproof.chain.units import format_ether
 from plyproof.dispute import Challenger
+from plyproof.ether import format_ether
 from plyproof.web import lanes
 from tests.web.serving import PATIENCE
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from plyproof.chain import connect
-from plyproof.errors import InputError, Trouble
+from plyproof.errors import InconclusiveError, InputError
 from plyproof.redaction import hide
 from plyproof.web import Hosts
 from plyproof.web.app import STATIC
@@ -161,7 +161,7 @@ def test_a_search_is_cut_off_in_time(site, monkeypatch):
 
 def test_trouble_is_no_fault_of_the_request_and_shows_no_secret(site, monkeypatch):
     def fail(chain):
-        raise Trouble("The node at /v2/webtest-api-key did not answer.")
+        raise InconclusiveError("The node at /v2/webtest-api-key did not answer.")
 
     hide("webtest-api-key")
     monkeypatch.setattr("plyproof.web.api.lobby.list_bots", fail)

@@ -9,15 +9,15 @@ import chess
 import pytest
 from playwright.sync_api import expect
 
-from plyproof.chain.units import format_ether
 from plyproof.engines import engine_for
+from plyproof.ether import format_ether
 from plyproof.games import get_game
 from tests.web.visiting import await_turn, button, cell, choose, follow, notice, rows, settle, status
 
 
 @pytest.fixture(autouse=True)
 def same_ties(monkeypatch):
-    monkeypatch.setattr("plyproof.bot.claims.Random", lambda _: Random(0))
+    monkeypatch.setattr("plyproof.bot.player.Random", lambda _: Random(0))
 
 
 def region(page, name):
@@ -132,7 +132,7 @@ def test_chess_to_checkmate_then_its_audit(site, visit):
 def test_chess_promotion_typed_moves_and_repetition(site, visit, console, monkeypatch):
     script = iter(["b5", "a6", "Bb7", "Nc6", "Nb8", "Nc6", "Nb8", "Nc6", "Nb8"])
     monkeypatch.setattr(
-        "plyproof.bot.claims.choose", lambda _, board, *__: (board.parse_san(next(script)), 0)
+        "plyproof.bot.player.choose", lambda _, board, *__: (board.parse_san(next(script)), 0)
     )
     match = site.open("chess", "a4", depth=3)
     site.reply(match)

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from plyproof.bot import Daemon, Wishes, register, retire
+from plyproof.bot import Daemon, TermsOptions, register, retire
 from plyproof.chain import connect
-from plyproof.chain.units import ETHER
 from plyproof.errors import InputError
+from plyproof.ether import ETHER
 from plyproof.web import create_app
 from tests.support.nodes import rpc
 from tests.web.serving import serving
@@ -55,7 +55,7 @@ class Wallet:
 @pytest.fixture
 def operator(anvil):
     chain = connect(rpc=anvil)
-    register(chain, "tictactoe", Wishes(fee=FEE))
+    register(chain, "tictactoe", TermsOptions(fee=FEE))
     return chain
 
 
@@ -196,7 +196,7 @@ def test_a_silent_bot_loses_on_time_and_the_fee_comes_back(site, anvil, visit):
 
 @pytest.mark.parametrize("verdict", ["refuted", "forfeited"])
 def test_a_wallet_challenges_a_cheat(site, anvil, operator, visit, verdict):
-    register(operator, "fingers", Wishes(bond=10 * FEE, stake=FEE))
+    register(operator, "fingers", TermsOptions(bond=10 * FEE, stake=FEE))
     wallet = Wallet(anvil)
     page = visit(f"{site.url}/play/2", wallet.install)
     with bots_running(operator, blunder=1):

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from plyproof.chain import Options, connect
 from plyproof.chain.connection import Connection
-from plyproof.chain.records import Attack, Ending, Status, Verdict
+from plyproof.contracts.records import Attack, DisputeVerdict, Ending, Status
 from plyproof.dispute import Challenger
 from plyproof.play import start_match
 from tests.support.processes import Role, eventually
@@ -63,7 +63,7 @@ def test_an_honest_daemon_that_is_killed_in_mid_dispute_beats_ten_challenges_at_
             eventually(lambda: all(future.done() for future in playing) and process.poll() == 0, operator)
             operator.stop()
 
-    assert [dispute.verdict for dispute in chain.arena.disputes()] == [Verdict.DEFENDED] * 10
+    assert [dispute.verdict for dispute in chain.arena.disputes()] == [DisputeVerdict.DEFENDED] * 10
     assert "The stake of 0.1 ETH goes to the operator" in tenth.log
     assert chain.arena.credit(operator.address) == 10**18
     assert "must be online until then to keep its bond" in operator.log

@@ -10,14 +10,14 @@ from rich.text import Text
 
 from plyproof.analysis.inputs import as_game
 from plyproof.analysis.samples import every_position, some_positions
-from plyproof.chain.abi import members
-from plyproof.chain.artifacts import game_abi, load_artifact
-from plyproof.chain.fees import TRANSACTION_CAP
-from plyproof.chain.sandbox import Sandbox
+from plyproof.contracts.abi import members
+from plyproof.contracts.artifacts import game_abi, load_artifact
 from plyproof.engines.generic import GenericEngine
 from plyproof.engines.hints import hints_for
 from plyproof.errors import InputError, InvalidPosition
 from plyproof.games import WIN, AnyGame, Outcome
+from plyproof.rpc.node import TRANSACTION_CAP
+from plyproof.rpc.sandbox import Sandbox
 
 MAX_COUNT = 100_000
 MAX_CODE_BYTES = 24_576

@@ -7,11 +7,10 @@ from random import Random
 from typing import Any
 
 from plyproof.analysis.inputs import check_seconds
-from plyproof.engines import choose, engine_with
+from plyproof.engines.movers import MovePicker
 from plyproof.errors import InputError, quote
 from plyproof.games import AnyGame, search_terms
-from plyproof.games.base import clean
-from plyproof.search.deepening import deepen
+from plyproof.games.base import clean, standards_of
 from plyproof.search.names import ALGORITHMS
 from plyproof.search.settings import Settings
 
@@ -46,13 +45,8 @@ def read_player(game: AnyGame, text: str) -> Player:
     options = _Options(rest)
     if name == "uci":
         return _UciPlayer(game, options)
-    player: Player
-    if name == "random":
-        player = _RandomPlayer(game)
-    elif name == "mcts":
-        player = _SamplingPlayer(game, options)
-    else:
-        player = _ExactPlayer(game, None if name == "default" else name, options)
+    algorithm = None if name == "default" else name
+    player = _RandomPlayer(game) if name == "random" else _SearchPlayer(game, algorithm, options)
     if options.left:
         raise InputError(f"The player {name} has no setting {quote(next(iter(options.left)))}.")
     return player
@@ -102,51 +96,35 @@ class _RandomPlayer(Player):
         return rng.choice(self.game.moves(position))
 
 
-class _ExactPlayer(Player):
+class _SearchPlayer(Player):
     """It plays as a bot does."""
 
     def __init__(self, game: AnyGame, algorithm: str | None, options: _Options) -> None:
         depth, self.seconds = options.whole("depth"), options.seconds()
-        self.depth, self.extension = search_terms(game, depth, options.whole("extension"))
-        if depth is None and self.seconds is not None:
-            self.depth = game.limits.max_depth
-        table_mb = None if options.switch("table") else 0
-        settings = Settings(algorithm, options.switch("ordering"), table_mb, options.whole("workers"))
-        self.engine = engine_with(game, settings)
+        if algorithm == "mcts":
+            self.depth, self.extension = search_terms(game, depth, 0)
+            settings = Settings(algorithm, playouts=options.whole("playouts"))
+            settings.check_budget(self.seconds)
+        else:
+            self.depth, self.extension = search_terms(game, depth, options.whole("extension"))
+            if depth is None and self.seconds is not None:
+                self.depth = game.limits.max_depth
+            table_mb = None if options.switch("table") else 0
+            settings = Settings(algorithm, options.switch("ordering"), table_mb, options.whole("workers"))
+        self.picker = MovePicker(game, settings)
 
     def move(self, position: Any, history: Sequence[Any], seen: Mapping[int, int], rng: Random) -> Any:
-        def step(depth: int) -> Any:
-            return choose(self.engine, position, depth, self.extension, rng, seen)[0]
-
-        if self.seconds is None:
-            return step(self.depth)
-        return deepen(self.engine, step, self.depth, self.seconds, interruptible=False)
+        return self.picker.pick(position, self.depth, self.extension, rng, seen, self.seconds)
 
     def close(self) -> None:
-        self.engine.close()
-
-
-class _SamplingPlayer(Player):
-    def __init__(self, game: AnyGame, options: _Options) -> None:
-        self.game = game
-        self.depth, _ = search_terms(game, options.whole("depth"), 0)
-        self.settings = Settings("mcts", playouts=options.whole("playouts"))
-        self.seconds = options.seconds()
-        self.settings.check_budget(self.seconds)
-
-    def move(self, position: Any, history: Sequence[Any], seen: Mapping[int, int], rng: Random) -> Any:
-        sampler = self.settings.monte_carlo(self.game, rng)
-        move = sampler.search(position, self.depth, self.seconds).move
-        if sampler.interrupted:
-            raise KeyboardInterrupt
-        return move
+        self.picker.close()
 
 
 class _UciPlayer(Player):
     """Settings other than path, time, depth and nodes are the engine's own options."""
 
     def __init__(self, game: AnyGame, options: _Options) -> None:
-        if game.name != "chess":
+        if "uci" not in standards_of(game):
             raise InputError(f"A UCI engine plays chess, not {game.name}.")
         from chess.engine import Limit
 

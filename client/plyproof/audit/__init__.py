@@ -1,18 +1,24 @@
 """Checking a bot's moves from the ledger, with no key."""
 
-from plyproof.audit.auditing import audit, audit_export
-from plyproof.audit.exporting import write_export
-from plyproof.audit.judging import Judge
-from plyproof.audit.reports import Audit, BotSummary, DisputeReport, MatchReport, MoveReport
-from plyproof.audit.verifying import Verification, verify
+from plyproof.audit.evidence import Origin
+from plyproof.audit.export_reader import Export
+from plyproof.audit.export_writer import write_export
+from plyproof.audit.reports import Assessment, Audit, BotSummary, DisputeReport, MatchReport, MoveReport
+from plyproof.audit.runner import audit, audit_export
+from plyproof.audit.verification import Verification, verify
+from plyproof.judge import Judge, MoveVerdict
 
 __all__ = [
+    "Assessment",
     "Audit",
     "BotSummary",
     "DisputeReport",
+    "Export",
     "Judge",
     "MatchReport",
     "MoveReport",
+    "MoveVerdict",
+    "Origin",
     "Verification",
     "audit",
     "audit_export",

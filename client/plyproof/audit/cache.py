@@ -11,10 +11,10 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
-from plyproof.chain.database import Damaged, Database
-from plyproof.chain.node import Block, Node
-from plyproof.chain.records import Step
-from plyproof.chain.transcripts import Known
+from plyproof.arena.replays import Known
+from plyproof.contracts.records import Step
+from plyproof.database import DamagedDatabase, Database
+from plyproof.rpc.node import Block, Node
 
 FORMAT = 1
 _SCHEMA = (
@@ -29,7 +29,7 @@ class Cache:
     def __init__(self, path: Path) -> None:
         try:
             self._database = Database(path, "audit cache", FORMAT, _SCHEMA)
-        except Damaged:
+        except DamagedDatabase:
             self._start_again(path)
 
     def move_to(self, node: Node, head: Block, final: Block | None) -> None:
@@ -57,7 +57,7 @@ class Cache:
         try:
             with self._database.reading() as db:
                 rows = db.execute(query, (kind, json.dumps(list(keys)))).fetchall()
-        except Damaged:
+        except DamagedDatabase:
             self._start_again(self._database.path)
             return {}
         return {key: json.loads(text) for key, text, checksum in rows if _checksum(key, text) == checksum}
@@ -72,7 +72,7 @@ class Cache:
         try:
             with self._database.writing() as db:
                 db.executemany(statement, values)
-        except Damaged:
+        except DamagedDatabase:
             self._start_again(self._database.path)
 
     def _start_again(self, path: Path) -> None:

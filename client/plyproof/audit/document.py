@@ -16,7 +16,7 @@ from plyproof.audit.reports import (
     MoveReport,
     game_label,
 )
-from plyproof.chain.records import Bot
+from plyproof.contracts.records import Bot
 from plyproof.games import AnyGame
 
 FORMAT = "plyproof-audit"

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from plyproof.chain.history import Transcript
-from plyproof.chain.records import Bot, Dispute, Match, Step
+from plyproof.arena.history import Replay
+from plyproof.contracts.records import Bot, Dispute, Match, Step
 from plyproof.games import AnyGame
 
 
@@ -26,9 +26,9 @@ class Case:
     bot: Bot
     game: AnyGame | None
     """None for unknown code."""
-    transcript: Transcript | None = None
+    replay: Replay | None = None
     """None unless the moves were proved against the history hash."""
     unproved: list[Step] = field(default_factory=list)
     """The events of a match under unknown rules."""
-    disputes: list[tuple[Dispute, Transcript | None]] = field(default_factory=list)
+    disputes: list[tuple[Dispute, Replay | None]] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
+from plyproof.arena.history import Replay
+from plyproof.arena.replays import Known, ReplayReader
 from plyproof.audit.cache import Cache
 from plyproof.audit.evidence import Case, Origin
 from plyproof.chain import Connection
-from plyproof.chain.history import Transcript
-from plyproof.chain.node import FALLBACK_CONFIRMATIONS
-from plyproof.chain.records import Dispute, Match
-from plyproof.chain.transcripts import Known, Transcripts
-from plyproof.errors import Trouble
+from plyproof.contracts.records import Dispute, Match
+from plyproof.errors import InconclusiveError
+from plyproof.rpc.node import FALLBACK_CONFIRMATIONS
 
 CHUNK = 250
 """Matches rebuilt at a time. It bounds both memory and the size of a log query."""
@@ -27,7 +27,7 @@ class Ledger:
         self, chain: Connection, ids: Sequence[int], bot_id: int | None, player: str | None, *, cached: bool
     ) -> None:
         arena, node = chain.arena, chain.node
-        self._chain, self._transcripts = chain, Transcripts(arena)
+        self._chain, self._replays = chain, ReplayReader(arena)
         self.head = head = node.head()
         self.origin = Origin(node.chain_id, arena.address, head.number, head.hash, head.timestamp)
         self.notes: list[str] = []
@@ -69,33 +69,33 @@ class Ledger:
     def _add_moves(self, cases: list[Case], given: Given) -> None:
         games = {case.bot.id: case.game for case in cases if case.game}
         matches = [case.match for case in cases if case.game]
-        read = partial(self._transcripts.of_matches, matches, self.bots, games)
+        read = partial(self._replays.of_matches, matches, self.bots, games)
         results = self._through_cache("match", [match.id for match in matches], read, given)
-        unproved = self._transcripts.unproved([case.match for case in cases if not case.game])
+        unproved = self._replays.unproved([case.match for case in cases if not case.game])
         for case in cases:
             result = results.get(case.match.id)
-            if isinstance(result, Transcript):
-                case.transcript = result
+            if isinstance(result, Replay):
+                case.replay = result
             elif result:
                 case.problems.append(str(result))
             else:
                 case.unproved = unproved[case.match.id]
 
     def _add_disputes(self, cases: list[Case], given: Given) -> None:
-        proved = {case.match.id: case.transcript for case in cases if case.transcript}
+        proved = {case.match.id: case.replay for case in cases if case.replay}
         disputes = [dispute for match_id in proved for dispute in self._disputes.get(match_id, ())]
-        read = partial(self._transcripts.of_disputes, disputes, proved)
+        read = partial(self._replays.of_disputes, disputes, proved)
         results = self._through_cache("dispute", [d.id for d in disputes], read, given) if disputes else {}
         for case in cases:
             for dispute in self._disputes.get(case.match.id, ()):
                 line = results.get(dispute.id)
-                case.disputes.append((dispute, line if isinstance(line, Transcript) else None))
-                if isinstance(line, Trouble):
+                case.disputes.append((dispute, line if isinstance(line, Replay) else None))
+                if isinstance(line, InconclusiveError):
                     case.problems.append(str(line))
 
     def _through_cache(
-        self, kind: str, ids: list[int], read: "partial[dict[int, Transcript | Trouble]]", given: Given
-    ) -> dict[int, Transcript | Trouble]:
+        self, kind: str, ids: list[int], read: "partial[dict[int, Replay | InconclusiveError]]", given: Given
+    ) -> dict[int, Replay | InconclusiveError]:
         before = self.cache.steps(kind, ids) if self.cache else given.get(kind, {})
         known = {key: before[key] for key in ids if key in before}
         results = read(known)

@@ -1,10 +1,10 @@
 """Finding matches from the arena's views alone, with no logs and no search."""
 
 from plyproof.chain import Connection
-from plyproof.chain.records import Bot, Match
-from plyproof.chain.units import parse_address
+from plyproof.contracts.records import Bot, Match
 from plyproof.errors import InputError, quote
 from plyproof.games import get_game
+from plyproof.units import parse_address
 
 RESULTS = ("player", "bot", "draw", "ongoing")
 

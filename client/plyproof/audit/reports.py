@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from plyproof.audit.evidence import Origin
-from plyproof.audit.judging import Judgement
-from plyproof.chain.records import Bot, Dispute, Ending, Match, Step
+from plyproof.contracts.records import Bot, Dispute, Ending, Match, Step
 from plyproof.games import AnyGame
+from plyproof.judge import MoveVerdict
 
 UNKNOWN_CODE = "unknown code"
 ProofState = Literal["enforced", "open", "closed", "disputed", "refuted", "forfeited"]
@@ -28,7 +28,7 @@ class Assessment:
     """The move's true score, if the search or the contract gave it."""
     value: int | None = None
     better: str | None = None
-    verdict: Judgement | None = None
+    verdict: MoveVerdict | None = None
     """For a bot's move."""
     checked_by: tuple[str, ...] = ()
     note: str | None = None
@@ -52,7 +52,7 @@ class MoveReport:
         return self.assessment.move
 
     @property
-    def verdict(self) -> Judgement | None:
+    def verdict(self) -> MoveVerdict | None:
         return self.assessment.verdict
 
     @property
@@ -130,6 +130,8 @@ class BotSummary:
 
 @dataclass
 class Audit:
+    """Matches as they stood at one block, with a verdict on each of the bots' moves."""
+
     origin: Origin
     matches: list[MatchReport]
     notes: list[str]

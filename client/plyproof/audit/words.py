@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from plyproof.analysis.words import depth_in_words, line_in_words, score_in_words
 from plyproof.audit.reports import DisputeReport, MatchReport, MoveReport
-from plyproof.chain.records import Attack, Terms, Verdict
+from plyproof.contracts.records import Attack, DisputeVerdict, Terms
 
 PROOFS = {
     "enforced": "accepted by the contract when played",
@@ -15,11 +15,11 @@ PROOFS = {
     "forfeited": "forfeited: the operator missed a dispute's clock",
 }
 DISPUTE_ENDS = {
-    Verdict.OPEN: "still open",
-    Verdict.DEFENDED: "the operator defended the claim",
-    Verdict.ABANDONED: "the challenger missed the clock",
-    Verdict.REFUTED: "the claim was refuted",
-    Verdict.FORFEITED: "the operator missed the clock and forfeited",
+    DisputeVerdict.OPEN: "still open",
+    DisputeVerdict.DEFENDED: "the operator defended the claim",
+    DisputeVerdict.ABANDONED: "the challenger missed the clock",
+    DisputeVerdict.REFUTED: "the claim was refuted",
+    DisputeVerdict.FORFEITED: "the operator missed the clock and forfeited",
 }
 ATTACKS = {Attack.BETTER: "there is better", Attack.WORSE: "it is worse"}
 

@@ -1,16 +1,21 @@
 """Registering and running bots."""
 
 from plyproof.bot.daemon import Daemon
-from plyproof.bot.governor import Bounds
-from plyproof.bot.operating import own_bots, register, retire, set_paused
+from plyproof.bot.governor import DaemonLimits
+from plyproof.bot.lifecycle import own_bots, register, retire, set_paused
 from plyproof.bot.roster import Listing, list_bots
-from plyproof.bot.terms import Wishes
-from plyproof.bot.withdrawing import withdraw
+from plyproof.bot.terms import TermsOptions
+from plyproof.bot.withdrawal import withdraw
+
+# Their names in 0.1.0.
+Bounds, Wishes = DaemonLimits, TermsOptions
 
 __all__ = [
     "Bounds",
     "Daemon",
+    "DaemonLimits",
     "Listing",
+    "TermsOptions",
     "Wishes",
     "list_bots",
     "own_bots",

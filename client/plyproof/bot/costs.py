@@ -1,7 +1,7 @@
 """What a bot's moves are likely to cost, for its fee and its budget. No gas limit comes from here."""
 
-from plyproof.chain.game_contract import GameContract
-from plyproof.chain.records import Mode, Terms
+from plyproof.arena.game_contract import GameContract
+from plyproof.contracts.records import Mode, Terms
 from plyproof.games import AnyGame
 
 # Rounded up from the dearest price list that a supported chain uses: see docs/gas.md.

@@ -9,46 +9,52 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from threading import Event
 
-from plyproof.audit import Judge
+from plyproof.arena.tracker import Snapshot, Tracker
 from plyproof.audit.words import DISPUTE_ENDS
-from plyproof.bot.claims import Claimant
-from plyproof.bot.governor import Bounds, Governor, Means
-from plyproof.bot.operating import own_bots, pause_marker
+from plyproof.bot.governor import DaemonLimits, Funds, Governor
+from plyproof.bot.lifecycle import own_bots, pause_marker
+from plyproof.bot.player import BotPlayer
 from plyproof.chain import Connection
-from plyproof.chain.fees import read_market
-from plyproof.chain.journal import intent_of
-from plyproof.chain.node import Block
-from plyproof.chain.outbox import Errand, Outbox
-from plyproof.chain.records import Bot, Dispute, Ending, Match, Status, Verdict
-from plyproof.chain.tracker import Snapshot, Tracker
-from plyproof.chain.units import format_time
-from plyproof.dispute import Advocate
-from plyproof.errors import InputError, PlyproofError, Trouble
+from plyproof.contracts.records import Bot, Dispute, DisputeVerdict, Ending, Match, Status
+from plyproof.dispute import DisputePlayer
+from plyproof.errors import InconclusiveError, InputError, PlyproofError
+from plyproof.judge import Judge
 from plyproof.reporting import Notices, Report, counted, silent
+from plyproof.rpc.node import Block
+from plyproof.tx.fees import read_market
+from plyproof.tx.journal import idempotency_key
+from plyproof.tx.outbox import Outbox, PreparedTransaction
+from plyproof.units import format_time
 
 _SLICE = 3
 """Seconds of ordinary moves, after which the daemon looks for disputes and nearer deadlines."""
 
 
 class Daemon:
+    """Answers the matches of an account's bots, and defends their claims."""
+
     def __init__(
         self,
         chain: Connection,
         bots: Sequence[int] = (),
         *,
-        bounds: Bounds | None = None,
+        limits: DaemonLimits | None = None,
         seed: int | None = None,
         blunder: float = 0,
         algorithm: str | None = None,
         report: Report = silent,
+        bounds: DaemonLimits | None = None,
     ) -> None:
-        """With no `bots` it serves all of the account's, including those registered later."""
+        """With no `bots` it serves all of the account's, including those registered later.
+
+        `bounds` is the name that `limits` had in 0.1.0.
+        """
         judge = Judge()
-        self._claimant = Claimant(chain, judge, seed=seed, blunder=blunder, algorithm=algorithm)
-        self._advocate = Advocate(chain, "operator", judge)
+        self._player = BotPlayer(chain, judge, seed=seed, blunder=blunder, algorithm=algorithm)
+        self._defender = DisputePlayer(chain, "operator", judge)
         self._chain, self._named, self._report = chain, set(bots), report
         self._outbox = Outbox(chain.sender("operator"), report)
-        self._governor = Governor(chain, bounds or Bounds())
+        self._governor = Governor(chain, limits or bounds or DaemonLimits())
         self._tracker = Tracker(chain.arena, self._matters)
         self._notices = Notices(report)
         self._snapshot: Snapshot | None = None
@@ -66,7 +72,7 @@ class Daemon:
             raise InputError("This account has no bot to run. Register one with `plyproof bot register`.")
 
     def run(self, stop: Event | None = None, *, once: bool = False) -> None:
-        """Serve until `stop` is set. With `once`, end when all is sent, or raise Trouble if it cannot be."""
+        """Serve until `stop` is set. With `once`, end when all is sent, or raise if it cannot be."""
         stop = stop or Event()
         self._report(
             f"Serving bot {', '.join(str(bot.id) for bot in self.bots)} as {self._outbox.sender.address}."
@@ -87,12 +93,12 @@ class Daemon:
             self._report(line)
         self._report("Stopped.")
         if once and self._undone:
-            raise Trouble(f"Not all that is owed could be sent. {self._undone[-1]}")
+            raise InconclusiveError(f"Not all that is owed could be sent. {self._undone[-1]}")
 
     def round(self, stop: Event) -> bool:
         """Send all that is owed, most urgent first. Returns whether time ran out before the end."""
         self._undone = []
-        self._outbox.tend()
+        self._outbox.poll()
         self._snapshot = snapshot = self._tracker.refresh()
         live = [(snapshot.bots[m.bot_id], m) for m in snapshot.matches]
         live = [(bot, match) for bot, match in live if match.standing(bot) is Ending.NONE]
@@ -101,9 +107,9 @@ class Daemon:
 
         node, sender = self._chain.node, self._outbox.sender
         own = [bot for bot in snapshot.bots.values() if bot.operator == sender.address]
-        means = Means(read_market(node).price, node.balance(sender.address), self._outbox.spent, live, own)
+        funds = Funds(read_market(node).price, node.balance(sender.address), self._outbox.spent, live, own)
         for bot in filter(self._serves, own):
-            self._guarded(f"Bot {bot.id}", partial(self._govern, bot, means))
+            self._guarded(f"Bot {bot.id}", partial(self._govern, bot, funds))
 
         # A match that fails goes to the back, or one that failed slowly would use up every slice.
         give_way, failed_at = time.monotonic() + _SLICE, self._failed_at
@@ -113,7 +119,7 @@ class Daemon:
                 return True
             failed_at.pop(match.id, None)
             if not self._guarded(
-                f"Match {match.id}", partial(self._attend, bot, match, means, snapshot.head)
+                f"Match {match.id}", partial(self._attend, bot, match, funds, snapshot.head)
             ):
                 failed_at[match.id] = time.monotonic()
         return False
@@ -146,7 +152,7 @@ class Daemon:
         return self._serves(bot) and (match.standing(bot) is Ending.NONE or challengeable)
 
     def _guarded(self, subject: str, work: Callable[[], None]) -> bool:
-        """Trouble with one match must not hold up the others. Returns whether there was none."""
+        """A failure in one match must not hold up the others. Returns whether there was none."""
         try:
             work()
         except PlyproofError as error:
@@ -161,7 +167,7 @@ class Daemon:
                 self._report(f"Match {match.id}: {match.player} plays bot {match.bot_id}.")
         ended = sorted(match_id for match_id in self._live - live if match_id <= snapshot.counts.matches)
         for match in self._chain.arena.matches_by_id(ended, snapshot.head.number):
-            self._claimant.forget(match.id)
+            self._player.forget(match.id)
             self._failed_at.pop(match.id, None)
             self._report(f"Match {match.id}: {match.standing(snapshot.bots[match.bot_id]).words}.")
         self._live = live
@@ -181,7 +187,7 @@ class Daemon:
 
     def _argue(self, bot: Bot, dispute: Dispute, now: int) -> None:
         subject = f"Dispute {dispute.id}"
-        if dispute.verdict is not Verdict.OPEN:
+        if dispute.verdict is not DisputeVerdict.OPEN:
             self._disputes.discard(dispute.id)
             self._notices.say(f"{subject} ends", f"{subject}: {DISPUTE_ENDS[dispute.verdict]}.")
             return
@@ -190,36 +196,39 @@ class Daemon:
             self._report(
                 f"{subject}: {dispute.challenger} challenges ply {dispute.ply} of match {dispute.match_id}."
             )
-        if deed := self._advocate.owed(dispute, now):
-            self._outbox.post(deed, subject, partial(self._advocate.turn, bot, dispute, now))
+        if key := self._defender.owed(dispute, now):
+            self._outbox.post(key, subject, partial(self._defender.turn, bot, dispute, now))
 
-    def _govern(self, bot: Bot, means: Means) -> None:
+    def _govern(self, bot: Bot, funds: Funds) -> None:
         if not bot.live:
             return
-        reason, marker = self._governor.reason_to_pause(bot, means), pause_marker(self._chain, bot)
+        reason, marker = self._governor.reason_to_pause(bot, funds), pause_marker(self._chain, bot)
         pause, resume = (self._chain.arena.set_paused(bot, paused) for paused in (True, False))
         post = partial(self._outbox.post, subject=f"Bot {bot.id}", budgeted=True)
         if bot.status is Status.PAUSED:
             if not reason and marker.exists():
-                post(intent_of(resume), prepare=lambda: Errand(resume, "resumed"))
+                post(idempotency_key(resume), prepare=lambda: PreparedTransaction(resume, "resumed"))
         elif reason:
             marker.touch()
-            post(intent_of(pause), prepare=lambda: Errand(pause, f"paused by {reason}"))
-        elif not self._outbox.has(intent_of(pause)):
+            post(idempotency_key(pause), prepare=lambda: PreparedTransaction(pause, f"paused by {reason}"))
+        elif not self._outbox.has(idempotency_key(pause)):
             marker.unlink(missing_ok=True)
 
-    def _attend(self, bot: Bot, match: Match, means: Means, head: Block) -> None:
+    def _attend(self, bot: Bot, match: Match, funds: Funds, head: Block) -> None:
         arena, subject = self._chain.arena, f"Match {match.id}"
         abandoned = not match.bot_to_move and head.timestamp > match.deadline(bot)
-        if not (match.bot_to_move or (abandoned and self._governor.pays_to_close(bot, match, means))):
+        if not (match.bot_to_move or (abandoned and self._governor.pays_to_close(bot, match, funds))):
             return
         if any(
-            self._outbox.has(arena.deed(name, match)) for name in ("claim", "claimRepetition", "claimTime")
+            self._outbox.has(arena.idempotency_key(name, match))
+            for name in ("claim", "claimRepetition", "claimTime")
         ):
             return
-        self._governor.require_a_move(bot, means, self._outbox)
+        self._governor.require_a_move(bot, funds, self._outbox)
         if abandoned:
-            self._outbox.submit(Errand(arena.claim_time(match), "closed on time"), subject, budgeted=True)
+            self._outbox.submit(
+                PreparedTransaction(arena.claim_time(match), "closed on time"), subject, budgeted=True
+            )
         else:
             self._move(bot, match, f"{subject}, ply {match.ply + 1}")
 
@@ -227,7 +236,7 @@ class Daemon:
         def refused(words: str) -> None:
             self._report(f"{subject}: the contract refused {words}.")
 
-        self._claimant.move(bot, match, partial(self._outbox.submit, subject=subject, budgeted=True), refused)
+        self._player.move(bot, match, partial(self._outbox.submit, subject=subject, budgeted=True), refused)
 
 
 def _exposure(bot: Bot, snapshot: Snapshot) -> str | None:

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from plyproof.arena.game_contract import GameContract
 from plyproof.bot.costs import CLOSING_GAS, match_gas, move_gas
 from plyproof.chain import Connection
-from plyproof.chain.game_contract import GameContract
-from plyproof.chain.outbox import Outbox
-from plyproof.chain.records import Bot, Match, Status
-from plyproof.chain.units import format_ether
+from plyproof.contracts.records import Bot, Match, Status
 from plyproof.dispute.costs import defence_gas
-from plyproof.errors import InputError, Trouble
+from plyproof.errors import InconclusiveError, InputError
+from plyproof.ether import format_ether
+from plyproof.tx.outbox import Outbox
 
 _DEFENCES_IN_RESERVE = 5
 # A bot resumes only with this much to spare, so that it does not pay to pause again at once.
@@ -18,7 +18,7 @@ _SLACK = 1.25
 
 
 @dataclass(frozen=True)
-class Bounds:
+class DaemonLimits:
     budget: int | None = None
     """The most wei that this run may spend on gas, apart from disputes."""
     max_matches: int = 200
@@ -29,7 +29,7 @@ class Bounds:
 
 
 @dataclass(frozen=True)
-class Means:
+class Funds:
     """How the daemon stands in one round."""
 
     price: int
@@ -46,43 +46,45 @@ class Means:
 
 
 class Governor:
-    def __init__(self, chain: Connection, bounds: Bounds) -> None:
-        self._chain, self.bounds = chain, bounds
+    def __init__(self, chain: Connection, limits: DaemonLimits) -> None:
+        self._chain, self.limits = chain, limits
         self._move_gas: dict[int, int] = {}
 
-    def shortage(self, bot: Bot, means: Means) -> str | None:
+    def shortage(self, bot: Bot, funds: Funds) -> str | None:
         """What the bot lacks for one more match, if anything. Closing abandoned matches eases it."""
         slack = _SLACK if bot.status is Status.PAUSED else 1
-        if len(means.live) * slack >= self.bounds.max_matches:
-            return f"the cap of {self.bounds.max_matches} live matches"
-        gas = sum(self._rest(other, match.ply) for other, match in means.live) + self._rest(bot, 0)
-        needed = int((gas + CLOSING_GAS) * means.price * slack)
-        if self.bounds.budget is not None and means.spent + needed > self.bounds.budget:
-            return f"the budget of {format_ether(self.bounds.budget)}"
-        needed += means.reserve(_DEFENCES_IN_RESERVE)
-        if means.balance < needed:
-            return f"a low balance: it has {format_ether(means.balance)} and wants {format_ether(needed)}"
+        if len(funds.live) * slack >= self.limits.max_matches:
+            return f"the cap of {self.limits.max_matches} live matches"
+        gas = sum(self._rest(other, match.ply) for other, match in funds.live) + self._rest(bot, 0)
+        needed = int((gas + CLOSING_GAS) * funds.price * slack)
+        if self.limits.budget is not None and funds.spent + needed > self.limits.budget:
+            return f"the budget of {format_ether(self.limits.budget)}"
+        needed += funds.reserve(_DEFENCES_IN_RESERVE)
+        if funds.balance < needed:
+            return f"a low balance: it has {format_ether(funds.balance)} and wants {format_ether(needed)}"
         return None
 
-    def reason_to_pause(self, bot: Bot, means: Means) -> str | None:
+    def reason_to_pause(self, bot: Bot, funds: Funds) -> str | None:
         slack = _SLACK if bot.status is Status.PAUSED else 1
-        if bot.bonded and bot.terms.stake < defence_gas(bot.terms) * means.price * slack:
+        if bot.bonded and bot.terms.stake < defence_gas(bot.terms) * funds.price * slack:
             return "a stake that no longer covers a defence's gas"
-        return self.shortage(bot, means)
+        return self.shortage(bot, funds)
 
-    def require_a_move(self, bot: Bot, means: Means, outbox: Outbox) -> None:
-        """Raise Trouble if a move must wait. A match that is lost on time costs less than a bond."""
-        cost, reserve = self._one_move(bot) * means.price, means.reserve(1)
-        if self.bounds.budget is not None and outbox.spent + cost > self.bounds.budget:
-            raise Trouble("The budget is spent, so moves wait. Restart with a larger --budget.")
-        if reserve and means.balance - outbox.committed - cost < reserve:
-            raise Trouble(f"The ether left is kept for a defence, so moves wait. Fund {bot.operator}.")
+    def require_a_move(self, bot: Bot, funds: Funds, outbox: Outbox) -> None:
+        """Raise if a move must wait. A match that is lost on time costs less than a bond."""
+        cost, reserve = self._one_move(bot) * funds.price, funds.reserve(1)
+        if self.limits.budget is not None and outbox.spent + cost > self.limits.budget:
+            raise InconclusiveError("The budget is spent, so moves wait. Restart with a larger --budget.")
+        if reserve and funds.balance - outbox.committed - cost < reserve:
+            raise InconclusiveError(
+                f"The ether left is kept for a defence, so moves wait. Fund {bot.operator}."
+            )
 
-    def pays_to_close(self, bot: Bot, match: Match, means: Means) -> bool:
+    def pays_to_close(self, bot: Bot, match: Match, funds: Funds) -> bool:
         """Closing earns nothing. It pays if the fee has covered it, or if the match is in another's way."""
         gas = self._rest(bot, 0) - self._rest(bot, match.ply) + CLOSING_GAS
-        covered = match.bot_has_moved and bot.terms.fee >= gas * means.price
-        return covered or self.shortage(bot, means) is not None
+        covered = match.bot_has_moved and bot.terms.fee >= gas * funds.price
+        return covered or self.shortage(bot, funds) is not None
 
     def _rest(self, bot: Bot, ply: int) -> int:
         return match_gas(self._chain.game_of(bot), self._one_move(bot), ply)
@@ -92,3 +94,7 @@ class Governor:
             contract = GameContract(self._chain.node, bot.terms.game, self._chain.game_of(bot))
             self._move_gas[bot.id] = move_gas(contract, bot.terms)
         return self._move_gas[bot.id]
+
+
+# Their names in 0.1.0.
+Bounds, Means = DaemonLimits, Funds

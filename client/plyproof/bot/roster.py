@@ -6,7 +6,7 @@ from typing import Any
 
 from plyproof.audit.document import bot_json
 from plyproof.chain import Connection
-from plyproof.chain.records import Bot
+from plyproof.contracts.records import Bot
 from plyproof.games import AnyGame
 
 

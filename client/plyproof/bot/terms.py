@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from plyproof.arena.game_contract import GameContract
 from plyproof.audit.words import search_in_words
 from plyproof.bot.costs import match_gas, move_gas
-from plyproof.chain.game_contract import GameContract
-from plyproof.chain.records import DAY, HOUR, MINUTE, Mode, Terms
-from plyproof.chain.units import ETHER, format_duration, format_ether
+from plyproof.contracts.records import DAY, HOUR, MINUTE, Mode, Terms
 from plyproof.dispute.costs import challenge_gas, defence_gas, reward
 from plyproof.errors import InputError, quote
+from plyproof.ether import ETHER, format_ether, round_up
 from plyproof.games import AnyGame, search_terms
+from plyproof.units import format_duration
 
 # Terms never change, and gas prices do.
 _FEE_HEADROOM, _STAKE_HEADROOM = 2, 5
@@ -25,7 +26,7 @@ _TIMES = {
 
 
 @dataclass(frozen=True)
-class Wishes:
+class TermsOptions:
     """The terms that the operator chose, in wei and seconds. The rest are proposed."""
 
     depth: int | None = None
@@ -40,45 +41,45 @@ class Wishes:
     dispute_clock: int | None = None
 
 
-def choose_search(game: AnyGame, wishes: Wishes) -> tuple[int, int, Mode]:
-    """The depth, extension and mode. It needs no chain, so bad wishes are refused before any is used."""
-    label = wishes.mode and wishes.mode.strip().lower()
+def choose_search(game: AnyGame, options: TermsOptions) -> tuple[int, int, Mode]:
+    """The depth, extension and mode. It needs no chain, so bad options are refused before any is used."""
+    label = options.mode and options.mode.strip().lower()
     if label not in (None, "enforced", "bonded"):
-        raise InputError(f"The mode is enforced or bonded, not {quote(str(wishes.mode))}.")
-    limits, depth = game.limits, wishes.depth
+        raise InputError(f"The mode is enforced or bonded, not {quote(str(options.mode))}.")
+    limits, depth = game.limits, options.depth
     if label == "enforced" and depth is None:
         depth = min(game.default_depth, limits.enforced_depth)
-    depth, extension = search_terms(game, depth, wishes.extension)
+    depth, extension = search_terms(game, depth, options.extension)
     fits = limits.enforceable(depth, extension)
     if label == "enforced" and not fits:
         raise InputError(
             f"An enforced {game.name} bot goes to depth {limits.enforced_depth} and extension "
             f"{limits.enforced_extension}: a deeper check may not fit in a transaction. Use --mode bonded."
         )
-    bond_terms = (wishes.bond, wishes.stake, wishes.window, wishes.dispute_clock)
+    bond_terms = (options.bond, options.stake, options.window, options.dispute_clock)
     bonded = label == "bonded" or not fits or any(term is not None for term in bond_terms)
     if bonded and label == "enforced":
         raise InputError("An enforced bot has no bond, stake, window or dispute clock. Use --mode bonded.")
-    _check_ranges(wishes)
+    _check_ranges(options)
     return depth, extension, Mode.BONDED if bonded else Mode.ENFORCED
 
 
-def propose(contract: GameContract, wishes: Wishes, price: int) -> Terms:
+def propose(contract: GameContract, options: TermsOptions, price: int) -> Terms:
     """Terms that cover the operator's gas at `price`."""
-    terms = Terms(contract.address, *choose_search(contract.game, wishes), wishes.move_clock or HOUR)
-    if wishes.fee is not None:
-        terms = terms._replace(fee=wishes.fee)
+    terms = Terms(contract.address, *choose_search(contract.game, options), options.move_clock or HOUR)
+    if options.fee is not None:
+        terms = terms._replace(fee=options.fee)
     else:
         gas = match_gas(contract.game, move_gas(contract, terms))
-        terms = terms._replace(fee=_round_up(_FEE_HEADROOM * gas * price))
+        terms = terms._replace(fee=round_up(_FEE_HEADROOM * gas * price, digits=2))
     if terms.mode is Mode.ENFORCED:
         return terms
     price *= _STAKE_HEADROOM
     return terms._replace(
-        stake=wishes.stake or _round_up(max(defence_gas(terms) * price, _LEAST_STAKE)),
-        bond=wishes.bond or _round_up(max(4 * challenge_gas(terms) * price, _LEAST_BOND)),
-        window=wishes.window or DAY,
-        dispute_clock=wishes.dispute_clock or 4 * HOUR,
+        stake=options.stake or round_up(max(defence_gas(terms) * price, _LEAST_STAKE), digits=2),
+        bond=options.bond or round_up(max(4 * challenge_gas(terms) * price, _LEAST_BOND), digits=2),
+        window=options.window or DAY,
+        dispute_clock=options.dispute_clock or 4 * HOUR,
     )
 
 
@@ -115,19 +116,17 @@ def terms_in_words(terms: Terms) -> list[str]:
     return lines
 
 
-def _check_ranges(wishes: Wishes) -> None:
+def _check_ranges(options: TermsOptions) -> None:
     for name, (least, most) in _TIMES.items():
-        if (seconds := getattr(wishes, name)) is not None and not least <= seconds <= most:
+        if (seconds := getattr(options, name)) is not None and not least <= seconds <= most:
             raise InputError(
                 f"The {name.replace('_', ' ')} must be from {format_duration(least)} to "
                 f"{format_duration(most)}, not {format_duration(seconds)}."
             )
     for name, least in (("fee", 0), ("bond", 1), ("stake", 1)):
-        if (wei := getattr(wishes, name)) is not None and not least <= wei <= _MOST_WEI:
+        if (wei := getattr(options, name)) is not None and not least <= wei <= _MOST_WEI:
             raise InputError(f"The {name} must be from {least} wei to {_MOST_WEI // ETHER:,} ETH.")
 
 
-def _round_up(wei: int) -> int:
-    """To two significant digits."""
-    unit: int = 10 ** max(len(str(wei)) - 2, 0)
-    return -(-wei // unit) * unit
+Wishes = TermsOptions
+"""Its name in 0.1.0."""

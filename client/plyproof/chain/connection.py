@@ -1,68 +1,52 @@
-"""One chain as a command sees it: the node, the accounts, and the contracts whose code is known."""
+"""One chain as a command sees it."""
 
-import logging
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from plyproof.arena.binding import Arena
+from plyproof.arena.creation import Creation
+from plyproof.arena.game_contract import GameContract
 from plyproof.chain import networks
-from plyproof.chain.arena import Arena
-from plyproof.chain.artifacts import arena_artifact
-from plyproof.chain.code import (
-    Creation,
-    UnknownCode,
-    checked_creation,
-    created_address,
-    identify_game,
-    is_runtime_of,
-)
-from plyproof.chain.deployments import Deployment, read_deployment
-from plyproof.chain.game_contract import GameContract
-from plyproof.chain.node import Node
-from plyproof.chain.records import Bot
-from plyproof.chain.settings import read_settings
-from plyproof.chain.transport import attempts
-from plyproof.chain.units import parse_address, parse_amount
-from plyproof.errors import InputError
+from plyproof.chain.accounts import Accounts, Role
+from plyproof.chain.deployments import Deployment, read_deployment, write_deployment
+from plyproof.chain.known_code import KnownCode
+from plyproof.chain.options import Options
+from plyproof.chain.traits import EMBEDDED, traits_of
+from plyproof.contracts.records import Bot
+from plyproof.errors import InputError, UnknownCode
 from plyproof.files import home
 from plyproof.games import AnyGame
+from plyproof.rpc.node import Node
+from plyproof.settings import read_settings
+from plyproof.units import parse_address, parse_amount
 
 if TYPE_CHECKING:
     from eth_account.signers.local import LocalAccount
 
-    from plyproof.chain.sender import Policy, Sender
-
-Role = Literal["operator", "player"]
-_NEIGHBOURS = 8
-
-
-@dataclass(frozen=True)
-class Options:
-    """What the caller chose. Whatever is None comes from the environment or `.env`."""
-
-    network: str | None = None
-    rpc: str | None = None
-    arena: str | None = None
-    keystore: Path | None = None
-    password_file: Path | None = None
-    max_fee: int | None = None
-    confirmations: int | None = None
-    ask_password: Callable[[Path], str] | None = None
+    from plyproof.tx.sender import Policy, Sender
 
 
 class Connection:
+    """The front for a node, an arena on it, and the user's accounts. Threads may share one.
+
+    No function that is given a connection changes its arena, except by deploying a new one. `at` gives a
+    connection to another arena.
+    """
+
     def __init__(self, node: Node, options: Options, settings: Mapping[str, str], *, embedded: bool) -> None:
         self.node, self.options, self.settings, self.embedded = node, options, settings, embedded
-        self.local = embedded or node.chain_id in networks.DEVELOPMENT_CHAIN_IDS
-        """Whether this is the embedded chain or a development node, where ether is free."""
+        self.traits = EMBEDDED if embedded else traits_of(node.chain_id)
+        self.local = self.traits.free_ether
+        """Whether this is the embedded chain or a development node."""
         self.testnet = networks.testnet_with_id(node.chain_id)
+        self._accounts = Accounts(self.traits, options, settings)
+        self._code = KnownCode(node, self.traits)
         self._senders: dict[Role, Sender] = {}
-        self._games: dict[str, AnyGame | None] = {}
         self._arena: Arena | None = None
-        self.creation: Creation | None = None
-        """The arena's deployment, once the arena has been checked and if the node has that block."""
 
     def __str__(self) -> str:
         if self.embedded:
@@ -72,11 +56,21 @@ class Connection:
         )
         return f"{name} (chain id {self.node.chain_id}) at {self.node.name}"
 
+    def link(self, kind: Literal["address", "tx"], value: str) -> str | None:
+        """A block explorer's page for an address or a transaction."""
+        return f"{self.testnet.explorer}/{kind}/{value}" if self.testnet else None
+
+    def skip_to(self, timestamp: int) -> None:
+        """Move the embedded chain's clock forward."""
+        self.node.transport.request("evm_increaseTime", [timestamp - self.node.head().timestamp])
+
+    # What is kept on the disk
+
     @cached_property
     def folder(self) -> Path:
         """Where this chain's records are kept. Local chains share ids, and differ in their first block."""
         genesis = self.node.block(0) if self.local else None
-        suffix = f"-{int(genesis.hash, 16) >> 208:012x}" if genesis else ""
+        suffix = f"-{genesis.hash.removeprefix('0x')[:12]}" if genesis else ""
         folder = home() / "chains" / f"{self.node.chain_id}{suffix}"
         folder.mkdir(parents=True, exist_ok=True)
         return folder
@@ -88,9 +82,13 @@ class Connection:
     def deployment(self) -> Deployment:
         return read_deployment(self.record, self.node.chain_id)
 
-    def link(self, kind: Literal["address", "tx"], value: str) -> str | None:
-        """A block explorer's page for an address or a transaction."""
-        return f"{self.testnet.explorer}/{kind}/{value}" if self.testnet else None
+    def save_deployment(self, deployment: Deployment) -> None:
+        """Replace the record. Unless an arena was named, this connection goes on with the record's."""
+        write_deployment(self.record, deployment)
+        if self._arena and self._arena.address not in (self.named_arena(), deployment.arena):
+            self._arena = None
+
+    # The arena and the games
 
     def named_arena(self) -> str | None:
         """The arena's address, if the caller or the environment gives one."""
@@ -104,32 +102,42 @@ class Connection:
     def arena(self) -> Arena:
         """The named or remembered arena. Raises UnknownCode unless it is one that this client knows."""
         if self._arena is None:
-            address = self.named_arena() or self.deployment().arena
+            deployment = self.deployment()
+            address = self.named_arena() or deployment.arena
             if address is None and self.embedded:
                 raise InputError(
                     "Nothing has been played on the embedded chain yet. Start with `plyproof play`."
                 )
             if address is None:
                 raise InputError("No arena is known on this chain. Name one with --arena, or run `deploy`.")
-            self._arena = self._checked_arena(address)
+            self._arena = self._code.arena_at(address, deployment)
+            if self._arena is None:
+                raise InputError(
+                    f"There is no contract at {address} on {self}. Check the network and --arena."
+                )
         return self._arena
+
+    @property
+    def creation(self) -> Creation | None:
+        """The arena's deployment, once the arena has been checked and if the node has that block."""
+        return self._code.creations.get(self._arena.address) if self._arena else None
+
+    def at(self, arena: str) -> "Connection":
+        """A connection to another arena on this chain. It shares this one's node, keys and senders."""
+        other = copy(self)
+        other.use_arena(arena)
+        return other
 
     def use_arena(self, address: str | None) -> None:
         """Name the arena from now on. None leaves it to the environment and the deployment record."""
         self.options, self._arena = replace(self.options, arena=address), None
 
     def code_at(self, address: str) -> bytes:
-        # A lagging node may not have a new contract yet.
-        return next(filter(None, (self.node.code(address) for _ in attempts(1 if self.embedded else 3))), b"")
+        return self._code.code_at(address)
 
     def game_at(self, address: str) -> AnyGame | None:
         """The game whose contract is at this address, or None for unknown code."""
-        if address not in self._games:
-            code = self.code_at(address)
-            if not code:
-                return None
-            self._games[address] = identify_game(code)
-        return self._games[address]
+        return self._code.game_at(address)
 
     def game_of(self, bot: Bot) -> AnyGame:
         game = self.game_at(bot.terms.game)
@@ -140,78 +148,43 @@ class Connection:
     def find_game(self, game: AnyGame) -> GameContract | None:
         """A deployed copy of a game: ours, one deployed just before the arena, or one that a bot uses."""
         address = self.deployment().games.get(game.name)
-        if address and self.game_at(address) is game:
-            return GameContract(self.node, address, game)
-        if not self.has_arena():
-            return None
-        candidates = [bot.terms.game for bot in self.arena.bots()]
-        if made := self.creation:
-            nonces = range(max(made.nonce - _NEIGHBOURS, 0), made.nonce)
-            nearby = [created_address(made.deployer, nonce) for nonce in nonces]
-            candidates += [address for address in nearby if self.node.code(address)]
-        address = next((address for address in candidates if self.game_at(address) is game), None)
+        if not (address and self.game_at(address) is game):
+            address = self._code.game_near(self.arena, game) if self.has_arena() else None
         return GameContract(self.node, address, game) if address else None
 
+    # Signing and sending
+
+    @property
+    def own_account(self) -> "LocalAccount | None":
+        return self._accounts.own
+
+    def signer(self, role: Role) -> "LocalAccount":
+        """The role's key, which signs messages with no node, no journal and no ether."""
+        return self._accounts.signer(role)
+
     def sender(self, role: Role) -> "Sender":
-        """The role's account: the user's own key, or on a local chain without one, a well-known account."""
-        from plyproof.chain import keys
-        from plyproof.chain.sender import Sender
+        """What sends the role's transactions."""
+        from plyproof.tx.sender import Sender
 
         if role not in self._senders:
-            index = ("operator", "player").index(role)
-            if self.embedded:
-                account = keys.embedded_account(index)
-            elif self.own_account:
-                account = self.own_account
-            elif self.local:
-                account = keys.development_account(index)
-            else:
-                raise InputError("This needs a key. Run `plyproof key new`, or set PLYPROOF_PRIVATE_KEY.")
-            self._senders[role] = Sender(
-                self.node, account, self.folder / f"{account.address}.sqlite", self.policy
-            )
+            signer = self.signer(role)
+            journal = self.folder / f"{signer.address}.sqlite"
+            self._senders[role] = Sender(self.node, signer, journal, self.policy)
         return self._senders[role]
 
     @cached_property
     def policy(self) -> "Policy":
-        from plyproof.chain.sender import Policy
+        from plyproof.tx.sender import Policy
 
-        policy = Policy(poll=0.2) if self.local else Policy()
-        max_fee = self.options.max_fee
-        if max_fee is None:
-            max_fee = parse_amount(self.settings.get("MAX_FEE", f"{policy.max_fee}wei"), "gwei")
-        # The embedded chain mines only when it is sent something, so nothing there is ever buried.
-        confirmations = 1 if self.embedded else self.options.confirmations or policy.confirmations
-        return replace(policy, max_fee=max_fee, confirmations=confirmations, no_pool=self.embedded)
-
-    def skip_to(self, timestamp: int) -> None:
-        """Move the embedded chain's clock forward."""
-        self.node.transport.request("evm_increaseTime", [timestamp - self.node.head().timestamp])
-
-    @cached_property
-    def own_account(self) -> "LocalAccount | None":
-        from plyproof.chain import keys
-
-        options = self.options
-        return keys.own_account(self.settings, options.keystore, options.password_file, options.ask_password)
-
-    def _checked_arena(self, address: str) -> Arena:
-        code = self.code_at(address)
-        if not code:
-            raise InputError(f"There is no contract at {address} on {self}. Check the network and --arena.")
-        if not is_runtime_of(code, arena_artifact()):
-            raise UnknownCode(
-                f"The contract at {address} is unknown code, not an arena that this client knows."
-            )
-        arena = Arena(self.node, address)
-        self.creation = checked_creation(self.node, address, arena.deployment_block, arena_artifact())
-        if self.creation is None and address not in self.deployment().arenas:
-            logging.getLogger(__name__).warning(
-                "Warning: the code at %s is known, but the node cannot show the transaction that deployed "
-                "it, so its first storage is unchecked. Stake only if you trust its deployer.",
-                address,
-            )
-        return arena
+        policy = Policy(poll=self.traits.poll, no_pool=self.traits.mines_on_demand)
+        if self.options.max_fee is not None:
+            policy = replace(policy, max_fee=self.options.max_fee)
+        elif "MAX_FEE" in self.settings:
+            policy = replace(policy, max_fee=parse_amount(self.settings["MAX_FEE"], "gwei"))
+        # A chain that mines only when it is sent something never buries anything.
+        if self.options.confirmations and not self.traits.mines_on_demand:
+            policy = replace(policy, confirmations=self.options.confirmations)
+        return policy
 
 
 def embedded_path() -> Path:
@@ -235,11 +208,11 @@ def connect(
     if name == networks.EMBEDDED and options.rpc:
         raise InputError("The embedded chain has no URL: leave out --rpc or --network.")
     if name == networks.EMBEDDED or not (name or url):
-        from plyproof.chain.embedded.rpc import EmbeddedTransport
+        from plyproof.rpc.embedded.transport import EmbeddedTransport
 
         return Connection(Node(EmbeddedTransport(embedded_path())), options, settings, embedded=True)
 
-    from plyproof.chain.http import HttpTransport
+    from plyproof.rpc.http import HttpTransport
 
     testnet = networks.testnet_named(name) if name and name != networks.LOCAL else None
     node = Node(HttpTransport(url or (testnet.rpc if testnet else networks.LOCAL_RPC)))

@@ -4,9 +4,9 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from plyproof.chain.units import parse_address
 from plyproof.errors import InputError
 from plyproof.files import read_json, write_text
+from plyproof.units import parse_address
 
 FORMAT = 1
 _LIMIT = 1024 * 1024

@@ -9,7 +9,6 @@ from plyproof.cli import (
     audit,
     bot,
     compare,
-    compiling,
     conform,
     deploy,
     disputes,
@@ -19,6 +18,7 @@ from plyproof.cli import (
     verify,
     web,
 )
+from plyproof.cli.compile import compile_game
 
 app = typer.Typer(
     help="Board games on Ethereum against an AI that cannot cheat unseen.",
@@ -59,5 +59,5 @@ app.command()(disputes.watch)
 app.command()(bot.withdraw)
 app.command()(compare.compare)
 app.command()(duel.duel)
-app.command("compile")(compiling.compile_game)
+app.command("compile")(compile_game)
 app.command()(conform.conform)

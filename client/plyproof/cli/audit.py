@@ -13,7 +13,7 @@ from plyproof.cli.target import Json, SearchTime, Target, on_chain
 from plyproof.errors import InputError
 
 if TYPE_CHECKING:
-    from plyproof.audit.importing import Export
+    from plyproof.audit.export_reader import Export
     from plyproof.chain import Connection
 
 
@@ -41,8 +41,8 @@ def audit(
     """Rebuild matches from the ledger and judge every move. It needs no key."""
     from plyproof import audit as auditing
     from plyproof.audit.document import json_lines
-    from plyproof.audit.exporting import check_export_path
-    from plyproof.audit.importing import read_export
+    from plyproof.audit.export_reader import read_export
+    from plyproof.audit.export_writer import check_export_path
     from plyproof.cli.audit_view import show_audit
 
     if file and (matches or bot is not None or player):
@@ -81,7 +81,7 @@ def _chain_of(export: "Export", target: Target) -> "Connection | None":
     """The chain that was named, or else the embedded chain if the export was made from it."""
     from plyproof.chain import connect
     from plyproof.chain.connection import embedded_path
-    from plyproof.chain.settings import read_settings
+    from plyproof.settings import read_settings
 
     if target.network or target.rpc or "RPC_URL" in read_settings():
         return target.connect()

@@ -3,10 +3,10 @@
 from rich.table import Table
 from rich.text import Text
 
+from plyproof.arena.game_contract import Question, recipe
 from plyproof.audit import Audit, BotSummary, MatchReport, MoveReport
 from plyproof.audit.reports import game_label
 from plyproof.audit.words import PROOFS, dispute_in_words, move_in_words, search_in_words
-from plyproof.chain.game_contract import Question, recipe
 from plyproof.cli.output import console, note, say
 from plyproof.reporting import counted
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from plyproof.bot import Listing
     from plyproof.chain import Connection
-    from plyproof.chain.records import Bot
+    from plyproof.contracts.records import Bot
 
 app = typer.Typer(help="Register, list, run, pause and retire bots.", no_args_is_help=True)
 
@@ -57,15 +57,15 @@ def register(
 ) -> None:
     """Register a bot. Terms that you leave out are proposed from the present gas price."""
     from plyproof import bot as bots
-    from plyproof.chain.units import parse_amount, parse_duration
+    from plyproof.units import parse_amount, parse_duration
 
     amounts = {"fee": fee, "bond": bond, "stake": stake}
     times = {"move_clock": move_clock, "window": window, "dispute_clock": dispute_clock}
     chosen = {name: parse_amount(text) for name, text in amounts.items() if text is not None}
     chosen |= {name: parse_duration(text) for name, text in times.items() if text is not None}
-    chain, wishes = target.connect(), bots.Wishes(depth, extension, mode, **chosen)
+    chain, options = target.connect(), bots.TermsOptions(depth, extension, mode, **chosen)
     bot = bots.register(
-        chain, game, wishes, confirm=target.confirm_on(chain), report=lambda line: note(line, None)
+        chain, game, options, confirm=target.confirm_on(chain), report=lambda line: note(line, None)
     )
     _show_state(chain, bot, as_json)
     if not as_json:
@@ -104,13 +104,13 @@ def run(
     algorithm: Algorithm = None,
 ) -> None:
     """Answer matches and defend claims until stopped."""
-    from plyproof.bot import Bounds, Daemon
-    from plyproof.chain.units import parse_amount
+    from plyproof.bot import Daemon, DaemonLimits
+    from plyproof.units import parse_amount
 
-    bounds = Bounds(None if budget is None else parse_amount(budget), max_matches)
+    limits = DaemonLimits(None if budget is None else parse_amount(budget), max_matches)
     chosen = [*(ids or ()), *(more_ids or ())]
     daemon = Daemon(
-        target.connect(), chosen, bounds=bounds, seed=seed, blunder=blunder, algorithm=algorithm, report=log
+        target.connect(), chosen, limits=limits, seed=seed, blunder=blunder, algorithm=algorithm, report=log
     )
     with stop_signal() as stop:
         daemon.run(stop, once=once)
@@ -170,7 +170,8 @@ def show_bots(listings: "Sequence[Listing]", *, stderr: bool = False) -> None:
     from rich.text import Text
 
     from plyproof.audit.reports import game_label
-    from plyproof.chain.units import format_duration, format_ether
+    from plyproof.ether import format_ether
+    from plyproof.units import format_duration
 
     table = Table("Bot", "Game", "Depth", "Mode", "Fee", "Clock", "Status", "W/D/L", box=None, pad_edge=False)
     for listing in listings:

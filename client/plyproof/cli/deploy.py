@@ -26,12 +26,12 @@ def deploy(
 ) -> None:
     """Deploy the arena and the games. Run again, it does only what is left."""
     from plyproof import deploy as deploying
-    from plyproof.deploy.publishing import check_service
+    from plyproof.deploy.publication import check_service
 
     chain, services = target.connect(), [service.lower() for service in services or ()]
     for service in services:
         check_service(chain, service)
-    confirm = target.confirm_on(chain) if chain.embedded else target.confirm
+    confirm = target.confirm_on(chain) if chain.traits.holds_all_keys else target.confirm
     done = deploying.deploy(
         chain,
         games or (),

@@ -10,7 +10,7 @@ import typer
 
 from plyproof.cli.app import app
 from plyproof.cli.output import complain
-from plyproof.errors import InputError, PlyproofError, Trouble
+from plyproof.errors import InconclusiveError, InputError, PlyproofError
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
@@ -49,11 +49,13 @@ def run(arguments: list[str]) -> int:
         return _PIPE_CLOSED
     except OSError as error:
         cause = f"{error.filename or 'The system'}: {error.strerror or error}."
-        return _fail(cause, Trouble.exit_status, arguments)
+        return _fail(cause, InconclusiveError.exit_status, arguments)
     except Exception:
         import traceback
 
-        return _fail(f"This is a bug in plyproof.\n{traceback.format_exc()}", Trouble.exit_status, arguments)
+        return _fail(
+            f"This is a bug in plyproof.\n{traceback.format_exc()}", InconclusiveError.exit_status, arguments
+        )
     if status == _INTERRUPTED:
         print("\nInterrupted.", file=sys.stderr)
     return int(status)

@@ -6,16 +6,14 @@ from contextlib import AbstractContextManager, nullcontext
 
 from plyproof.audit.words import search_in_words
 from plyproof.bot.terms import terms_in_words
-from plyproof.chain.records import Ending
-from plyproof.chain.reverts import Reverted
-from plyproof.chain.sender import Unfunded
-from plyproof.chain.units import format_duration, format_ether, format_time
+from plyproof.cli.input_lines import typed_lines
 from plyproof.cli.output import console
 from plyproof.cli.target import Target, where
-from plyproof.cli.typing_in import typed_lines
-from plyproof.errors import InputError, Trouble, quote
+from plyproof.contracts.records import Ending
+from plyproof.errors import Declined, InconclusiveError, InputError, Reverted, Unfunded, quote
+from plyproof.ether import format_ether
 from plyproof.play import Reply, Session
-from plyproof.reporting import Declined
+from plyproof.units import format_duration, format_time
 
 _HELP = """\
 hint         the best move at the bot's depth
@@ -89,9 +87,9 @@ class MatchScreen:
             return
         try:
             reply = session.reply(match.ply)
-        except Trouble as trouble:
+        except InconclusiveError as error:
             # Moving needs no history, and the player's clock is running.
-            self._say(f"The bot's last move cannot be shown or checked. {trouble}", "yellow")
+            self._say(f"The bot's last move cannot be shown or checked. {error}", "yellow")
         else:
             self._show_reply(reply)
 
@@ -175,7 +173,7 @@ class MatchScreen:
             fault = f"{reply.better} is better" if reply.better else "that is not its score"
             self._say(f"Bonded claim recorded{gas}. It is FALSE at {search}: {fault}.", "bold red")
             self._offer_challenge(reply)
-        if link := session.chain.link("tx", reply.tx):
+        if link := reply.tx and session.chain.link("tx", reply.tx):
             self._console.print(link, style="dim", markup=False)
 
     def _offer_challenge(self, reply: Reply) -> None:

@@ -12,7 +12,7 @@ from plyproof.errors import InputError, quote
 
 if TYPE_CHECKING:
     from plyproof.chain import Connection
-    from plyproof.chain.records import Bot, Match
+    from plyproof.contracts.records import Bot, Match
 
 
 @on_chain(signs=True)
@@ -32,7 +32,7 @@ def play(
     as_json: Json = False,
 ) -> None:
     """Play a match. Type `help` in it for the commands."""
-    from plyproof.bot import Wishes
+    from plyproof.bot import TermsOptions
     from plyproof.cli.match_screen import MatchScreen
     from plyproof.play.lobby import check_expectations, resume_match, start_match
 
@@ -45,7 +45,7 @@ def play(
         return
     if match is not None:
         session = resume_match(chain, match, blunder=blunder, algorithm=algorithm, seed=seed, report=report)
-        check_expectations(chain, session.bot, game, Wishes(depth, extension, mode))
+        check_expectations(chain, session.bot, game, TermsOptions(depth, extension, mode))
         if bot not in (None, session.bot.id) or (first and (starter == "bot") != session.bot_first):
             raise InputError(f"Match {match} has its bot and its first mover. Leave out --bot and --first.")
     else:
@@ -69,7 +69,7 @@ def play(
 
 def _ask_for_bot(chain: "Connection") -> int | None:
     from plyproof.bot import list_bots
-    from plyproof.chain.records import Status
+    from plyproof.contracts.records import Status
     from plyproof.games.base import clean
 
     listings = [listing for listing in list_bots(chain) if listing.bot.status is Status.ACTIVE]

@@ -56,7 +56,7 @@ class Target:
     def connect(self) -> "Connection":
         """Open the chain, and say which it is."""
         from plyproof.chain import Options, connect
-        from plyproof.chain.units import parse_amount
+        from plyproof.units import parse_amount
 
         options = Options(
             keystore=self.keystore,

@@ -33,7 +33,7 @@ def web(
 
     def ready(url: str) -> None:
         say(f"The site is at {url}", "bold")
-        signer = "This process signs" if chain.embedded else "Your browser's wallet signs"
+        signer = "This process signs" if chain.traits.holds_all_keys else "Your browser's wallet signs"
         note(f"{signer}. Press Ctrl-C to stop.")
         if sys.stdout.isatty() if browse is None else browse:
             # Some browsers do not return until they are closed.

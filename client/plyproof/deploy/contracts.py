@@ -5,20 +5,20 @@ from dataclasses import replace
 
 from filelock import FileLock
 
+from plyproof.arena.binding import Arena
+from plyproof.arena.game_contract import GameContract
 from plyproof.chain import Connection
-from plyproof.chain.arena import Arena
-from plyproof.chain.artifacts import Artifact, arena_artifact, load_artifact
-from plyproof.chain.code import fingerprint, is_runtime_of
-from plyproof.chain.deployments import Deployment, write_deployment
-from plyproof.chain.fees import gas_limit, read_market
-from plyproof.chain.game_contract import GameContract
-from plyproof.chain.journal import intent_of
-from plyproof.chain.node import Call
-from plyproof.chain.sender import Sender, Unfunded
-from plyproof.chain.units import format_ether, format_gwei
-from plyproof.errors import InputError, Trouble
+from plyproof.chain.deployments import Deployment
+from plyproof.contracts.artifacts import Artifact, arena_artifact, load_artifact
+from plyproof.contracts.releases import arena_release, fingerprint
+from plyproof.errors import Declined, InconclusiveError, InputError, Unfunded
+from plyproof.ether import format_ether, format_gwei
 from plyproof.games import AnyGame, game_names, get_game
-from plyproof.reporting import Confirm, Declined, Report, agree, silent
+from plyproof.reporting import Confirm, Report, agree, silent
+from plyproof.rpc.node import Call
+from plyproof.tx.fees import gas_limit, read_market
+from plyproof.tx.journal import idempotency_key
+from plyproof.tx.sender import Sender
 
 
 def deploy(
@@ -49,9 +49,9 @@ def deploy(
         calls: dict[AnyGame | None, Call] = {
             game: _creation(game.name, load_artifact(game.artifact))
             for game in wanted
-            if not _is_deployed(chain, record.games.get(game.name), load_artifact(game.artifact))
+            if game.name not in record.games or chain.game_at(record.games[game.name]) is not game
         }
-        if not chain.named_arena() and (fresh or not _is_deployed(chain, record.arena, arena_artifact())):
+        if not chain.named_arena() and (fresh or not _is_arena(chain, record.arena)):
             calls[None] = _creation("the arena", arena_artifact())
         elif chain.named_arena():
             report(f"Using the arena at {chain.arena.address}.")
@@ -62,8 +62,6 @@ def deploy(
             _agree_on_cost(sender, list(calls.values()), confirm, report)
             for game, call in calls.items():
                 _send(chain, sender, record, game, call, report)
-    if None in calls:
-        chain.use_arena(None)
     return replace(record, arena=chain.named_arena() or record.arena)
 
 
@@ -85,13 +83,13 @@ def _creation(name: str, artifact: Artifact) -> Call:
     return Call(None, artifact.bytecode, f"deploying {name}", once=f"deploy {fingerprint(artifact.bytecode)}")
 
 
-def _is_deployed(chain: Connection, address: str | None, artifact: Artifact) -> bool:
-    return address is not None and is_runtime_of(chain.code_at(address), artifact)
+def _is_arena(chain: Connection, address: str | None) -> bool:
+    return address is not None and arena_release(chain.code_at(address)) is not None
 
 
 def _forget_used_arena(sender: Sender, call: Call) -> None:
     """A run that was cut off may have left its arena in the journal. Once that has bots, it is not fresh."""
-    entry = sender.under_way(intent_of(call))
+    entry = sender.under_way(idempotency_key(call))
     receipt = sender.receipt(entry) if entry else None
     if receipt and receipt.contract and Arena(sender.node, receipt.contract).counts().bots:
         sender.forget(call)
@@ -99,7 +97,7 @@ def _forget_used_arena(sender: Sender, call: Call) -> None:
 
 def _agree_on_cost(sender: Sender, calls: list[Call], confirm: Confirm, report: Report) -> None:
     node = sender.node
-    unsent = [call for call in calls if not sender.under_way(intent_of(call))]
+    unsent = [call for call in calls if not sender.under_way(idempotency_key(call))]
     if not unsent:
         return
     market, balance = read_market(node), node.balance(sender.address)
@@ -125,14 +123,14 @@ def _send(
 ) -> None:
     receipt = sender.send(call)
     if receipt.contract is None:
-        raise Trouble(f"The receipt of {receipt.tx} names no contract.")
+        raise InconclusiveError(f"The receipt of {receipt.tx} names no contract.")
     if game:
         record.games[game.name] = receipt.contract
     else:
         if record.arena and record.arena != receipt.contract:
             record.earlier_arenas.append(record.arena)
         record.arena = receipt.contract
-    write_deployment(chain.record, record)
+    chain.save_deployment(record)
     sender.forget(call)
     name = game.name if game else "the arena"
     report(f"Deployed {name} at {receipt.contract} for {receipt.gas:,} gas.")

@@ -1,7 +1,10 @@
 """Testing a bonded bot's claim by playing out one line on chain."""
 
-from plyproof.dispute.arguing import Advocate
 from plyproof.dispute.challenger import Challenger, Charge, challenge
+from plyproof.dispute.player import DisputePlayer
 from plyproof.dispute.watcher import Watcher
 
-__all__ = ["Advocate", "Challenger", "Charge", "Watcher", "challenge"]
+Advocate = DisputePlayer
+"""Its name in 0.1.0."""
+
+__all__ = ["Advocate", "Challenger", "Charge", "DisputePlayer", "Watcher", "challenge"]

@@ -3,26 +3,30 @@
 from dataclasses import dataclass
 from typing import Any
 
-from plyproof.audit import Judge
-from plyproof.audit.judging import Finding
+from plyproof.arena.history import Ply
+from plyproof.arena.replays import ReplayReader
 from plyproof.audit.words import ATTACKS, DISPUTE_ENDS, search_in_words
-from plyproof.chain import Connection, transport
-from plyproof.chain.history import Ply
-from plyproof.chain.node import Call
-from plyproof.chain.records import Attack, Bot, Dispute, Match, Status, Verdict
-from plyproof.chain.reverts import Reverted
-from plyproof.chain.sender import Sender
-from plyproof.chain.transcripts import Transcripts
-from plyproof.chain.units import format_ether, format_time
-from plyproof.dispute.arguing import Advocate, lapsed
+from plyproof.chain import Connection
+from plyproof.contracts.records import Attack, Bot, Dispute, DisputeVerdict, Match, Status
 from plyproof.dispute.costs import reward
+from plyproof.dispute.player import DisputePlayer, lapsed, player_to_act
 from plyproof.dispute.strategy import winning_attack
-from plyproof.errors import InputError, PlyproofError, Trouble
-from plyproof.reporting import Confirm, Declined, Notices, Report, agree, silent
+from plyproof.errors import Declined, InconclusiveError, InputError, PlyproofError, Reverted, SearchTimeout
+from plyproof.ether import format_ether
+from plyproof.judge import Finding, Judge
+from plyproof.reporting import Confirm, Notices, Report, agree, silent
+from plyproof.rpc import transport
+from plyproof.rpc.node import Call
+from plyproof.tx.sender import Sender
+from plyproof.units import format_time
 
 _OPENING_ATTEMPTS = 10
 _MOVED_ON = ("StaleHistory", "DisputeOver", "TooLate", "ClockRunning")
-_LOST = (Verdict.DEFENDED, Verdict.ABANDONED)
+_LOST = (DisputeVerdict.DEFENDED, DisputeVerdict.ABANDONED)
+
+
+class TrueClaim(InputError):
+    """A challenge was refused because it would lose."""
 
 
 @dataclass(frozen=True)
@@ -47,8 +51,33 @@ class Challenger:
 
     def __init__(self, chain: Connection, judge: Judge | None = None, report: Report = silent) -> None:
         self.chain, self.judge, self._report = chain, judge or Judge(), report
-        self.transcripts = Transcripts(chain.arena)
-        self.advocate = Advocate(chain, "challenger", self.judge)
+        self.replays = ReplayReader(chain.arena)
+        self.player = DisputePlayer(chain, "challenger", self.judge)
+
+    # Their names in 0.1.0.
+    transcripts = property(lambda self: self.replays)
+    advocate = property(lambda self: self.player)
+
+    def plan(
+        self, match_id: int, number: int, account: str | None = None, *, force: bool = False
+    ) -> Dispute | Charge:
+        """The account's dispute of a claim if it has one, so that it never stakes twice, or else a charge.
+
+        Raises InputError for a true claim, unless `force`.
+        """
+        if earlier := self.own_dispute(match_id, number, account):
+            return earlier
+        charge = self.examine(match_id, number)
+        self._report(charge.words)
+        if not (charge.false or force):
+            raise TrueClaim("The claim is true, so a challenge would lose its stake.")
+        return charge
+
+    def players(self, *, defend: bool = False) -> list[DisputePlayer]:
+        """The sides that this process plays. Where it holds all keys, nobody else could defend."""
+        if defend or self.chain.traits.holds_all_keys:
+            return [self.player, DisputePlayer(self.chain, "operator", self.judge)]
+        return [self.player]
 
     def examine(self, match_id: int, number: int) -> Charge:
         """Check a claim locally. Raises InputError if it is not one that can be challenged."""
@@ -65,14 +94,14 @@ class Challenger:
             raise InputError(
                 f"Challenges in match {match_id} closed at {format_time(match.challenges_close(bot))}."
             )
-        transcript = self.transcripts.of_match(self.chain.game_of(bot), bot, match)
-        return self.charge(bot, match, transcript.plies[number - 1])
+        replay = self.replays.of_match(self.chain.game_of(bot), bot, match)
+        return self.charge(bot, match, replay.plies[number - 1])
 
     def charge(self, bot: Bot, match: Match, ply: Ply) -> Charge:
         game, claimed = self.chain.game_of(bot), ply.step.score
         finding = self.judge.finding(game, bot.terms, ply)
         if finding is None:
-            raise Trouble(
+            raise SearchTimeout(
                 f"The search of ply {ply.number} in match {match.id} did not finish in "
                 f"{self.judge.seconds:g} s. Allow more with --time."
             )
@@ -88,15 +117,17 @@ class Challenger:
     def opening_call(self, charge: Charge) -> Call:
         """The transaction that stakes on a charge. It answers the match as it stands now."""
         game, match = self.chain.game_of(charge.bot), self.chain.arena.match(charge.match_id)
-        plies = (transcript := self.transcripts.of_match(game, charge.bot, match)).plies
+        plies = (replay := self.replays.of_match(game, charge.bot, match)).plies
         number = charge.ply.number
         if number > len(plies) or (plies[number - 1].previous, plies[number - 1].link) != (
             charge.ply.previous,
             charge.ply.link,
         ):
-            raise Trouble(f"Ply {number} of match {match.id} has changed in a reorg. Check it again.")
+            raise InconclusiveError(
+                f"Ply {number} of match {match.id} has changed in a reorg. Check it again."
+            )
         first = game.pack_move(charge.first_move)
-        return self.chain.arena.challenge(charge.bot, match, transcript.proof(number), charge.attack, first)
+        return self.chain.arena.challenge(charge.bot, match, replay.proof(number), charge.attack, first)
 
     def own_dispute(self, match_id: int, number: int, account: str | None = None) -> Dispute | None:
         """The dispute of a claim by an account, by default this one, if it has one that is not lost."""
@@ -122,21 +153,21 @@ class Challenger:
                 f"starting with {first} ({receipt.gas:,} gas)."
             )
             return dispute_id
-        raise Trouble(f"Match {charge.match_id} keeps moving on before the challenge lands. Try again.")
+        raise InconclusiveError(
+            f"Match {charge.match_id} keeps moving on before the challenge lands. Try again."
+        )
 
     def play_out(self, dispute_id: int, *, defend: bool = False) -> Dispute:
         """Argue a dispute to its end. With `defend`, this process plays the operator's side too."""
         arena, notices = self.chain.arena, Notices(self._report)
-        sides = [(self.advocate, self._sender)]
-        if defend:
-            sides.append((Advocate(self.chain, "operator", self.judge), self.chain.sender("operator")))
+        players = self.players(defend=defend)
         dispute = self.read(dispute_id)
         bot = arena.bot(arena.match(dispute.match_id).bot_id)
         now = self.chain.node.head().timestamp
         try:
-            while dispute.verdict is Verdict.OPEN:
-                if side := next((side for side in sides if side[0].owed(dispute, now)), None):
-                    self._take_turn(*side, bot, dispute, now)
+            while dispute.verdict is DisputeVerdict.OPEN:
+                if player := player_to_act(players, dispute, now):
+                    self._take_turn(player, bot, dispute, now)
                 elif lapsed(dispute, now):
                     break
                 else:
@@ -147,8 +178,8 @@ class Challenger:
         except (PlyproofError, KeyboardInterrupt):
             self._report(reminder(dispute, bot, now))
             raise
-        if dispute.verdict is Verdict.OPEN:
-            raise Trouble(
+        if dispute.verdict is DisputeVerdict.OPEN:
+            raise InconclusiveError(
                 f"The challenger's clock in dispute {dispute_id} ran out, so its stake is lost. "
                 f"The claim can be challenged afresh while its window is open."
             )
@@ -170,10 +201,10 @@ class Challenger:
     def _sender(self) -> Sender:
         return self.chain.sender("player")
 
-    def _take_turn(self, advocate: Advocate, sender: Sender, bot: Bot, dispute: Dispute, now: int) -> None:
-        turn = advocate.turn(bot, dispute, now)
+    def _take_turn(self, player: DisputePlayer, bot: Bot, dispute: Dispute, now: int) -> None:
+        turn = player.turn(bot, dispute, now)
         try:
-            receipt = sender.send(turn.call)
+            receipt = self.chain.sender(player.role).send(turn.call)
         except Reverted as revert:
             if revert.name not in _MOVED_ON:
                 raise
@@ -199,19 +230,19 @@ def challenge(
     does on the embedded chain.
     """
     challenger = Challenger(chain, judge, report)
-    if earlier := challenger.own_dispute(match_id, ply):
-        dispute_id = earlier.id
+    try:
+        plan = challenger.plan(match_id, ply, force=force)
+    except TrueClaim as error:
+        raise TrueClaim(f"{error} --force stakes anyway.") from None
+    if isinstance(plan, Dispute):
+        dispute_id = plan.id
         report(f"Taking up dispute {dispute_id}, which this account opened.")
+    elif confirm(_question(plan.bot)):
+        dispute_id = challenger.open(plan)
     else:
-        charge = challenger.examine(match_id, ply)
-        report(charge.words)
-        if not (charge.false or force):
-            raise InputError("The claim is true, so a challenge would lose its stake. --force stakes anyway.")
-        if not confirm(_question(charge.bot)):
-            raise Declined
-        dispute_id = challenger.open(charge)
+        raise Declined
 
-    dispute = challenger.play_out(dispute_id, defend=chain.embedded or bool(defend))
+    dispute = challenger.play_out(dispute_id, defend=bool(defend))
     bot = chain.arena.bot(chain.arena.match(match_id).bot_id)
     if dispute.verdict in _LOST:
         report(f"The stake of {format_ether(bot.terms.stake)} goes to the operator.")

@@ -3,7 +3,7 @@
 The figures are rounded up from the dearest price list that a supported chain uses: see docs/gas.md.
 """
 
-from plyproof.chain.records import Terms
+from plyproof.contracts.records import Terms
 
 _OPENING_GAS = 600_000
 _STEP_GAS = 100_000

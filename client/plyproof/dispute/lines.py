@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from plyproof.arena.history import Ply, Replay
+from plyproof.arena.replays import ReplayReader
 from plyproof.chain import Connection
-from plyproof.chain.history import Ply, Transcript
-from plyproof.chain.records import Attack, Bot, Dispute, Match, Verdict
-from plyproof.chain.transcripts import Transcripts
-from plyproof.errors import Trouble
+from plyproof.contracts.records import Attack, Bot, Dispute, DisputeVerdict, Match
+from plyproof.errors import InconclusiveError
 from plyproof.games import Outcome, final_score
 
 
@@ -16,7 +16,7 @@ class Line:
     match: Match
     bot: Bot
     claim: Ply
-    transcript: Transcript
+    replay: Replay
 
     def by_challenger(self, number: int) -> bool:
         """Whether the line's move of this number is the challenger's. The first is 1."""
@@ -26,9 +26,9 @@ class Line:
     @property
     def leaf(self) -> int | None:
         """The score at the line's end, from the bot's side. None unless a score decided the dispute."""
-        if self.dispute.verdict not in (Verdict.REFUTED, Verdict.DEFENDED):
+        if self.dispute.verdict not in (DisputeVerdict.REFUTED, DisputeVerdict.DEFENDED):
             return None
-        game, position, steps = self.transcript.game, self.transcript.position, self.dispute.step
+        game, position, steps = self.replay.game, self.replay.position, self.dispute.step
         outcome = game.outcome(position)
         if outcome is Outcome.ONGOING:
             score = game.evaluate(position)
@@ -38,12 +38,12 @@ class Line:
 
 
 def read_line(chain: Connection, dispute_id: int) -> Line:
-    arena, transcripts = chain.arena, Transcripts(chain.arena)
+    arena, replays = chain.arena, ReplayReader(chain.arena)
     dispute = arena.dispute(dispute_id)
     match = arena.match(dispute.match_id)
     bot = arena.bot(match.bot_id)
-    played = transcripts.of_match(chain.game_of(bot), bot, match)
-    line = transcripts.of_disputes([dispute], {match.id: played}, {})[dispute.id]
-    if isinstance(line, Trouble):
+    played = replays.of_match(chain.game_of(bot), bot, match)
+    line = replays.of_disputes([dispute], {match.id: played}, {})[dispute.id]
+    if isinstance(line, InconclusiveError):
         raise line
     return Line(dispute, match, bot, played.plies[dispute.ply - 1], line)

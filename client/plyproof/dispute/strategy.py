@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from plyproof.audit.judging import Finding
-from plyproof.chain.records import Attack
+from plyproof.contracts.records import Attack
 from plyproof.engines import Engine
 from plyproof.games.base import M, P
+from plyproof.judge import Finding
 
 
 def winning_attack(finding: Finding, move: Any, claimed: int) -> tuple[Attack, Any] | None:

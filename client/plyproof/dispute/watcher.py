@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from functools import partial
 from threading import Event
 
-from plyproof.audit import Judge
+from plyproof.arena.tracker import Snapshot, Tracker
 from plyproof.audit.words import DISPUTE_ENDS
 from plyproof.chain import Connection
-from plyproof.chain.node import Block
-from plyproof.chain.outbox import Outbox
-from plyproof.chain.records import Bot, Dispute, Ending, Match, Verdict
-from plyproof.chain.tracker import Snapshot, Tracker
-from plyproof.chain.units import ETHER, format_ether
-from plyproof.dispute.arguing import lapsed
+from plyproof.contracts.records import Bot, Dispute, DisputeVerdict, Ending, Match
 from plyproof.dispute.challenger import Challenger, Charge, reminder
-from plyproof.errors import InputError, PlyproofError, Trouble
+from plyproof.dispute.player import lapsed
+from plyproof.errors import InconclusiveError, InputError, PlyproofError
+from plyproof.ether import ETHER, format_ether
+from plyproof.judge import Judge
 from plyproof.reporting import Notices, Report, counted, silent
+from plyproof.rpc.node import Block
+from plyproof.tx.outbox import Outbox
 
 DEFAULT_BUDGET = ETHER // 10
 _SLICE = 30
@@ -87,7 +87,7 @@ class Watcher:
     def round(self, stop: Event) -> bool:
         """One pass. Returns whether there is more to wait for."""
         if self._outbox:
-            self._outbox.tend()
+            self._outbox.poll()
         snapshot, self.troubled = self._tracker.refresh(), False
         if self._outbox:
             self._argue(self._outbox, snapshot)
@@ -119,7 +119,7 @@ class Watcher:
     def _argue(self, outbox: Outbox, snapshot: Snapshot) -> None:
         arena, now, me = self._chain.arena, snapshot.head.timestamp, outbox.sender.address
         ours = [dispute for dispute in snapshot.disputes if dispute.challenger == me]
-        going = [d for d in ours if d.verdict is Verdict.OPEN and not lapsed(d, now)]
+        going = [d for d in ours if d.verdict is DisputeVerdict.OPEN and not lapsed(d, now)]
         matches = arena.matches_by_id([dispute.match_id for dispute in going], snapshot.head.number)
         bots = {match.id: snapshot.bots[match.bot_id] for match in matches}
         self._open = {d.match_id: reminder(d, bots[d.match_id], now) for d in going}
@@ -127,34 +127,34 @@ class Watcher:
             if dispute.id in self._stakes and dispute not in going:
                 self._close(dispute)
         for dispute in sorted(going, key=lambda dispute: dispute.deadline):
-            bot, advocate = bots[dispute.match_id], self._challenger.advocate
+            bot, player = bots[dispute.match_id], self._challenger.player
             self._stakes[dispute.id] = bot.terms.stake
-            if self._chain.embedded:
-                self._challenger.play_out(dispute.id, defend=True)
-            elif deed := advocate.owed(dispute, now):
-                outbox.post(deed, f"Dispute {dispute.id}", partial(advocate.turn, bot, dispute, now))
+            if self._chain.traits.holds_all_keys:
+                self._challenger.play_out(dispute.id)
+            elif key := player.owed(dispute, now):
+                outbox.post(key, f"Dispute {dispute.id}", partial(player.turn, bot, dispute, now))
 
     def _close(self, dispute: Dispute) -> None:
-        verdict = Verdict.ABANDONED if dispute.verdict is Verdict.OPEN else dispute.verdict
-        if not self._chain.embedded:
+        verdict = DisputeVerdict.ABANDONED if dispute.verdict is DisputeVerdict.OPEN else dispute.verdict
+        if not self._chain.traits.holds_all_keys:
             self._notices.say(f"dispute {dispute.id}", f"Dispute {dispute.id}: {DISPUTE_ENDS[verdict]}.")
-        if verdict in (Verdict.REFUTED, Verdict.FORFEITED):
+        if verdict in (DisputeVerdict.REFUTED, DisputeVerdict.FORFEITED):
             del self._stakes[dispute.id]
             self.standing.discard(dispute.match_id)
             self._uncollected = True
 
     def _check(self, bot: Bot, match: Match, stop: Event) -> bool:
         """Judge a match's claims. Returns True to end the round, so that disputes get their turn."""
-        transcript = self._challenger.transcripts.of_match(self._chain.game_of(bot), bot, match)
-        false, trouble = None, None
-        for ply in transcript.claims(match):
+        replay = self._challenger.replays.of_match(self._chain.game_of(bot), bot, match)
+        false, failure = None, None
+        for ply in replay.claims(match):
             # The judge remembers its findings, so the next round soon gets back to this ply.
             if stop.is_set() or (self._open and time.monotonic() > self._give_way):
                 return True
             try:
                 charge = self._challenger.charge(bot, match, ply)
-            except Trouble as error:
-                trouble = trouble or error
+            except InconclusiveError as error:
+                failure = failure or error
                 continue
             self.claims[match.id, ply.number] = not charge.false
             if charge.false:
@@ -166,8 +166,8 @@ class Watcher:
             self.standing.add(match.id)
             if self._outbox:
                 return stop.is_set() or self._challenge(false, match)
-        if trouble:
-            raise trouble
+        if failure:
+            raise failure
         self._settled[match.id] = match.history
         return False
 
@@ -187,6 +187,6 @@ class Watcher:
             self._stakes[dispute_id] = stake
             # If the watcher is stopped now, no later round will say this.
             dispute, now = self._challenger.read(dispute_id), self._chain.node.head().timestamp
-            if dispute.verdict is Verdict.OPEN:
+            if dispute.verdict is DisputeVerdict.OPEN:
                 self._open[match.id] = reminder(dispute, charge.bot, now)
         return True

@@ -8,7 +8,7 @@ from contextlib import suppress
 import chess
 import chess.engine
 
-from plyproof.errors import InputError, Trouble, quote
+from plyproof.errors import InconclusiveError, InputError, quote
 
 # Debian installs engines in a folder that is often not on PATH.
 _GAMES_FOLDER = "/usr/games"
@@ -52,9 +52,11 @@ class UciEngine:
         try:
             answer = self._engine.play(board, self._limit, game=self._match).move
         except (TimeoutError, chess.engine.EngineError) as error:
-            raise Trouble(f"The engine {self._name} failed: {str(error) or 'it did not answer'}.") from None
+            raise InconclusiveError(
+                f"The engine {self._name} failed: {str(error) or 'it did not answer'}."
+            ) from None
         if answer is None or not board.is_legal(answer):
-            raise Trouble(f"The engine {self._name} gave no legal move at {board.fen()}.")
+            raise InconclusiveError(f"The engine {self._name} gave no legal move at {board.fen()}.")
         return answer
 
     def close(self) -> None:

@@ -106,6 +106,15 @@ class Game(Rules[P, M], Protocol[P, M]):
     default_extension: int = 0
     artifact: Path
     """The compiled contract, as written by `plyproof compile`."""
+    version: int = 1
+    """Deployed rules never change, so another evaluation is another Game, with its own name and version."""
+    family: str = ""
+    """The name that versions share. They have the same moves, notation and board. By default, `name`."""
+    standards: frozenset[str] = frozenset()
+    """The outside formats and protocols that fit the game: "pgn", "uci"."""
+    engine_factory: str | None = None
+    """ "module:function" for a search of the game's own. It takes the game and a table size or None, and
+    returns an Engine, or None to leave it to the generic search. A subclass does not inherit it."""
 
     @abstractmethod
     def parse_position(self, text: str, /) -> P:
@@ -157,6 +166,23 @@ class Game(Rules[P, M], Protocol[P, M]):
 
 
 AnyGame = Game[Any, Any]
+
+
+# A plug-in need not inherit from Game, and one that was written for 0.1.0 then lacks these attributes.
+OPTIONAL_ATTRIBUTES = ("version", "family", "standards", "engine_factory")
+
+
+def version_of(game: AnyGame) -> int:
+    version = getattr(game, "version", 1)
+    return version if isinstance(version, int) else 1
+
+
+def family_of(game: AnyGame) -> str:
+    return getattr(game, "family", "") or game.name
+
+
+def standards_of(game: AnyGame) -> frozenset[str]:
+    return getattr(game, "standards", frozenset())
 
 
 def search_terms(game: AnyGame, depth: int | None, extension: int | None) -> tuple[int, int]:

@@ -3,8 +3,8 @@
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
-from plyproof.errors import InputError, Trouble, quote
-from plyproof.games.base import AnyGame, Game, clean
+from plyproof.errors import InconclusiveError, InputError, quote
+from plyproof.games.base import OPTIONAL_ATTRIBUTES, AnyGame, Game, clean
 
 GROUP = "plyproof.games"
 _BUILT_IN = {
@@ -12,7 +12,7 @@ _BUILT_IN = {
     "fingers": "plyproof.games.fingers:Fingers",
     "chess": "plyproof.games.chess:Chess",
 }
-_ATTRIBUTES = tuple(Game.__annotations__)
+_ATTRIBUTES = tuple(name for name in Game.__annotations__ if name not in OPTIONAL_ATTRIBUTES)
 
 
 @cache
@@ -47,5 +47,5 @@ def _load(name: str) -> AnyGame:
         if game.name != name:
             raise TypeError(f"it calls itself {game.name!r}")
     except Exception as error:
-        raise Trouble(f"The game {name} could not be loaded from {entry.value}: {error}") from error
+        raise InconclusiveError(f"The game {name} could not be loaded from {entry.value}: {error}") from error
     return game

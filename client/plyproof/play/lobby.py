@@ -5,23 +5,24 @@ from dataclasses import replace
 from filelock import FileLock
 
 from plyproof.analysis import as_game
-from plyproof.audit import Judge
-from plyproof.bot.claims import Claimant, check_habits
-from plyproof.bot.operating import own_bots, register_terms
-from plyproof.bot.terms import Wishes, choose_search, propose
+from plyproof.audit.listing import find_matches
+from plyproof.bot.lifecycle import own_bots, register_terms
+from plyproof.bot.player import BotPlayer, check_habits
+from plyproof.bot.terms import TermsOptions, choose_search, propose
 from plyproof.chain import Connection
-from plyproof.chain.records import DAY, Bot, Match, Status
-from plyproof.chain.units import GWEI
+from plyproof.contracts.records import DAY, Bot, Match, Status
 from plyproof.deploy import game_contract
 from plyproof.errors import InputError
+from plyproof.ether import GWEI
 from plyproof.games import AnyGame
+from plyproof.judge import Judge
 from plyproof.play.session import Session
 from plyproof.reporting import Report, silent
 
 LOCAL_CLOCK = 30 * DAY
 """The move clock of the bots that `play` registers for itself, by which it knows them again."""
 
-# Not the market's price, so that the same wishes give the same terms and the bot is reused.
+# Not the market's price, so that the same options give the same terms and the bot is reused.
 _NOMINAL_PRICE = 2 * GWEI
 
 
@@ -45,12 +46,12 @@ def start_match(
     The match goes on the ledger with its first move.
     """
     check_habits(blunder, algorithm)
-    wishes = Wishes(depth, extension, mode)
+    options = TermsOptions(depth, extension, mode)
     if bot is None:
-        opponent = local_bot(chain, as_game(game or "tictactoe"), wishes, report)
+        opponent = local_bot(chain, as_game(game or "tictactoe"), options, report)
     else:
         opponent = chain.arena.bot(bot)
-        check_expectations(chain, opponent, game, wishes)
+        check_expectations(chain, opponent, game, options)
         if opponent.status is not Status.ACTIVE:
             raise InputError(f"Bot {bot} is {opponent.status.label}, so it takes no new matches.")
     return _session(chain, opponent, None, bot_first, blunder, algorithm, seed, judge, report)
@@ -79,37 +80,37 @@ def my_matches(chain: Connection, player: str | None = None) -> list[tuple[Match
     """The matches of an address, by default this account's, oldest first."""
     if chain.local and not chain.has_arena():
         return []
-    matches = chain.arena.matches(player=player or chain.sender("player").address)
-    bots = {bot.id: bot for bot in chain.arena.bots()}
-    return [(match, bots[match.bot_id]) for match in matches]
+    return find_matches(chain, player=player or chain.signer("player").address)
 
 
-def local_bot(chain: Connection, game: AnyGame, wishes: Wishes, report: Report = silent) -> Bot:
+def local_bot(chain: Connection, game: AnyGame, options: TermsOptions, report: Report = silent) -> Bot:
     """One of the user's own bots with these terms, registered now if there is none."""
-    choose_search(game, wishes)
+    choose_search(game, options)
     if not chain.local:
         raise InputError("On a public network, choose a bot with --bot. `plyproof bot list` shows them.")
     with FileLock(chain.folder / "local-bots.lock"):
-        wishes = replace(wishes, move_clock=LOCAL_CLOCK, fee=0)
-        terms = propose(game_contract(chain, game, report), wishes, _NOMINAL_PRICE)
+        options = replace(options, move_clock=LOCAL_CLOCK, fee=0)
+        terms = propose(game_contract(chain, game, report), options, _NOMINAL_PRICE)
         same = (bot for bot in own_bots(chain) if bot.terms == terms and bot.status is Status.ACTIVE)
         return next(same, None) or register_terms(chain, terms)
 
 
 def runs_here(chain: Connection, bot: Bot) -> bool:
     """Whether `play` answers for a bot itself."""
-    if chain.embedded or (chain.local and bot.terms.move_clock == LOCAL_CLOCK):
+    if chain.traits.holds_all_keys or (chain.local and bot.terms.move_clock == LOCAL_CLOCK):
         return bot.operator == chain.sender("operator").address
     return False
 
 
-def check_expectations(chain: Connection, bot: Bot, game: str | AnyGame | None, wishes: Wishes) -> None:
+def check_expectations(
+    chain: Connection, bot: Bot, game: str | AnyGame | None, options: TermsOptions
+) -> None:
     """Refuse a bot whose terms are not those that the player also named."""
     named = {
         "game": (game and as_game(game).name, chain.game_of(bot).name),
-        "depth": (wishes.depth, bot.terms.depth),
-        "extension": (wishes.extension, bot.terms.extension),
-        "mode": (wishes.mode and wishes.mode.lower(), bot.terms.mode.label),
+        "depth": (options.depth, bot.terms.depth),
+        "extension": (options.extension, bot.terms.extension),
+        "mode": (options.mode and options.mode.lower(), bot.terms.mode.label),
     }
     for term, (wanted, actual) in named.items():
         if wanted not in (None, actual):
@@ -127,9 +128,9 @@ def _session(
     judge: Judge | None,
     report: Report,
 ) -> Session:
-    judge, claimant = judge or Judge(), None
+    judge, player = judge or Judge(), None
     if runs_here(chain, bot):
-        claimant = Claimant(chain, judge, seed=seed, blunder=blunder, algorithm=algorithm)
+        player = BotPlayer(chain, judge, seed=seed, blunder=blunder, algorithm=algorithm)
     elif blunder or algorithm:
         raise InputError(f"Bot {bot.id} runs elsewhere, so --blunder and --algorithm cannot steer it.")
-    return Session(chain, bot, match, bot_first=bot_first, judge=judge, local_bot=claimant, report=report)
+    return Session(chain, bot, match, bot_first=bot_first, judge=judge, local_bot=player, report=report)

@@ -1,21 +1,18 @@
-"""A player's view of one match, and the transactions open to them. Any wallet can sign these."""
+"""A player's view of one match, and the actions open to them."""
 
-import time
 from dataclasses import dataclass
 from typing import Any
 
 from plyproof.analysis import score_in_words
-from plyproof.audit import Judge
-from plyproof.audit.judging import Judgement
+from plyproof.arena.history import Replay
 from plyproof.chain import Connection
-from plyproof.chain.history import Transcript
-from plyproof.chain.node import Call
-from plyproof.chain.records import Bot, Ending, Match
-from plyproof.chain.transcripts import Transcripts
-from plyproof.chain.transport import caught_up
-from plyproof.chain.units import format_time
-from plyproof.errors import InputError, Trouble
+from plyproof.contracts.records import Bot, Ending, Match
+from plyproof.errors import InputError
 from plyproof.games import read_move
+from plyproof.judge import Judge, MoveVerdict
+from plyproof.matches import Action, Channel, ClaimRepetition, ClaimTime, Move, OnChain, Open, Refund, Resign
+from plyproof.rpc.node import Call
+from plyproof.units import format_time
 
 
 @dataclass(frozen=True)
@@ -30,14 +27,16 @@ class Reply:
     """The score that the bot claims."""
     words: str
     """That score from the bot's side: "draw", "wins in 3", "+2 at depth 3"."""
-    verdict: Judgement
+    verdict: MoveVerdict
     """The contract's for an enforced bot, and the local search's for a bonded one."""
     better: str | None
-    tx: str
+    tx: str | None
     gas: int | None
 
 
 class Seat:
+    """The player's side of one match, with no key."""
+
     def __init__(
         self,
         chain: Connection,
@@ -46,22 +45,47 @@ class Seat:
         *,
         bot_first: bool = False,
         judge: Judge | None = None,
+        channel: Channel | None = None,
     ) -> None:
-        """With no `match`, it is yet to be opened. Raises UnknownCode for rules that are not known."""
-        self.chain, self.bot, self.match = chain, bot, match
-        self.game = chain.game_of(bot)
-        self.bot_first = match.bot_first if match else bot_first
-        self.judge = judge or Judge()
-        self._transcripts = Transcripts(chain.arena)
-        self._head_seen = ("", 0.0)
+        """With no `match`, it is yet to be opened. Raises UnknownCode for rules that are not known.
+
+        With no `channel`, every action is a transaction.
+        """
+        self.chain, self.judge = chain, judge or Judge()
+        self.channel = channel or OnChain(chain, bot, match, bot_first=bot_first)
+        self.game = self.channel.game
+
+    @property
+    def bot(self) -> Bot:
+        return self.channel.bot
+
+    @bot.setter
+    def bot(self, bot: Bot) -> None:
+        self.channel.bot = bot
+
+    @property
+    def match(self) -> Match | None:
+        return self.channel.match
+
+    @match.setter
+    def match(self, match: Match | None) -> None:
+        self.channel.match = match
+
+    @property
+    def bot_first(self) -> bool:
+        return self.channel.bot_first
+
+    @bot_first.setter
+    def bot_first(self, bot_first: bool) -> None:
+        self.channel.bot_first = bot_first
 
     @property
     def position(self) -> Any:
-        return self.game.unpack_position(self.match.position) if self.match else self.game.start
+        return self.channel.position
 
     @property
     def ending(self) -> Ending:
-        return self.match.standing(self.bot) if self.match else Ending.NONE
+        return self.channel.ending
 
     @property
     def over(self) -> bool:
@@ -73,28 +97,18 @@ class Seat:
 
     def refresh(self, match_id: int | None = None) -> None:
         """Read the bot and the match again. `match_id` names a match that has just been opened."""
-        wanted = match_id or (self.match and self.match.id)
-        self.bot = self.chain.arena.bot(self.bot.id)
-        if wanted:
-            match = caught_up(lambda: self.chain.arena.match(wanted))
-            if match.bot_id != self.bot.id or (self.match and match.player != self.match.player):
-                raise Trouble(f"A reorg has given the number {wanted} to another match. List your matches.")
-            self.match, self.bot_first = match, match.bot_first
+        self.channel.refresh(match_id)
 
-    def transcript(self) -> Transcript:
-        if self.match is None:
-            return Transcript(self.game, [], self.game.start)
-        return self._transcripts.of_match(self.game, self.bot, self.match)
+    def replay(self) -> Replay:
+        """The plies so far."""
+        return self.channel.replay()
+
+    transcript = replay
+    """Its name in 0.1.0."""
 
     def seconds_left(self) -> int | None:
-        """On the clock of the side to move, below zero once it has run out."""
-        if self.match is None or self.over:
-            return None
-        # Time passes between blocks too, and a development node may mine none until it is sent something.
-        head = self.chain.node.head()
-        if self.chain.embedded or head.hash != self._head_seen[0]:
-            self._head_seen = (head.hash, time.monotonic())
-        return self.match.deadline(self.bot) - head.timestamp - int(time.monotonic() - self._head_seen[1])
+        """On the clock of the side to move, below zero once it has run out. None if no clock runs."""
+        return self.channel.seconds_left()
 
     def hint(self) -> tuple[str, str]:
         """The best move at the bot's depth, as people say it, and its score in words."""
@@ -106,15 +120,15 @@ class Seat:
 
     def reply(self, number: int) -> Reply:
         """The bot's move at a ply. A bonded claim is checked with the local search."""
-        game, terms, ply = self.game, self.bot.terms, self.transcript().plies[number - 1]
-        verdict: Judgement = "optimal"
+        game, terms, ply = self.game, self.bot.terms, self.replay().plies[number - 1]
+        verdict: MoveVerdict = "optimal"
         better = None
         if self.bot.bonded:
             finding = self.judge.finding(game, terms, ply)
             verdict = finding.judge(ply.step.score) if finding else "unverified"
             if finding and finding.better is not None:
                 better = game.describe_move(ply.position, finding.better)
-        receipt = self.chain.node.receipt(ply.step.tx)
+        receipt = self.chain.node.receipt(ply.step.tx) if ply.step.tx else None
         return Reply(
             number,
             game.format_move(ply.move),
@@ -127,43 +141,64 @@ class Seat:
             receipt.gas if receipt else None,
         )
 
-    def open_call(self) -> Call:
-        return self.chain.arena.open(self.bot, self.bot_first)
+    # Each action, checked. These raise InputError with the reason why the player may not take it now.
 
-    def move_call(self, text: str) -> Call:
-        """The player's move. The first one opens the match too."""
+    def move_action(self, text: str) -> Move:
         self._require_turn()
-        move = self.game.pack_move(read_move(self.game, self.position, text))
-        arena = self.chain.arena
-        return arena.play(self.match, move) if self.match else arena.open_and_play(self.bot, move)
+        return Move(self.game.pack_move(read_move(self.game, self.position, text)))
 
-    def resign_call(self) -> Call:
-        return self.chain.arena.resign(self._unfinished())
+    def resign_action(self) -> Resign:
+        self._unfinished()
+        return Resign()
 
-    def time_call(self) -> Call:
+    def time_action(self) -> ClaimTime:
         match = self._unfinished()
         if not match.bot_to_move:
             raise InputError("It is your move, so it is your clock that runs.")
         if (self.seconds_left() or 0) >= 0:
             raise InputError(f"The bot has until {format_time(match.deadline(self.bot))}.")
-        return self.chain.arena.claim_time(match)
+        return ClaimTime()
 
-    def repetition_call(self) -> Call:
+    def repetition_action(self) -> ClaimRepetition:
         if not self.game.repetition_key(self.position):
             raise InputError(f"{self.game.title} has no draw by repetition.")
-        match = self._unfinished()
-        proofs = self.transcript().repetition()
-        if proofs is None:
-            raise InputError("This position has not stood three times.")
-        return self.chain.arena.claim_repetition(match, *proofs)
+        self._unfinished()
+        self.replay().proved_repetition()
+        return ClaimRepetition()
 
-    def refund_call(self) -> Call:
-        """Credit the player with an entry fee that a stopped bot never earned."""
+    def refund_action(self) -> Refund:
         match = self.match
         unrecorded = match and match.ending is Ending.NONE and not self.bot.live
         if not (match and unrecorded and self.bot.terms.fee and not match.bot_has_moved):
             raise InputError("There is no entry fee to reclaim in this match.")
-        return self.chain.arena.award(match)
+        return Refund()
+
+    # The same as transactions, which any wallet can sign.
+
+    def call(self, action: Action) -> Call:
+        if not isinstance(self.channel, OnChain):
+            raise InputError("The actions of this match are not transactions.")
+        return self.channel.call(action)
+
+    def open_call(self) -> Call:
+        return self.call(Open())
+
+    def move_call(self, text: str) -> Call:
+        """The player's move. The first one opens the match too."""
+        return self.call(self.move_action(text))
+
+    def resign_call(self) -> Call:
+        return self.call(self.resign_action())
+
+    def time_call(self) -> Call:
+        return self.call(self.time_action())
+
+    def repetition_call(self) -> Call:
+        return self.call(self.repetition_action())
+
+    def refund_call(self) -> Call:
+        """Credit the player with an entry fee that a stopped bot never earned."""
+        return self.call(self.refund_action())
 
     def _unfinished(self) -> Match:
         if self.match is None:

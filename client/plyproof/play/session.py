@@ -1,22 +1,26 @@
 """A seat with a key, and perhaps with the bot running in the same process."""
 
-import time
 from collections.abc import Callable
 
-from plyproof.audit import Judge
-from plyproof.bot.claims import MOVED_ON, Claimant
-from plyproof.chain import Connection, transport
-from plyproof.chain.journal import Entry
-from plyproof.chain.node import Call, Receipt
-from plyproof.chain.records import Bot, Dispute, Match
-from plyproof.chain.reverts import Reverted
+from plyproof.bot.player import BotPlayer
+from plyproof.chain import Connection
+from plyproof.contracts.records import Bot, Dispute, Match
 from plyproof.dispute import challenge
-from plyproof.errors import InputError
+from plyproof.errors import InputError, Reverted
+from plyproof.judge import Judge
+from plyproof.matches import Action, Channel, ClaimTime, Open
+from plyproof.matches.channel import MOVED_ON
 from plyproof.play.seat import Reply, Seat
 from plyproof.reporting import Confirm, Report, agree, silent
+from plyproof.rpc.node import Receipt
 
 
 class Session(Seat):
+    """The player's side of one match, played with the player's key.
+
+    An action returns once it stands, with its receipt if it was a transaction.
+    """
+
     def __init__(
         self,
         chain: Connection,
@@ -25,30 +29,30 @@ class Session(Seat):
         *,
         bot_first: bool = False,
         judge: Judge | None = None,
-        local_bot: Claimant | None = None,
+        local_bot: BotPlayer | None = None,
         report: Report = silent,
+        channel: Channel | None = None,
     ) -> None:
-        super().__init__(chain, bot, match, bot_first=bot_first, judge=judge)
+        super().__init__(chain, bot, match, bot_first=bot_first, judge=judge, channel=channel)
         self.local_bot, self.report = local_bot, report
-        self.opening_sent = False
+
+    @property
+    def opening_sent(self) -> bool:
         """Whether the match's opening may have gone out. It can be mined after an interruption."""
+        return self.channel.opening_sent
 
     def play(self, move: str) -> Reply | None:
         """Make a move and return the bot's reply, or None if the match ends first."""
         self.move(move)
         return self.await_bot()
 
-    def move(self, text: str) -> Receipt:
-        call = self.move_call(text)
-        earlier = self.chain.sender("player").under_way(call.once) if call.once else None
-        if earlier and earlier.call.data != call.data and not self.chain.embedded:
-            self.report("Another move of yours was sent earlier and is on its way. It stands instead.")
-        return self._send(call)
+    def move(self, text: str) -> Receipt | None:
+        return self._submit(self.move_action(text))
 
     def open(self) -> Match:
         """Open the match now. Otherwise that waits for the first move, which saves a transaction."""
         if self.match is None:
-            self._send(self.open_call())
+            self._submit(Open())
         assert self.match
         return self.match
 
@@ -68,15 +72,15 @@ class Session(Seat):
             self.refresh()
         return self.reply(due) if self.open().ply >= due else None
 
-    def resign(self) -> Receipt:
+    def resign(self) -> Receipt | None:
         self.open()
-        return self._send(self.resign_call())
+        return self._submit(self.resign_action())
 
-    def claim_time(self) -> Receipt:
-        return self._send(self.time_call())
+    def claim_time(self) -> Receipt | None:
+        return self._submit(self.time_action())
 
-    def claim_repetition(self) -> Receipt:
-        return self._send(self.repetition_call())
+    def claim_repetition(self) -> Receipt | None:
+        return self._submit(self.repetition_action())
 
     def challenge(self, ply: int, *, force: bool = False, confirm: Confirm = agree) -> Dispute:
         """Dispute one of the bot's claims, and play the dispute to its end."""
@@ -97,45 +101,14 @@ class Session(Seat):
         finally:
             self.refresh()
 
-    def _send(self, call: Call) -> Receipt:
-        before, sender = self.match, self.chain.sender("player")
-        earlier = None if before else self._earlier_opening(call)
-        self.opening_sent = True
-        try:
-            receipt = sender.wait(earlier) if earlier else None
-            if not (receipt and receipt.succeeded):
-                receipt = sender.send(call)
-        except (Reverted, InputError):
-            self.opening_sent = bool(before)
-            self.refresh()
-            raise
-        self.refresh(None if before else self.chain.arena.created_id(receipt))
-        # A lagging node may not show the change yet.
-        give_up = time.monotonic() + self.chain.policy.lag
-        while self.match == before and time.monotonic() < give_up:
-            transport.pause(self.chain.policy.poll)
-            self.refresh()
-        return receipt
+    def _submit(self, action: Action) -> Receipt | None:
+        return self.channel.submit("player", action, self.report)
 
-    def _earlier_opening(self, call: Call) -> Entry | None:
-        """An interrupted run's opening against this bot, still pending. Another would pay a second fee."""
-        # Both ways to open a match start with the bot's id and the hash of its terms.
-        bot, sender = slice(4, 68), self.chain.sender("player")
-        for entry in () if self.chain.embedded else sender.pending():
-            # A lagging node can show a used nonce as pending, and then the receipt decides.
-            if (entry.call.to, entry.call.data[bot]) == (call.to, call.data[bot]) and not sender.receipt(
-                entry
-            ):
-                self.report("An opening that you sent earlier is on its way. It stands instead.")
-                return entry
-        return None
-
-    def _run_local_bot(self, claimant: Claimant) -> None:
+    def _run_local_bot(self, player: BotPlayer) -> None:
         def refused(words: str) -> None:
             self.report(f"The bot tried {words}, and the contract refused it as not optimal.")
 
-        send = self.chain.sender("operator").send
-        if refusal := claimant.move(self.bot, self.open(), lambda errand: send(errand.call), refused):
+        if refusal := player.take_turn(self.channel, refused):
             raise refusal
 
     def _wait_a_moment(self, waiting: Callable[[int], None] | None) -> None:
@@ -144,11 +117,9 @@ class Session(Seat):
             waiting(max(left, 0))
         if left < 0:
             try:
-                self._send(self.chain.arena.claim_time(self.open()))
+                self._submit(ClaimTime())
                 return
             except Reverted as revert:
                 if revert.name not in MOVED_ON:
                     raise
-        # After a reorg, the player's own last move may need sending again.
-        self.chain.sender("player").tend()
-        transport.pause(self.chain.policy.poll)
+        self.channel.wait()

@@ -1,4 +1,48 @@
-"""The minimax family, over the Rules protocol. `settings.Settings` builds any of them by name.
+"""The minimax family, over the Rules protocol. `Settings` builds any of them by name."""
 
-Nothing is imported here, so that the command line can read `names` without loading a search or a game.
-"""
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from plyproof.search.alphabeta import AlphaBeta, NegaScout
+    from plyproof.search.base import Searcher
+    from plyproof.search.deepening import OutOfTime
+    from plyproof.search.mcts import MonteCarlo
+    from plyproof.search.minimax import Minimax
+    from plyproof.search.pvsplit import PVSplit
+    from plyproof.search.reference import value
+    from plyproof.search.result import Result
+    from plyproof.search.settings import Settings
+
+__all__ = [
+    "AlphaBeta",
+    "Minimax",
+    "MonteCarlo",
+    "NegaScout",
+    "OutOfTime",
+    "PVSplit",
+    "Result",
+    "Searcher",
+    "Settings",
+    "value",
+]
+
+_MODULES = {
+    "AlphaBeta": "alphabeta",
+    "Minimax": "minimax",
+    "MonteCarlo": "mcts",
+    "NegaScout": "alphabeta",
+    "OutOfTime": "deepening",
+    "PVSplit": "pvsplit",
+    "Result": "result",
+    "Searcher": "base",
+    "Settings": "settings",
+    "value": "reference",
+}
+
+
+def __getattr__(name: str) -> object:
+    """Import each name on first use, so that `--help` can read `names` without loading a search or a game."""
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

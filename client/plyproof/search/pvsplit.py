@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor, wait
 
-from plyproof.errors import Trouble
+from plyproof.errors import InconclusiveError
 from plyproof.games.base import WIN, M, Outcome, P, Rules
 from plyproof.search.alphabeta import NegaScout, promote
 from plyproof.search.base import INFINITY, Searcher
@@ -72,7 +72,7 @@ class PVSplit(Searcher[P, M]):
             best, line = self._split(position, self._moves(position, depth, known), depth, alpha, beta)
         except BrokenExecutor:
             self.close()
-            raise Trouble("A pvsplit worker died, so the search is unfinished.") from None
+            raise InconclusiveError("A pvsplit worker died, so the search is unfinished.") from None
         entry = best, line, UPPER if best <= alpha else EXACT if best < beta else LOWER, depth
         if table:
             table.entries[key] = entry

@@ -7,8 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from plyproof.chain.reverts import Reverted
-from plyproof.errors import InputError, PlyproofError, quote
+from plyproof.errors import InputError, PlyproofError, Reverted, quote
 from plyproof.redaction import one_line, redact
 
 

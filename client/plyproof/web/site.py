@@ -1,4 +1,4 @@
-"""What the requests to one site share: the chain, the lanes, and who signs."""
+"""What the requests to one site share: the chain, the worker pools, and who signs."""
 
 import asyncio
 from collections.abc import Iterator
@@ -10,15 +10,16 @@ from weakref import WeakValueDictionary
 
 from fastapi import Depends, Request
 
-from plyproof.audit import Judge
 from plyproof.chain import Connection
-from plyproof.chain.connection import Role
-from plyproof.chain.fees import gas_limit
-from plyproof.chain.node import Call
-from plyproof.chain.units import format_ether, parse_address
+from plyproof.chain.accounts import Role
 from plyproof.errors import InputError
+from plyproof.ether import format_ether
+from plyproof.judge import Judge
 from plyproof.play import Seat
-from plyproof.web.lanes import Lane
+from plyproof.rpc.node import Call
+from plyproof.tx.fees import gas_limit
+from plyproof.units import parse_address
+from plyproof.web.pools import WorkerPool
 
 Json = dict[str, Any]
 
@@ -33,12 +34,12 @@ class Site:
     def __init__(self, chain: Connection) -> None:
         """Raises at once if the chain has no arena that can be used."""
         self.chain = chain
-        if not chain.embedded or chain.has_arena():
+        if not chain.traits.holds_all_keys or chain.has_arena():
             _ = chain.arena
-        self.player = chain.sender("player").address if chain.embedded else None
+        self.player = chain.sender("player").address if chain.traits.holds_all_keys else None
         """The account that the server signs for. It has none where a wallet signs."""
         judge = Judge(CHECK_SECONDS)
-        self.moving, self.checking, self.exploring = Lane(judge), Lane(judge), Lane(judge)
+        self.moving, self.checking, self.exploring = WorkerPool(judge), WorkerPool(judge), WorkerPool(judge)
         self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
         self._watched = lru_cache(_WATCHED_MATCHES)(lambda match_id: (self.seat(match_id), Lock()))
 
@@ -72,7 +73,7 @@ class Site:
     def deliver(self, call: Call, account: str | None, role: Role = "player") -> Json:
         """Send a call on the embedded chain. Anywhere else, try it out and return it for a wallet to sign."""
         chain, sender = self.chain, self.account(account)
-        if chain.embedded:
+        if chain.traits.holds_all_keys:
             return {"tx": chain.sender(role).send(call).tx}
         if (balance := chain.node.balance(sender)) <= call.value:
             needed = f"{format_ether(call.value)} and gas" if call.value else "gas"
@@ -87,4 +88,4 @@ async def _site_of(request: Request) -> Site:
     return site
 
 
-Here = Annotated[Site, Depends(_site_of)]
+SiteDependency = Annotated[Site, Depends(_site_of)]

@@ -5,13 +5,15 @@ from typing import Any
 from rich.text import Text
 
 from plyproof.analysis import score_in_words
+from plyproof.arena.history import Ply
 from plyproof.audit.words import search_in_words
 from plyproof.chain import Connection
-from plyproof.chain.history import Ply
-from plyproof.chain.records import Bot, Match
-from plyproof.chain.units import format_duration, format_ether
+from plyproof.contracts.records import Bot, Match
 from plyproof.dispute.costs import reward
+from plyproof.ether import format_ether
 from plyproof.games import AnyGame
+from plyproof.games.base import family_of, standards_of
+from plyproof.units import format_duration
 from plyproof.web.site import Json
 
 _SPARE_DEPTH = 2
@@ -25,6 +27,8 @@ def deepest_bot(game: AnyGame) -> int:
 def game_view(game: AnyGame) -> Json:
     return {
         "name": game.name,
+        "family": family_of(game),
+        "standards": sorted(standards_of(game)),
         "title": game.title,
         "instructions": game.instructions,
         "sides": game.sides,

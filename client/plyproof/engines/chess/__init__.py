@@ -1,1 +1,33 @@
 """The chess kernel: an exact bitboard search, compiled by numba. Importing any module here imports numba."""
+
+import logging
+from functools import cache
+from typing import Any
+
+from plyproof.engines.base import Engine
+from plyproof.games import AnyGame
+
+
+def create_engine(game: AnyGame, table_bytes: int | None) -> Engine[Any, Any] | None:
+    """None where the kernel cannot be compiled."""
+    if not _can_compile():
+        return None
+    from plyproof.engines.chess.engine import ChessEngine
+
+    return ChessEngine(game) if table_bytes is None else ChessEngine(game, table_bytes=table_bytes)
+
+
+@cache
+def _can_compile() -> bool:
+    try:
+        import numba
+    except ImportError as error:
+        cause = f"numba cannot be imported ({error})"
+    else:
+        if not vars(numba.config).get("DISABLE_JIT"):
+            return True
+        cause = "NUMBA_DISABLE_JIT is set"
+    logging.getLogger(__name__).warning(
+        "Chess will use the generic search, which gives the same values but is much slower: %s.", cause
+    )
+    return False

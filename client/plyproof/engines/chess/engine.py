@@ -10,8 +10,8 @@ from contextlib import contextmanager
 import chess
 
 from plyproof.engines.base import Engine
-from plyproof.engines.chess.crew import POLL_SECONDS, Crew
 from plyproof.engines.chess.node import MAX_DEPTH, MAX_EXTENSION
+from plyproof.engines.chess.threads import POLL_SECONDS, SearchThreads
 from plyproof.errors import InputError, InvalidPosition
 from plyproof.games.base import Game
 from plyproof.games.chess.evaluation import FLIP
@@ -46,7 +46,7 @@ class ChessEngine(Engine[chess.Board, chess.Move]):
         super().__init__(game)
         if threads is not None and threads < 1:
             raise InputError(f"A search needs at least 1 thread, not {threads}.")
-        self._crew = Crew(threads or min(os.cpu_count() or 1, _MOST_THREADS), table_bytes)
+        self._threads = SearchThreads(threads or min(os.cpu_count() or 1, _MOST_THREADS), table_bytes)
         self._lock = threading.Lock()
         self._caller = _Caller()
 
@@ -76,14 +76,15 @@ class ChessEngine(Engine[chess.Board, chess.Move]):
             def ties(move: chess.Move) -> bool:
                 # No move scores more than the best, so a null window settles whether this one scores as much.
                 return (
-                    self._crew.run(_pack(move, position.turn), depth, best - 1, best, self.deadline) >= best
+                    self._threads.run(_pack(move, position.turn), depth, best - 1, best, self.deadline)
+                    >= best
                 )
 
             return best, [move for move in self.game.moves(position) if move == found.move or ties(move)]
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
-        """Have the crew alone: two callers on its stacks would corrupt memory, not only values."""
+        """Have the threads alone: two callers on their stacks would corrupt memory, not only values."""
         while not self._lock.acquire(timeout=POLL_SECONDS):
             if time.monotonic() >= self.deadline:
                 raise OutOfTime
@@ -95,14 +96,14 @@ class ChessEngine(Engine[chess.Board, chess.Move]):
     def _search(self, position: chess.Board, depth: int, extension: int) -> Result[chess.Move]:
         if depth < 1:
             raise InputError(f"A search for a move needs a depth of at least 1, not {depth}.")
-        began, nodes = time.perf_counter(), self._crew.nodes
+        began, nodes = time.perf_counter(), self._threads.nodes
         score = self._value(position, depth, extension)
         line = tuple(
-            _unpack(move, position.turn ^ bool(ply % 2)) for ply, move in enumerate(self._crew.line())
+            _unpack(move, position.turn ^ bool(ply % 2)) for ply, move in enumerate(self._threads.line())
         )
         if not line:
             raise InputError("The game is over: there is no move to make.")
-        return Result(line[0], score, depth, line, self._crew.nodes - nodes, time.perf_counter() - began)
+        return Result(line[0], score, depth, line, self._threads.nodes - nodes, time.perf_counter() - began)
 
     def _value(self, position: chess.Board, depth: int, extension: int) -> int:
         # The kernel checks no index, so it must never see a board or a depth that it has no room for.
@@ -112,12 +113,12 @@ class ChessEngine(Engine[chess.Board, chess.Move]):
             raise InputError(f"The kernel's depth here is from {-extension} to {MAX_DEPTH}, not {depth}.")
         if fault := "it is set up for Chess960" if position.chess960 else position_fault(position):
             raise InvalidPosition(f"The position {position.fen()!r} cannot be searched: {fault}.")
-        self._crew.prepare(position, depth, extension)
+        self._threads.prepare(position, depth, extension)
         # The shallower searches only find moves to try first. Those that end on the same side's move
         # suggest the best ones, and the others cost more than they save.
         for step in range(2 - depth % 2, depth, 2):
-            self._crew.run(0, step, -INFINITY, INFINITY, self.deadline)
-        return self._crew.run(0, depth, -INFINITY, INFINITY, self.deadline)
+            self._threads.run(0, step, -INFINITY, INFINITY, self.deadline)
+        return self._threads.run(0, depth, -INFINITY, INFINITY, self.deadline)
 
 
 def _pack(move: chess.Move, mover: chess.Color) -> int:

@@ -22,6 +22,9 @@ class Chess(Game[chess.Board, chess.Move]):
     default_depth = 6
     default_extension = 4
     artifact = ARTIFACTS / "Chess.json"
+    family = "chess"
+    standards = frozenset({"pgn", "uci"})
+    engine_factory = "plyproof.engines.chess:create_engine"
 
     def outcome(self, position: chess.Board) -> Outcome:
         if not any(position.generate_legal_moves()):

@@ -9,14 +9,15 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, ConfigDict
 
 from plyproof.analysis.words import line_in_words, score_in_words
-from plyproof.audit import Audit, Judge, MatchReport, MoveReport, audit, verify
-from plyproof.audit.exporting import FORMATS
+from plyproof.audit import Audit, MatchReport, MoveReport, audit, verify
+from plyproof.audit.export_writer import FORMATS
 from plyproof.audit.listing import find_matches
 from plyproof.audit.words import ATTACKS, DISPUTE_ENDS, PROOFS, move_in_words
-from plyproof.chain.records import Bot, Match
-from plyproof.errors import InputError, Trouble
+from plyproof.contracts.records import Bot, Match
+from plyproof.errors import InconclusiveError, InputError
+from plyproof.judge import Judge
 from plyproof.web.api.fields import Count, Id, Word
-from plyproof.web.site import Here, Json, Site
+from plyproof.web.site import Json, Site, SiteDependency
 from plyproof.web.views import match_view
 
 router = APIRouter()
@@ -49,14 +50,14 @@ class Exported(Filters):
 
 
 @router.get("/matches")
-def listing(site: Here, query: Annotated[Paged, Query()]) -> Json:
+def listing(site: SiteDependency, query: Annotated[Paged, Query()]) -> Json:
     found, first = query.find(site)[::-1], (query.page - 1) * PAGE
     matches = [match_view(site.chain, match, bot) for match, bot in found[first : first + PAGE]]
     return {"matches": matches, "total": len(found), "pages": -(-len(found) // PAGE)}
 
 
 @router.get("/matches/{match}/audit")
-async def findings(site: Here, request: Request, match: Id) -> Json:
+async def findings(site: SiteDependency, request: Request, match: Id) -> Json:
     def work(judge: Judge) -> Json:
         (report,) = _audit(site, [match], judge).matches
         disputes = [
@@ -92,12 +93,12 @@ def _finding(report: MatchReport, move: MoveReport) -> Json:
 
 
 @router.get("/matches/{match}/plies/{number}/verify")
-async def ask_contract(site: Here, request: Request, match: Id, number: Count) -> Json:
+async def ask_contract(site: SiteDependency, request: Request, match: Id, number: Count) -> Json:
     """The contract's own search of one move: the bot's search if that surely fits, or else a shallower."""
 
     def work(_: Judge) -> Json:
         with site.watching(match) as seat:
-            game, terms, plies = seat.game, seat.bot.terms, seat.transcript().plies
+            game, terms, plies = seat.game, seat.bot.terms, seat.replay().plies
         if not 1 <= number <= len(plies):
             raise InputError(f"Match {match} has no ply {number}: {len(plies)} have been played.")
         ply, limits = plies[number - 1], game.limits
@@ -112,7 +113,10 @@ async def ask_contract(site: Here, request: Request, match: Id, number: Count) -
 
 @router.get("/export.{kind}")
 async def export(
-    site: Here, request: Request, kind: Literal["json", "csv", "pgn"], query: Annotated[Exported, Query()]
+    site: SiteDependency,
+    request: Request,
+    kind: Literal["json", "csv", "pgn"],
+    query: Annotated[Exported, Query()],
 ) -> Response:
     def work(judge: Judge) -> Response:
         ids = [query.match] if query.match else [match.id for match, _ in query.find(site)]
@@ -133,7 +137,7 @@ def _audit(site: Site, ids: Sequence[int], judge: Judge) -> Audit:
 
     def progress(done: int, total: int) -> None:
         if done < total and time.monotonic() > give_up:
-            raise Trouble(
+            raise InconclusiveError(
                 f"The audit has judged {done:,} of {total:,} plies in {AUDIT_SECONDS:g} s. "
                 f"What it found is kept, so try again to go on."
             )

@@ -6,30 +6,29 @@ from typing import Annotated
 from fastapi import APIRouter, Path
 
 from plyproof.audit.listing import find_matches
-from plyproof.bot import Wishes, list_bots
-from plyproof.chain.records import Verdict
-from plyproof.chain.units import format_ether
-from plyproof.errors import InputError, Trouble
+from plyproof.bot import TermsOptions, list_bots
+from plyproof.contracts.records import DisputeVerdict
+from plyproof.errors import InconclusiveError, InputError
+from plyproof.ether import format_ether
 from plyproof.games import game_names, get_game
 from plyproof.play.lobby import local_bot
 from plyproof.web.api.fields import Body, Count, Signed, Word
 from plyproof.web.refusals import Refusal
-from plyproof.web.site import Here, Json
+from plyproof.web.site import Json, SiteDependency
 from plyproof.web.views import bot_view, deepest_bot, game_view, match_view
 
 router = APIRouter()
 
 
 @router.get("/site")
-def describe(site: Here) -> Json:
+def describe(site: SiteDependency) -> Json:
     chain, testnet, games = site.chain, site.chain.testnet, []
     for name in game_names():
         # One broken plug-in must not hide the other games.
-        with suppress(Trouble):
+        with suppress(InconclusiveError):
             games.append(game_view(get_game(name)))
-    kind = "Embedded chain" if chain.embedded else "Development node" if chain.local else None
     return {
-        "name": kind or (testnet.name.replace("-", " ").title() if testnet else "Unknown chain"),
+        "name": chain.traits.title,
         "chain_id": chain.node.chain_id,
         "embedded": chain.embedded,
         "local": chain.local,
@@ -43,7 +42,7 @@ def describe(site: Here) -> Json:
 
 
 @router.get("/bots")
-def bots(site: Here) -> Json:
+def bots(site: SiteDependency) -> Json:
     return {"bots": [bot_view(site.chain, it.bot) | {"results": it.results} for it in list_bots(site.chain)]}
 
 
@@ -55,25 +54,29 @@ class NewBot(Body):
 
 
 @router.post("/bots")
-def provide_bot(site: Here, body: NewBot) -> Json:
+def provide_bot(site: SiteDependency, body: NewBot) -> Json:
     """The embedded chain's bot with these terms, registered now if there is none."""
-    if not site.chain.embedded:
+    if not site.chain.traits.holds_all_keys:
         raise Refusal(403, "On this chain the site holds no key. Use `plyproof bot register`.")
     game = get_game(body.game)
     if body.depth is not None and not 1 <= body.depth <= deepest_bot(game):
         raise InputError(
             f"In the browser, the depth for {game.name} is from 1 to {deepest_bot(game)}, not {body.depth}."
         )
-    return bot_view(site.chain, local_bot(site.chain, game, Wishes(body.depth, body.extension, body.mode)))
+    return bot_view(
+        site.chain, local_bot(site.chain, game, TermsOptions(body.depth, body.extension, body.mode))
+    )
 
 
 @router.get("/account")
-def holdings(site: Here, account: Word | None = None) -> Json:
+def holdings(site: SiteDependency, account: Word | None = None) -> Json:
     chain, address = site.chain, site.account(account)
     if not chain.has_arena():
         return {"credit": None, "unfinished": [], "disputes": []}
     credit = chain.arena.credit(address)
-    disputes = [d for d in chain.arena.disputes() if d.challenger == address and d.verdict is Verdict.OPEN]
+    disputes = [
+        d for d in chain.arena.disputes() if d.challenger == address and d.verdict is DisputeVerdict.OPEN
+    ]
     unfinished = reversed(find_matches(chain, player=address, result="ongoing"))
     return {
         "credit": format_ether(credit) if credit else None,
@@ -83,17 +86,17 @@ def holdings(site: Here, account: Word | None = None) -> Json:
 
 
 @router.post("/withdrawals")
-def withdraw(site: Here, body: Signed) -> Json:
+def withdraw(site: SiteDependency, body: Signed) -> Json:
     return site.deliver(site.chain.arena.withdraw(site.account(body.account)), body.account)
 
 
 @router.get("/transactions/{tx}")
-def transaction(site: Here, tx: Annotated[str, Path(pattern=r"^0x[0-9a-fA-F]{64}$")]) -> Json:
+def transaction(site: SiteDependency, tx: Annotated[str, Path(pattern=r"^0x[0-9a-fA-F]{64}$")]) -> Json:
     node, created = site.chain.node, None
     receipt = node.receipt(tx)
     if receipt is None:
         return {"state": "pending" if node.knows([tx])[0] else "unknown"}
-    with suppress(Trouble):
+    with suppress(InconclusiveError):
         created = site.chain.arena.created_id(receipt)
     state = "mined" if receipt.succeeded else "failed"
     return {"state": state, "block": receipt.block, "gas": receipt.gas, "created": created}

@@ -7,10 +7,10 @@ from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from plyproof.analysis import TEXTBOOK, TreeNode, analyze, score_in_words, search_tree
-from plyproof.audit import Judge
 from plyproof.games import AnyGame, get_game
+from plyproof.judge import Judge
 from plyproof.web.api.fields import Count, Word
-from plyproof.web.site import Here, Json
+from plyproof.web.site import Json, SiteDependency
 
 router = APIRouter()
 
@@ -31,7 +31,7 @@ class Searched(Position):
 
 
 @router.get("/scores")
-async def scores(site: Here, request: Request, query: Annotated[Position, Query()]) -> Json:
+async def scores(site: SiteDependency, request: Request, query: Annotated[Position, Query()]) -> Json:
     """At the depth asked for, or at the deepest that is finished in time."""
 
     def work(_: Judge) -> Json:
@@ -56,7 +56,7 @@ async def scores(site: Here, request: Request, query: Annotated[Position, Query(
 
 
 @router.get("/tree")
-async def tree(site: Here, request: Request, query: Annotated[Searched, Query()]) -> Json:
+async def tree(site: SiteDependency, request: Request, query: Annotated[Searched, Query()]) -> Json:
     def work(_: Judge) -> Json:
         game, settings = get_game(query.game), replace(TEXTBOOK, algorithm=query.algorithm)
         found = search_tree(

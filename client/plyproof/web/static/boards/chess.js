@@ -149,6 +149,8 @@ function create({ viewer, onMove }) {
 
 export const chess = {
   create,
+  typed: true,
+  treeDepths: { usual: 2, deepest: 4 },
   sample: "r1bqk1nr/pppp1ppp/2n5/2b1p3/2B1P3/5N2/PPPP1PPP/RNBQK2R",
   rules:
     "The full rules. Stalemate, too little material and 100 plies with no capture or pawn move draw at " +

@@ -11,18 +11,21 @@ import { tictactoe } from "./tictactoe.js";
 
 const BOARDS = new Map(Object.entries({ chess, fingers, tictactoe }));
 
+/** A game's board. It may also state `rules`, a `sample` position, `typed` moves and `treeDepths`. */
+export const boardOf = (game) => BOARDS.get(game.family) ?? generic;
+
 export function createBoard(game, options) {
-  const kind = BOARDS.has(game.name) ? game.name : "generic";
-  return { kind, ...(BOARDS.get(kind) ?? generic).create(options) };
+  const kind = BOARDS.has(game.family) ? game.family : "generic";
+  return { kind, ...boardOf(game).create(options) };
 }
 
 /** A game's rules, for someone with a board in front of them. */
-export const rulesOf = (game) => BOARDS.get(game.name)?.rules ?? game.instructions;
+export const rulesOf = (game) => boardOf(game).rules ?? game.instructions;
 
 /** A picture of a game. */
 export function picture(game) {
   const board = createBoard(game, { viewer: 0, owner: "Your" });
-  board.show({ frame: { ...game.start, position: BOARDS.get(game.name)?.sample ?? game.start.position } });
+  board.show({ frame: { ...game.start, position: boardOf(game).sample ?? game.start.position } });
   board.element.ariaHidden = "true";
   return board.element;
 }

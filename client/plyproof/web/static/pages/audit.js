@@ -146,7 +146,7 @@ export async function auditPage({ id, query, signal, mount }) {
   const resume =
     match.turn &&
     h("a.button.small", { href: `/match/${id}` }, playerName(match) === "You" ? "Resume" : "Watch");
-  const tools = [modeBadge(match.bot), resume, exportButtons({ match: id }, game.name === "chess")];
+  const tools = [modeBadge(match.bot), resume, exportButtons({ match: id }, game.standards.includes("pgn"))];
   const focus = h("section.card.ply", { "aria-label": "This ply" }, title, detail, question);
   const side = h("div.stack", {}, verdict, focus, plies.length > 0 && card("Moves", list), disputes);
   mount(

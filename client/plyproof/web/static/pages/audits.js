@@ -96,7 +96,7 @@ export async function auditsPage({ query, signal: pageSignal, mount }) {
       total > 0 &&
         exportButtons(
           filters,
-          matches.some((match) => match.bot.game === "chess"),
+          matches.some((match) => gameNamed(match.bot.game)?.standards.includes("pgn")),
         ),
     );
     fill(

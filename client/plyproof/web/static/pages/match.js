@@ -1,5 +1,5 @@
 import { address, gameNamed, get, post, site } from "../api.js";
-import { rulesOf } from "../boards/index.js";
+import { boardOf, rulesOf } from "../boards/index.js";
 import { announce, capital, fill, h, pause } from "../dom.js";
 import { falseClaim, verdictBadge } from "../parts/claims.js";
 import { createClock } from "../parts/clock.js";
@@ -55,7 +55,7 @@ class MatchPage {
     this.status = h("section.card.status", { "aria-label": "Status" });
     this.alarms = h("div.stack");
     this.moves = h("ol.moves.scroller", { tabindex: 0, "aria-label": "Moves" });
-    this.typing = this.game.name === "chess" && this.createTyping();
+    this.typing = boardOf(this.game).typed && this.createTyping();
 
     const about = [
       h("p.quiet", {}, rulesOf(this.game)),
@@ -182,9 +182,9 @@ class MatchPage {
     return done;
   }
 
-  async act(deed, details) {
+  async act(action, details) {
     const { id, ply } = this.table;
-    const done = await transact(`/matches/${id}/deeds`, { deed, ply, ...details });
+    const done = await transact(`/matches/${id}/actions`, { action, ply, ...details });
     await this.refresh();
     return done;
   }
@@ -278,8 +278,8 @@ class MatchPage {
       title = site.embedded ? "The bot is thinking" : "Waiting for the bot";
       text = offers.includes("time") ? "Its clock has run out." : `It searches to ${bot.search}.`;
     }
-    const claim = (deed) =>
-      offers.includes(deed) && button(CLAIMS[deed], () => this.act(deed), { class: "primary" });
+    const claim = (action) =>
+      offers.includes(action) && button(CLAIMS[action], () => this.act(action), { class: "primary" });
     const unless = (able) => ({ "aria-disabled": String(!able) });
     return [
       h("h2", {}, !this.myTurn && icon("busy"), title),

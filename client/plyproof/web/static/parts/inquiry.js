@@ -1,6 +1,7 @@
 // The questions that an audit can ask about one ply.
 
-import { get } from "../api.js";
+import { gameNamed, get } from "../api.js";
+import { boardOf } from "../boards/index.js";
 import { capital, fill, h, pause } from "../dom.js";
 import { drawTree } from "./tree.js";
 import { badge, button, card, copyButton, facts, failure, field, select, upTo, waiting } from "./widgets.js";
@@ -10,7 +11,6 @@ const ALGORITHMS = [
   ["negascout", "NegaScout"],
   ["minimax", "Minimax"],
 ];
-const CHESS_TREE = { usual: 2, deepest: 4 };
 // Someone who steps through a match starts no search for the plies that they pass.
 const SETTLE = 150;
 
@@ -71,7 +71,7 @@ export function createScores(match, signal) {
 export function createTree(match, signal) {
   const answer = createAnswer(signal);
   const { game, depth } = match.bot;
-  const limits = game === "chess" ? CHESS_TREE : { usual: depth, deepest: depth };
+  const limits = boardOf(gameNamed(game)).treeDepths ?? { usual: depth, deepest: depth };
   const algorithms = select("algorithm", ALGORITHMS, "alphabeta", { onchange: load });
   const depths = select("depth", upTo(limits.deepest), limits.usual, { onchange: load });
   let position;

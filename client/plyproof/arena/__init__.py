@@ -1,0 +1,1 @@
+"""Deployed contracts: their views and calls, and matches rebuilt from their events."""

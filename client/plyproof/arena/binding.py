@@ -1,0 +1,252 @@
+"""The arena contract: its views as records, and its transactions as calls for any signer to send."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+from plyproof.arena.history import terms_hash
+from plyproof.contracts.abi import members
+from plyproof.contracts.records import (
+    Attack,
+    Bot,
+    Counts,
+    Dispute,
+    DisputeVerdict,
+    Ending,
+    Match,
+    Mode,
+    Proof,
+    Status,
+    Terms,
+)
+from plyproof.contracts.releases import Release, arena_releases
+from plyproof.errors import InconclusiveError, InputError, OutOfGas, Reverted
+from plyproof.rpc.node import BlockTag, Call, Node, Receipt
+from plyproof.units import ZERO_ADDRESS, checksummed
+
+T = TypeVar("T")
+
+PAGE = 500
+_MAX_ID = 2**32 - 1
+
+
+class Arena:
+    """A deployed arena, spoken to by the ABI of its own release: by default, the newest."""
+
+    def __init__(self, node: Node, address: str, release: Release | None = None) -> None:
+        self.node, self.address = node, address
+        self.release = release or arena_releases()[-1]
+        self.functions = members(self.release.artifact.abi, "function")
+        self.events = members(self.release.artifact.abi, "event")
+        self._page = PAGE
+
+    def counts(self, block: BlockTag = "latest") -> Counts:
+        return Counts(*self._view(block, "counts"))
+
+    @cached_property
+    def deployment_block(self) -> int:
+        return self.counts().deployment_block
+
+    def credit(self, account: str) -> int:
+        return int(self._view("latest", "credit", account)[0])
+
+    def bots(self, block: BlockTag = "latest") -> list[Bot]:
+        return self._numbered("bots", _bot, 1, self.counts(block).bots, block)
+
+    def bot(self, bot_id: int, block: BlockTag = "latest") -> Bot:
+        return self._one("bot", _bot, bot_id, block)
+
+    def disputes(self, first: int = 1, block: BlockTag = "latest") -> list[Dispute]:
+        return self._numbered("disputes", _dispute, first, self.counts(block).disputes, block)
+
+    def dispute(self, dispute_id: int, block: BlockTag = "latest") -> Dispute:
+        return self._one("dispute", _dispute, dispute_id, block)
+
+    def matches(
+        self,
+        bot_id: int | None = None,
+        player: str | None = None,
+        first: int = 1,
+        last: int | None = None,
+        block: BlockTag = "latest",
+    ) -> list[Match]:
+        """The matches from id `first` to `last`, of this bot and this player where they are given."""
+
+        def fetch(ids: Sequence[int]) -> Any:
+            return self._view(block, "matches", ids[0], len(ids), bot_id or 0, player or ZERO_ADDRESS)[0]
+
+        ids = range(first, (self.counts(block).matches if last is None else last) + 1)
+        return [_match(*row) for row in self._paged(ids, fetch)]
+
+    def matches_by_id(self, ids: Sequence[int], block: BlockTag = "latest") -> list[Match]:
+        try:
+            unknown = next((match_id for match_id in ids if not 0 < match_id <= _MAX_ID), None)
+            if unknown is None:
+                rows = self._paged(ids, lambda page: self._view(block, "matchesById", list(page))[0])
+                return [_match(*row) for row in rows]
+        except Reverted as revert:
+            if revert.name != "UnknownMatch":
+                raise
+            (unknown,) = revert.values
+        raise InputError(f"There is no match {unknown} in this arena.")
+
+    def match(self, match_id: int, block: BlockTag = "latest") -> Match:
+        return self.matches_by_id([match_id], block)[0]
+
+    def created_id(self, receipt: Receipt) -> int:
+        """The id of the bot, match or dispute that a transaction created."""
+        topics = {self.events[name].topic for name in ("BotRegistered", "MatchOpened", "DisputeOpened")}
+        for log in receipt.logs:
+            if log["address"].lower() == self.address.lower() and log["topics"][0] in topics:
+                return int(log["topics"][1], 16)
+        raise InconclusiveError(f"The transaction {receipt.tx} created nothing in this arena.")
+
+    def register(self, terms: Terms) -> Call:
+        data = self.functions["register"].encode(terms)
+        return Call(self.address, data, "registering the bot", terms.bond, f"{self.address} {data.hex()}")
+
+    def set_paused(self, bot: Bot, paused: bool) -> Call:
+        return self._call(f"{'pausing' if paused else 'resuming'} bot {bot.id}", "setPaused", bot.id, paused)
+
+    def retire(self, bot: Bot) -> Call:
+        return self._call(f"retiring bot {bot.id}", "retire", bot.id)
+
+    def release_bond(self, bot: Bot) -> Call:
+        return self._call(f"releasing the bond of bot {bot.id}", "releaseBond", bot.id)
+
+    def withdraw(self, to: str) -> Call:
+        return self._call("the withdrawal", "withdraw", to)
+
+    def open(self, bot: Bot, bot_first: bool) -> Call:
+        return self._call("opening a match", "open", bot.id, terms_hash(bot), bot_first, value=bot.terms.fee)
+
+    def open_and_play(self, bot: Bot, move: int) -> Call:
+        return self._call(
+            "opening a match", "openAndPlay", bot.id, terms_hash(bot), move, value=bot.terms.fee
+        )
+
+    def opponent_in(self, call: Call) -> int | None:
+        """The id of the bot against which a call opens a match here, if it does."""
+        for function in (self.functions["open"], self.functions["openAndPlay"]):
+            if call.to == self.address and call.data.startswith(function.selector):
+                bot_id: int = function.arguments(call.data)[0]
+                return bot_id
+        return None
+
+    def play(self, match: Match, move: int) -> Call:
+        return self._answer(match, "the player's move", "play", move)
+
+    def claim(self, match: Match, move: int, score: int, hints: int = 0) -> Call:
+        return self._answer(match, "the bot's move", "claim", move, score, hints)
+
+    def resign(self, match: Match) -> Call:
+        return self._answer(match, "the resignation", "resign")
+
+    def claim_time(self, match: Match) -> Call:
+        return self._answer(match, "the claim on time", "claimTime")
+
+    def claim_repetition(self, match: Match, first: Proof, second: Proof) -> Call:
+        return self._answer(match, "the claim of repetition", "claimRepetition", first, second)
+
+    def award(self, match: Match) -> Call:
+        return self._answer(match, "the award to the player", "award")
+
+    def challenge(self, bot: Bot, match: Match, proof: Proof, attack: Attack, better: int) -> Call:
+        data = self.functions["challenge"].encode(match.id, proof, attack, better)
+        key = f"challenge {proof.previous.hex()}"
+        return Call(self.address, data, f"the challenge in match {match.id}", bot.terms.stake, key)
+
+    def argue(self, dispute: Dispute, move: int | None) -> Call:
+        """A move in the line, or with None the stop that ends it."""
+        if move is None:
+            return self._answer(dispute, "the stop", "stop", action="argue")
+        return self._answer(dispute, "the move", "argue", move)
+
+    def expire(self, dispute: Dispute) -> Call:
+        return self._answer(dispute, "the claim on time", "expire")
+
+    @staticmethod
+    def idempotency_key(function: str, subject: Match | Dispute) -> str:
+        """For a call that answers a history hash, which is unique to its arena and subject."""
+        return f"{function} {subject.history.hex()}"
+
+    deed = idempotency_key
+    """Its name in 0.1.0."""
+
+    def _answer(self, subject: Match | Dispute, what: str, name: str, *rest: Any, action: str = "") -> Call:
+        data = self.functions[name].encode(subject.id, subject.history, *rest)
+        what = f"{what} in {type(subject).__name__.lower()} {subject.id}"
+        return Call(self.address, data, what, 0, self.idempotency_key(action or name, subject))
+
+    def _call(self, what: str, name: str, *arguments: Any, value: int = 0) -> Call:
+        return Call(self.address, self.functions[name].encode(*arguments), what, value)
+
+    def _view(self, block: BlockTag, name: str, *arguments: Any) -> tuple[Any, ...]:
+        return self.functions[name].decode(self.node.call(self._call(name, name, *arguments), block))
+
+    def _one(self, kind: str, build: Callable[..., T], number: int, block: BlockTag) -> T:
+        found = self._numbered(f"{kind}s", build, number, number, block) if 0 < number <= _MAX_ID else []
+        if not found:
+            raise InputError(f"There is no {kind} {number} in this arena.")
+        return found[0]
+
+    def _numbered(
+        self, view: str, build: Callable[..., T], first: int, last: int, block: BlockTag
+    ) -> list[T]:
+        rows = self._paged(range(first, last + 1), lambda ids: self._view(block, view, ids[0], len(ids))[0])
+        return [build(number, *row) for number, row in enumerate(rows, first)]
+
+    def _paged(self, ids: Sequence[int], fetch: Callable[[Sequence[int]], Any]) -> Iterator[Any]:
+        done = 0
+        while done < len(ids):
+            page = ids[done : done + self._page]
+            try:
+                yield from fetch(page)
+                done += len(page)
+            except OutOfGas:
+                if len(page) == 1:
+                    raise
+                self._page = len(page) // 2
+
+
+def _bot(bot_id: int, *row: Any) -> Bot:
+    game, depth, extension, mode, status, move_clock, retired_at, operator = row[:8]
+    fee, bond, stake, window, dispute_clock, open_disputes = row[8:]
+    terms = Terms(
+        checksummed(game), depth, extension, Mode(mode), move_clock, fee, bond, stake, window, dispute_clock
+    )
+    return Bot(bot_id, checksummed(operator), terms, Status(status), retired_at, open_disputes)
+
+
+def _match(*row: Any) -> Match:
+    match_id, bot_id, player, bot_first, ply, ending, position, history, moved_at, last_block = row
+    return Match(
+        id=match_id,
+        bot_id=bot_id,
+        player=checksummed(player),
+        bot_first=bot_first,
+        ply=ply,
+        ending=Ending(ending),
+        position=position,
+        history=history,
+        moved_at=moved_at,
+        last_block=last_block,
+    )
+
+
+def _dispute(dispute_id: int, *row: Any) -> Dispute:
+    challenger, match_id, last_block, ply, step, history, deadline, score, attack, verdict, position = row
+    return Dispute(
+        id=dispute_id,
+        challenger=checksummed(challenger),
+        match_id=match_id,
+        last_block=last_block,
+        ply=ply,
+        step=step,
+        history=history,
+        deadline=deadline,
+        score=score,
+        attack=Attack(attack),
+        verdict=DisputeVerdict(verdict),
+        position=position,
+    )

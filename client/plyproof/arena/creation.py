@@ -1,0 +1,68 @@
+"""Checking the transaction that deployed a contract."""
+
+from dataclasses import dataclass
+
+from eth_typing import HexAddress, HexStr
+from web3.types import Nonce
+from web3.utils.address import get_create_address
+
+from plyproof.contracts.releases import Release
+from plyproof.errors import UnknownCode
+from plyproof.rpc.node import Node, data, quantity
+from plyproof.rpc.transport import RpcError, attempts
+
+_MOST_LAG = 16
+"""Blocks by which one of a provider's nodes may trail another."""
+
+
+def created_address(deployer: str, nonce: int) -> str:
+    return get_create_address(HexAddress(HexStr(deployer)), Nonce(nonce))
+
+
+@dataclass(frozen=True)
+class Creation:
+    deployer: str
+    nonce: int
+    constructor: bytes
+
+
+def checked_creation(node: Node, address: str, block: int, release: Release) -> Creation | None:
+    """The transaction that deployed `address` with the release's constructor. None if the node cannot tell.
+
+    Another constructor could leave the same code behind with planted storage, such as credits. `block` is
+    from that storage too, so a block without the transaction is as bad as the wrong constructor.
+    """
+    for last in attempts(3):
+        creations = _creations_in(node, block)
+        if creations and address in creations:
+            if release.has(creations[address].constructor, "bytecode"):
+                return creations[address]
+            break
+        if not _has_own_numbers(node):
+            return None
+        if last and creations is None and block <= node.head().number + _MOST_LAG:
+            return None
+    raise UnknownCode(f"The arena at {address} was set up by unknown code, so its storage may be forged.")
+
+
+def _has_own_numbers(node: Node) -> bool:
+    try:
+        return node.has_own_numbers
+    except RpcError:
+        return False
+
+
+def _creations_in(node: Node, block: int) -> dict[str, Creation] | None:
+    """The contracts that a block's transactions deployed, by address. None if the node lacks the block."""
+
+    def read(fields: dict[str, list[dict[str, str]]] | None) -> dict[str, Creation] | None:
+        if fields is None:
+            return None
+        sent = [tx for tx in fields["transactions"] if not tx.get("to") and "nonce" in tx]
+        made = [Creation(tx["from"], quantity(tx["nonce"]), data(tx["input"])) for tx in sent]
+        return {created_address(creation.deployer, creation.nonce): creation for creation in made}
+
+    try:
+        return node.ask(read, "eth_getBlockByNumber", hex(block), True)
+    except RpcError:
+        return None

@@ -1,0 +1,120 @@
+"""The contract's hashes, and a match or dispute replayed and held against them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from eth_hash.auto import keccak
+
+from plyproof.contracts.records import Bot, Dispute, Match, Proof, Step
+from plyproof.errors import HistoryError, InputError
+from plyproof.games import AnyGame
+
+HASH_BYTES = 24
+
+
+class BrokenHistory(HistoryError):
+    """The moves that were given are not the ones that the stored hash commits to."""
+
+
+def _hash(*values: int | str | bytes) -> bytes:
+    """keccak256(abi.encode(...)) of numbers, addresses and fixed-size bytes."""
+    numbers = (int(value, 16) if isinstance(value, str) else value for value in values)
+    words = (n.ljust(32, b"\0") if isinstance(n, bytes) else (n % 2**256).to_bytes(32) for n in numbers)
+    return keccak(b"".join(words))
+
+
+@lru_cache(maxsize=256)
+def terms_hash(bot: Bot) -> bytes:
+    return _hash(bot.operator, *bot.terms)
+
+
+@lru_cache(maxsize=2**15)
+def link(position: int, move: int, score: int) -> bytes:
+    return _hash(position, move, score)
+
+
+def extend(history: bytes, next_link: bytes) -> bytes:
+    return keccak(history.ljust(32, b"\0") + next_link)[:HASH_BYTES]
+
+
+class Ply(NamedTuple):
+    number: int
+    position: Any
+    """The position that the move was played from."""
+    move: Any
+    step: Step
+    previous: bytes
+    link: bytes
+
+
+@dataclass(frozen=True)
+class Replay:
+    """Moves that have been replayed by the rules and found to lead to the stored hash and position."""
+
+    game: AnyGame
+    plies: list[Ply]
+    position: Any
+
+    @property
+    def steps(self) -> list[Step]:
+        return [ply.step for ply in self.plies]
+
+    def claims(self, match: Match) -> list[Ply]:
+        """The bot's plies."""
+        return self.plies[0 if match.bot_first else 1 :: 2]
+
+    def proof(self, number: int) -> Proof:
+        ply = self.plies[number - 1]
+        later = [later.link for later in self.plies[number:]]
+        return Proof(
+            ply.previous, self.game.pack_position(ply.position), ply.step.move, ply.step.score, later
+        )
+
+    def seen(self) -> Counter[int]:
+        """How often each position has stood, by repetition key."""
+        keys = map(self.game.repetition_key, [*(ply.position for ply in self.plies), self.position])
+        return Counter(key for key in keys if key)
+
+    def repetition(self) -> tuple[Proof, Proof] | None:
+        """The proofs that the current position stands for the third time, if it does."""
+        key = self.game.repetition_key(self.position)
+        before = [ply.number for ply in self.plies if key and self.game.repetition_key(ply.position) == key]
+        return (self.proof(before[-2]), self.proof(before[-1])) if len(before) >= 2 else None
+
+    def proved_repetition(self) -> tuple[Proof, Proof]:
+        proofs = self.repetition()
+        if proofs is None:
+            raise InputError("This position has not stood three times.")
+        return proofs
+
+
+def replay_match(
+    game: AnyGame, chain_id: int, arena: str, bot: Bot, match: Match, steps: Sequence[Step]
+) -> Replay:
+    seed = _hash(chain_id, arena, match.id, match.player, bot.id, terms_hash(bot), match.bot_first)
+    return _replay(game, game.start, seed, steps, match, match.ply)
+
+
+def replay_dispute(game: AnyGame, claim: Ply, dispute: Dispute, steps: Sequence[Step]) -> Replay:
+    seed = _hash(claim.previous, claim.link, dispute.id, dispute.challenger, dispute.attack)
+    return _replay(game, claim.position, seed, steps, dispute, dispute.step)
+
+
+def _replay(
+    game: AnyGame, position: Any, seed: bytes, steps: Sequence[Step], stored: Match | Dispute, length: int
+) -> Replay:
+    name = f"{type(stored).__name__.lower()} {stored.id}"
+    history, plies = seed[:HASH_BYTES], []
+    for number, step in enumerate(steps, 1):
+        move = game.unpack_move(position, step.move)
+        if move is None:
+            raise BrokenHistory(f"Move {number} of {name} is illegal, so it is not the ledger's.")
+        next_link = link(game.pack_position(position), step.move, step.score)
+        plies.append(Ply(number, position, move, step, history, next_link))
+        history, position = extend(history, next_link), game.play(position, move)
+    if (len(plies), history, game.pack_position(position)) != (length, stored.history, stored.position):
+        raise BrokenHistory(f"The moves of {name} do not lead to its stored history hash and position.")
+    return Replay(game, plies, position)

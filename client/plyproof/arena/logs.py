@@ -1,0 +1,174 @@
+"""Fetching the moves of matches and disputes through nodes that cap, lag and prune.
+
+The arena stores the block of a last move, and each event names the block of the move before. The reader
+walks those pointers backwards, so its requests grow with the number of moves and not with the chain.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from plyproof.arena.binding import Arena
+from plyproof.contracts.records import Step
+from plyproof.errors import InconclusiveError
+from plyproof.rpc.transport import RpcError, attempts
+
+FIRST_SPAN = 2048
+SCAN_REQUESTS = 1000
+"""The most requests spent searching the chain when the pointers lead nowhere."""
+_PROBE_AFTER = 8
+_WALKS = 5
+
+
+@dataclass
+class Trail:
+    """The moves of one match or dispute that are still to be found, from the last one backwards."""
+
+    id: int
+    number: int
+    """The latest move that is missing."""
+    block: int
+    """Where the pointers say that it is."""
+    known: Sequence[Step] = ()
+    """The first moves, which need no fetching."""
+    found: list[Step] = field(default_factory=list)
+    refusal: str | None = None
+    searched_to: int | None = None
+    """The lowest block that was searched, where the pointers lead nowhere."""
+
+    @property
+    def complete(self) -> bool:
+        return self.number <= len(self.known)
+
+    @property
+    def steps(self) -> list[Step]:
+        return [*self.known, *reversed(self.found)]
+
+    @property
+    def lowest_block(self) -> int:
+        """No missing move is in an earlier block."""
+        if self.number == len(self.known) + 1:
+            return self.block
+        return min(self.known[-1].block, self.block) if self.known else 0
+
+
+class LogReader:
+    def __init__(self, arena: Arena) -> None:
+        self._arena = arena
+        self._span = FIRST_SPAN
+        self._refused_span: int | None = None
+        self._successes = 0
+        self._pointers_work: bool | None = None
+
+    def follow(self, event: str, trails: Sequence[Trail]) -> None:
+        """Complete the trails as far as the node allows. `event` is "Moved" or "DisputeMoved"."""
+        for last in attempts(_WALKS):
+            trails = [trail for trail in trails if not trail.complete]
+            if self._pointers_work is not False:
+                # A node may cut a long answer short without a word, so the last walk goes block by block.
+                self._walk(event, trails, narrow=last)
+            if all(trail.complete for trail in trails):
+                return
+            if not self._trusts_pointers():
+                self._scan(event, trails)
+                return
+
+    def _trusts_pointers(self) -> bool:
+        if self._pointers_work is None:
+            try:
+                self._pointers_work = self._arena.node.has_own_numbers
+            except InconclusiveError:
+                return False
+            if not self._pointers_work:
+                # What was refused may only have been blocks that this chain does not have.
+                self._span, self._refused_span = FIRST_SPAN, None
+        return self._pointers_work
+
+    def _walk(self, event: str, trails: Sequence[Trail], *, narrow: bool) -> None:
+        while trails:
+            last = max(trail.block for trail in trails)
+            lowest = max(min(trail.lowest_block for trail in trails), self._arena.deployment_block)
+            first = last if narrow else min(max(last - self._span + 1, lowest), last)
+            group = [trail for trail in trails if trail.block >= first]
+            if self._fetch(event, group, first, last):
+                # A trail that still points into this range has gone cold.
+                trails = [trail for trail in trails if not trail.complete and trail.block < first]
+
+    def _scan(self, event: str, trails: Sequence[Trail]) -> None:
+        """Search back from the head: on Arbitrum, a contract's block numbers are another chain's."""
+        last = self._arena.node.head().number
+        for trail in trails:
+            trail.searched_to = last
+        for _ in range(SCAN_REQUESTS):
+            trails = [trail for trail in trails if not trail.complete]
+            if not trails or last < 0:
+                return
+            first = max(last - self._span + 1, 0)
+            if self._fetch(event, trails, first, last):
+                if any(trail.refusal for trail in trails):
+                    return
+                last = first - 1
+                for trail in trails:
+                    trail.searched_to = first
+
+    def _fetch(self, event: str, trails: Sequence[Trail], first: int, last: int) -> bool:
+        """Advance the trails through a range of blocks. False means: ask again for fewer blocks."""
+        query = {
+            "address": self._arena.address,
+            "fromBlock": hex(first),
+            "toBlock": hex(last),
+            "topics": [self._arena.events[event].topic, [f"{trail.id:#066x}" for trail in trails]],
+        }
+        try:
+            events = self._arena.node.ask(_decode, "eth_getLogs", query)
+        except RpcError as error:
+            # Providers word their caps in many ways, so any refusal is taken as "too much".
+            if first < last:
+                self._refused_span, self._successes = last - first + 1, 0
+                self._span = self._refused_span // 2
+                return False
+            for trail in trails:
+                trail.refusal = error.message
+            if len(trails) > 1:
+                self._fetch_halves(event, trails, last)
+            return True
+        self._grow(last - first + 1)
+        for trail in trails:
+            trail.refusal = None
+            while not trail.complete and (trail.id, trail.number) in events:
+                step, previous_block = events[trail.id, trail.number]
+                trail.found.append(step)
+                trail.number, trail.block = trail.number - 1, previous_block
+        return True
+
+    def _fetch_halves(self, event: str, trails: Sequence[Trail], block: int) -> None:
+        """One block holds too many results. If even one trail's are refused, the cause is another."""
+        self._fetch(event, trails[:1], block, block)
+        if trails[0].refusal is None:
+            middle = len(trails) // 2 + 1
+            for half in filter(None, (trails[1:middle], trails[middle:])):
+                self._fetch(event, half, block, block)
+
+    def _grow(self, span: int) -> None:
+        self._successes += 1
+        if self._successes >= _PROBE_AFTER:
+            self._refused_span = None
+        if span == self._span and (self._refused_span is None or 2 * span < self._refused_span):
+            self._span *= 2
+
+
+def _decode(logs: list[dict[str, Any]] | None) -> dict[tuple[int, int], tuple[Step, int]]:
+    """Events by id and move number. Their data is: number, move, a match's score, previous block.
+
+    The words are sliced out directly, since a general ABI decoder would be most of an audit's time.
+    """
+    events = {}
+    for log in logs or ():
+        if log.get("removed"):
+            continue
+        words = log["data"]
+        score = int.from_bytes(bytes.fromhex(words[190:194]), signed=True) if len(words) > 194 else 0
+        tx = "0x" + bytes.fromhex(log["transactionHash"][2:]).hex()
+        step = Step(int(words[66:130], 16), score, int(log["blockNumber"], 16), tx)
+        events[int(log["topics"][1], 16), int(words[2:66], 16)] = step, int(words[-64:], 16)
+    return events

@@ -1,0 +1,108 @@
+"""Writing an audit to a file: JSON that can be judged again, CSV for a spreadsheet, or PGN for chess."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from plyproof.audit.document import json_lines, match_json
+from plyproof.audit.export_reader import EXPORT_LIMIT
+from plyproof.audit.reports import Audit, MatchReport
+from plyproof.audit.words import move_in_words
+from plyproof.errors import InputError
+from plyproof.files import write_text
+from plyproof.games import AnyGame
+from plyproof.games.base import standards_of
+from plyproof.units import format_time
+
+_MATCH_COLUMNS = ("game", "bot", "player", "depth", "extension", "result")
+_MOVE_COLUMNS = (
+    *("ply", "by", "position", "move", "claimed", "score", "value", "better"),
+    *("verdict", "checked_by", "proof", "mistake", "block", "tx"),
+)
+
+
+def check_export_path(path: Path) -> None:
+    """Refuse a file that cannot be written, before the audit's work is done."""
+    if path.suffix.lower()[1:] not in FORMATS:
+        raise InputError(f"An export's name ends in .json, .csv or .pgn, and {path} does not.")
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+
+
+def write_export(audit: Audit, path: Path) -> None:
+    """The file's ending chooses the format."""
+    check_export_path(path)
+    write_text(path, FORMATS[path.suffix.lower()[1:]](audit))
+
+
+def _json(audit: Audit) -> Iterator[str]:
+    size = 0
+    for piece in json_lines(audit):
+        size += len(piece)
+        if size > EXPORT_LIMIT:
+            raise InputError(
+                f"The export would pass the limit of {EXPORT_LIMIT:,} bytes. Export by bot, player or match."
+            )
+        yield piece
+
+
+def _csv(audit: Audit) -> Iterator[str]:
+    """A row for each move, and one for a match that has none."""
+    yield _csv_row(["match", *_MATCH_COLUMNS, *_MOVE_COLUMNS, "problems"])
+    for match in map(match_json, audit.matches):
+        for move in match["moves"] or [{}]:
+            cells = [*(match[name] for name in _MATCH_COLUMNS), *map(move.get, _MOVE_COLUMNS)]
+            yield _csv_row([match["id"], *cells, match["problems"]])
+
+
+def _csv_row(cells: list[object]) -> str:
+    row = io.StringIO()
+    csv.writer(row).writerow(map(_cell, cells))
+    return row.getvalue()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, list | tuple):
+        value = " ".join(value)
+    # A spreadsheet would run such text as a formula.
+    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
+
+
+def _pgn(audit: Audit) -> Iterator[str]:
+    games = [report for report in audit.matches if report.position and _has_pgn(report.game)]
+    if not games:
+        raise InputError("PGN holds only chess, and this audit has no chess match. Export to .json or .csv.")
+    for report in games:
+        yield _pgn_game(audit, report) + "\n"
+
+
+def _has_pgn(game: AnyGame | None) -> bool:
+    return game is not None and "pgn" in standards_of(game)
+
+
+def _pgn_game(audit: Audit, report: MatchReport) -> str:
+    from plyproof.games.chess.pgn import to_pgn
+
+    match, terms = report.match, report.bot.terms
+    names = {"bot": f"Bot {match.bot_id} (depth {terms.depth}, extension {terms.extension})"}
+    names["player"] = match.player
+    white, black = ("bot", "player") if match.bot_first else ("player", "bot")
+    headers = {
+        "Event": f"plyproof match {match.id}",
+        "Site": f"Chain {audit.origin.chain_id}, arena {audit.origin.arena}",
+        "Date": format_time(match.moved_at)[:10].replace("-", "."),
+        "White": names[white],
+        "Black": names[black],
+        "Result": {white: "1-0", black: "0-1", "draw": "1/2-1/2", "ongoing": "*"}[report.ending.result],
+        "Ending": report.ending.words,
+    }
+    comments = (move_in_words(report, move) for move in report.moves)
+    moves = [
+        (move.move, f"{c.score}; {c.verdict}".strip("; "))
+        for move, c in zip(report.moves, comments, strict=True)
+    ]
+    return to_pgn(headers, moves)
+
+
+FORMATS: dict[str, Callable[[Audit], Iterable[str]]] = {"json": _json, "csv": _csv, "pgn": _pgn}

@@ -1,0 +1,125 @@
+"""Auditing an arena, or an export of one."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+from plyproof.audit.contract_checks import ContractChecks
+from plyproof.audit.evidence import Case, Origin
+from plyproof.audit.export_reader import Export, read_export
+from plyproof.audit.ledger import Given, Ledger
+from plyproof.audit.report_builder import ReportBuilder
+from plyproof.audit.reports import Audit, MatchReport
+from plyproof.chain import Connection
+from plyproof.errors import InconclusiveError, InputError
+from plyproof.judge import Judge
+from plyproof.units import ZERO_ADDRESS, parse_address
+
+Progress = Callable[[int, int], None]
+"""Takes the plies judged so far, and their total."""
+
+_REORGS = 3
+
+
+def audit(
+    chain: Connection,
+    matches: Sequence[int] = (),
+    *,
+    bot: int | None = None,
+    player: str | None = None,
+    cached: bool = True,
+    judge: Judge | None = None,
+    progress: Progress | None = None,
+) -> Audit:
+    """Rebuild and judge the named matches, or all of them, narrowed to one bot and one player if given."""
+    address, judge = None if player is None else parse_address(player), judge or Judge()
+    if chain.traits.holds_all_keys and not (chain.has_arena() or matches or bot is not None):
+        head = chain.node.head()
+        return Audit(
+            Origin(chain.node.chain_id, ZERO_ADDRESS, head.number, head.hash, head.timestamp), [], []
+        )
+    return _at_one_block(chain, partial(Ledger, chain, matches, bot, address, cached=cached), judge, progress)
+
+
+def audit_export(
+    export: Path | Export,
+    chain: Connection | None = None,
+    *,
+    judge: Judge | None = None,
+    progress: Progress | None = None,
+) -> Audit:
+    """Judge an export afresh. With a chain, also prove it against the hashes that the arena stores."""
+    export, judge = read_export(export) if isinstance(export, Path) else export, judge or Judge()
+    if chain is None:
+        total = sum(case.match.ply for case in export.cases)
+        reports = _assess([export.cases], total, export.origin.timestamp, judge, None, progress)
+        note = "No node was asked, so this shows that the export is consistent, not that a chain holds it."
+        result = Audit(export.origin, reports, [note], on_ledger=False)
+    elif export.cases:
+        result = _prove(export, chain, judge, progress)
+    else:
+        result = Audit(export.origin, [], [])
+    for report in result.matches:
+        report.problems.extend(export.differences(report))
+    return result
+
+
+def _prove(export: Export, chain: Connection, judge: Judge, progress: Progress | None) -> Audit:
+    origin = export.origin
+    if chain.node.chain_id != origin.chain_id:
+        raise InputError(f"The export is from chain id {origin.chain_id}, but this is {chain}.")
+    if chain.named_arena() not in (None, origin.arena):
+        raise InputError(f"The export is from the arena {origin.arena}, not {chain.named_arena()}.")
+    chain = chain.at(origin.arena)
+    ids = [case.match.id for case in export.cases]
+    if max(ids) > chain.arena.counts().matches:
+        raise InconclusiveError(f"The export holds a match {max(ids)}, and the arena on {chain} has none.")
+    given: Given = {
+        "match": {case.match.id: case.replay.steps for case in export.cases if case.replay},
+        "dispute": {d.id: line.steps for case in export.cases for d, line in case.disputes if line},
+    }
+    # The export's blocks and transactions are not proved, so they stay out of the cache.
+    return _at_one_block(chain, partial(Ledger, chain, ids, None, None, cached=False), judge, progress, given)
+
+
+def _at_one_block(
+    chain: Connection,
+    read: Callable[[], Ledger],
+    judge: Judge,
+    progress: Progress | None,
+    given: Given | None = None,
+) -> Audit:
+    for _ in range(_REORGS):
+        ledger = read()
+        contract = ContractChecks(chain.node, ledger.cache, judge)
+        total = sum(match.ply for match in ledger.matches)
+        reports = _assess(ledger.chunks(given), total, ledger.origin.timestamp, judge, contract, progress)
+        # A node that lags has no such block yet, which is no sign of a reorg.
+        now = chain.node.block(ledger.head.number)
+        if now is None or now.hash == ledger.head.hash:
+            return Audit(ledger.origin, reports, ledger.notes)
+    raise InconclusiveError(f"The chain was reorganised during each of {_REORGS} audits. Try again later.")
+
+
+def _assess(
+    chunks: Iterable[list[Case]],
+    total: int,
+    now: int,
+    judge: Judge,
+    contract: ContractChecks | None,
+    progress: Progress | None,
+) -> list[MatchReport]:
+    builder, done, reports = ReportBuilder(judge, contract), count(1), []
+
+    def on_move() -> None:
+        if progress:
+            progress(next(done), total)
+
+    if progress:
+        progress(0, total)
+    for cases in chunks:
+        if contract:
+            contract.prepare(cases)
+        reports += [builder.report(case, now, on_move) for case in cases]
+    return reports

@@ -1,0 +1,144 @@
+"""What an operator does by hand: register, pause and retire."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from plyproof.analysis import as_game
+from plyproof.bot.terms import (
+    TermsOptions,
+    bond_warnings,
+    choose_search,
+    fee_warnings,
+    propose,
+    terms_in_words,
+)
+from plyproof.chain import Connection
+from plyproof.contracts.records import Bot, Ending, Status, Terms
+from plyproof.deploy import game_contract
+from plyproof.errors import Declined, InputError
+from plyproof.ether import format_ether
+from plyproof.games import AnyGame
+from plyproof.reporting import Confirm, Report, agree, counted, silent
+from plyproof.rpc.transport import caught_up
+from plyproof.tx.fees import read_market
+from plyproof.units import format_time
+
+
+def register(
+    chain: Connection,
+    game: str | AnyGame,
+    options: TermsOptions | None = None,
+    *,
+    confirm: Confirm = agree,
+    report: Report = silent,
+    wishes: TermsOptions | None = None,
+) -> Bot:
+    """Register a bot. Terms that `options` leaves open are proposed from the present gas price.
+
+    `wishes` is the name that `options` had in 0.1.0.
+    """
+    rules, options = as_game(game), options or wishes or TermsOptions()
+    choose_search(rules, options)
+    contract = game_contract(chain, rules, report)
+    price = read_market(chain.node).price
+    if chain.local and options.fee is None:
+        options = replace(options, fee=0)
+    terms = propose(contract, options, price)
+    for line in terms_in_words(terms):
+        report(line)
+    for line in [
+        *(() if chain.local else fee_warnings(contract, terms, price)),
+        *bond_warnings(terms, price),
+    ]:
+        report(f"Warning: {line}")
+    if terms.bond:
+        report(
+            "Keep `plyproof bot run` online and funded while any claim can be challenged, or lose the bond."
+        )
+    if twins := [str(bot.id) for bot in own_bots(chain) if bot.live and bot.terms.search == terms.search]:
+        report(f"Warning: This account already has such a bot: {', '.join(twins)}.")
+    _refuse_a_second(chain, terms)
+    deposit = f", and lock {format_ether(terms.bond)}" if terms.bond else ""
+    if not confirm(f"Register these terms, which never change{deposit}?"):
+        raise Declined
+    return register_terms(chain, terms)
+
+
+def _refuse_a_second(chain: Connection, terms: Terms) -> None:
+    """Proposals follow the gas price, so a rerun after an interruption would lock a second bond."""
+    sender, call = chain.sender("operator"), chain.arena.register(terms)
+    for entry in sender.in_pool():
+        if entry.call.what == call.what and entry.call.data != call.data:
+            sender.poll()
+            raise InputError(
+                f"An earlier registration ({entry.hashes[-1]}) is on its way, so nothing was sent. "
+                f"`plyproof bot list` will show its bot."
+            )
+
+
+def register_terms(chain: Connection, terms: Terms) -> Bot:
+    sender, call = chain.sender("operator"), chain.arena.register(terms)
+    bot_id = chain.arena.created_id(sender.send(call))
+    sender.forget(call)
+    return caught_up(lambda: chain.arena.bot(bot_id))
+
+
+def own_bots(chain: Connection, ids: Sequence[int] = ()) -> list[Bot]:
+    """The named bots, which must be this account's, or else all that are."""
+    operator = chain.sender("operator").address
+    if not ids:
+        return [bot for bot in chain.arena.bots() if bot.operator == operator]
+    bots = [chain.arena.bot(bot_id) for bot_id in dict.fromkeys(ids)]
+    for bot in bots:
+        if bot.operator != operator:
+            raise InputError(f"Bot {bot.id} is operated by {bot.operator}, and this account is {operator}.")
+    return bots
+
+
+def set_paused(chain: Connection, bot_id: int | None, paused: bool) -> Bot:
+    """Stop or restart a bot's taking new matches. With no id, it is the account's only live bot."""
+    bot = _live_bot(chain, bot_id)
+    pause_marker(chain, bot).unlink(missing_ok=True)
+    if (bot.status is Status.PAUSED) != paused:
+        chain.sender("operator").send(chain.arena.set_paused(bot, paused))
+    return chain.arena.bot(bot.id)
+
+
+def retire(
+    chain: Connection, bot_id: int | None, *, confirm: Confirm = agree, report: Report = silent
+) -> Bot:
+    """Stop a bot for good. Its open matches go to their players."""
+    bot = _live_bot(chain, bot_id)
+    unfinished = sum(match.ending is Ending.NONE for match in chain.arena.matches(bot.id))
+    if not confirm(
+        f"Retire bot {bot.id} for good, giving {counted(unfinished, 'open match')} to the players?"
+    ):
+        raise Declined
+    chain.sender("operator").send(chain.arena.retire(bot))
+    bot = chain.arena.bot(bot.id)
+    if bot.bonded and not bot.live:
+        report(
+            f"Keep `plyproof bot run` online until {format_time(bot.retired_at + bot.terms.window)}. "
+            f"Then `plyproof withdraw` returns the bond."
+        )
+    return bot
+
+
+def pause_marker(chain: Connection, bot: Bot) -> Path:
+    """It exists while the daemon has paused the bot. The daemon never undoes a pause that it did not make."""
+    return chain.folder / f"paused-{chain.arena.address}-{bot.id}"
+
+
+def _live_bot(chain: Connection, bot_id: int | None) -> Bot:
+    if bot_id is not None:
+        (bot,) = own_bots(chain, [bot_id])
+        if not bot.live:
+            raise InputError(f"Bot {bot.id} is {bot.status.label}, for good.")
+        return bot
+    bots = [bot for bot in own_bots(chain) if bot.live]
+    if not bots:
+        raise InputError("This account has no live bot. Register one with `plyproof bot register`.")
+    if len(bots) > 1:
+        raise InputError(f"Name one of this account's bots: {', '.join(str(bot.id) for bot in bots)}.")
+    return bots[0]

@@ -1,0 +1,131 @@
+"""Choosing a bot's move."""
+
+from collections.abc import Callable, Iterable, Iterator
+from random import Random
+from typing import Any, NamedTuple, TypeVar
+
+from plyproof.analysis import score_in_words
+from plyproof.arena.history import Replay
+from plyproof.arena.replays import ReplayReader
+from plyproof.chain import Connection
+from plyproof.contracts.records import Bot, Match
+from plyproof.engines import Mover, choose, mover_for
+from plyproof.engines.hints import hints_for
+from plyproof.errors import InconclusiveError, InputError, Reverted
+from plyproof.games import AnyGame
+from plyproof.judge import Judge
+from plyproof.matches import Action, Channel, Claim, ClaimRepetition, OnChain
+from plyproof.matches.channel import MOVED_ON
+from plyproof.reporting import Report
+from plyproof.search.names import algorithm_name
+from plyproof.tx.outbox import PreparedTransaction
+
+
+class Attempt(NamedTuple):
+    action: Action
+    words: str
+    """What it does, as a log line would say it: "e4 (+0.3 at depth 6)"."""
+
+
+T = TypeVar("T", Attempt, PreparedTransaction)
+
+
+class BotPlayer:
+    """The bot's side of any match."""
+
+    def __init__(
+        self,
+        chain: Connection,
+        judge: Judge,
+        *,
+        seed: int | None = None,
+        blunder: float = 0,
+        algorithm: str | None = None,
+    ) -> None:
+        """`blunder` is the chance of trying a wrong move, where there is one."""
+        self._algorithm = check_habits(blunder, algorithm)
+        self._chain, self._judge, self._blunder = chain, judge, blunder
+        self._rng = Random(seed)
+        self._movers: dict[AnyGame, Mover[Any, Any]] = {}
+        self._replays = ReplayReader(chain.arena)
+
+    def take_turn(self, channel: Channel, refused: Report) -> Reverted | None:
+        """Make the bot's move and wait until it stands. Returns as `move` does."""
+        return _until_one_stands(
+            self.choices(channel), lambda attempt: channel.submit("operator", attempt.action), refused
+        )
+
+    def move(
+        self, bot: Bot, match: Match, send: Callable[[PreparedTransaction], object], refused: Report
+    ) -> Reverted | None:
+        """Send attempts until one stands. If the contract calls them all false, return its last refusal."""
+        return _until_one_stands(self.attempts(bot, match), send, refused)
+
+    def attempts(self, bot: Bot, match: Match) -> Iterator[PreparedTransaction]:
+        """`choices` as transactions, for a match on the ledger."""
+        channel = OnChain(self._chain, bot, match, replays=self._replays)
+        for action, words in self.choices(channel):
+            yield PreparedTransaction(channel.call(action), words)
+
+    def choices(self, channel: Channel) -> Iterator[Attempt]:
+        """What to do, and what to do instead if that is refused as false. The last is a true claim."""
+        game, bot, terms, position = channel.game, channel.bot, channel.bot.terms, channel.position
+        engine = self._judge.engine(game)
+        past = _past(channel) if game.repetition_key(position) else None
+        seen = past.seen() if past else {}
+
+        def claim(move: Any, score: int) -> Attempt:
+            hints = 0 if bot.bonded else hints_for(engine, position, move, terms.depth, terms.extension)
+            words = (
+                f"{game.describe_move(position, move)} ({score_in_words(game, position, score, terms.depth)})"
+            )
+            return Attempt(Claim(game.pack_move(move), score, hints), words)
+
+        if self._blunder and self._rng.random() < self._blunder:
+            _, best = engine.best_moves(position, terms.depth, terms.extension)
+            if wrong := [move for move in game.moves(position) if move not in best]:
+                move = self._rng.choice(wrong)
+                yield claim(move, engine.score(position, move, terms.depth, terms.extension))
+        if self._algorithm:
+            if game not in self._movers:
+                self._movers[game] = mover_for(game, self._algorithm, self._rng)
+            yield claim(*self._movers[game](position, terms.depth, terms.extension, seen))
+
+        move, score = choose(engine, position, terms.depth, terms.extension, self._rng, seen)
+        if score < 0 and past and past.repetition():
+            yield Attempt(ClaimRepetition(), "a draw by repetition")
+        yield claim(move, score)
+
+    def forget(self, match_id: int) -> None:
+        self._replays.forget(match_id)
+
+
+def _past(channel: Channel) -> Replay | None:
+    """The history only breaks ties, so a node that has lost it must not stop the bot."""
+    try:
+        return channel.replay()
+    except InconclusiveError:
+        return None
+
+
+def _until_one_stands(attempts: Iterable[T], send: Callable[[T], object], refused: Report) -> Reverted | None:
+    refusal = None
+    for attempt in attempts:
+        try:
+            send(attempt)
+            return None
+        except Reverted as revert:
+            if revert.name in MOVED_ON:
+                return None
+            if revert.name != "FalseClaim":
+                raise
+            refusal = revert
+            refused(attempt.words)
+    return refusal
+
+
+def check_habits(blunder: float, algorithm: str | None) -> str | None:
+    """Refuse bad settings, and return the algorithm's proper name."""
+    if not 0 <= blunder <= 1:
+        raise InputError(f"The chance of a blunder is from 0 to 1, not {blunder:g}.")
+    return None if algorithm is None else algorithm_name(algorithm)

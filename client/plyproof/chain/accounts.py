@@ -1,0 +1,41 @@
+"""Which key signs for which role."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, get_args
+
+from plyproof.chain.options import Options
+from plyproof.chain.traits import Traits
+from plyproof.errors import InputError
+
+if TYPE_CHECKING:
+    from eth_account.signers.local import LocalAccount
+
+Role = Literal["operator", "player"]
+"""Who acts: the one who runs a bot, or the one who plays and challenges it."""
+
+
+class Accounts:
+    """It needs no node. Keys are loaded on first use, since the libraries for them are slow to import."""
+
+    def __init__(self, traits: Traits, options: Options, settings: Mapping[str, str]) -> None:
+        self._traits, self._options, self._settings = traits, options, settings
+
+    @cached_property
+    def own(self) -> "LocalAccount | None":
+        """The user's own key, if there is one."""
+        from plyproof.tx import keys
+
+        options = self._options
+        return keys.own_account(self._settings, options.keystore, options.password_file, options.ask_password)
+
+    def signer(self, role: Role) -> "LocalAccount":
+        """The user's own key, or on a local chain without one, a well-known account."""
+        from plyproof.tx import keys
+
+        if not self._traits.holds_all_keys and self.own:
+            return self.own
+        if self._traits.funded_accounts is None:
+            raise InputError("This needs a key. Run `plyproof key new`, or set PLYPROOF_PRIVATE_KEY.")
+        funded = {"embedded": keys.embedded_account, "development": keys.development_account}
+        return funded[self._traits.funded_accounts](get_args(Role).index(role))

@@ -1,0 +1,215 @@
+"""The arena's records, as its views and events give them. The enums' numbers are the contract's."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple, Self
+
+MINUTE, HOUR, DAY = 60, 3_600, 86_400
+
+
+class _Labelled(IntEnum):
+    @property
+    def label(self) -> str:
+        """The name used in JSON and on the command line."""
+        return self.name.lower()
+
+    @classmethod
+    def from_label(cls, label: str) -> Self:
+        return cls[label.upper()]
+
+
+class Mode(_Labelled):
+    ENFORCED = 0
+    BONDED = 1
+
+
+class Status(_Labelled):
+    ACTIVE = 0
+    PAUSED = 1
+    RETIRED = 2
+    RELEASED = 3
+    SLASHED = 4
+
+
+class Ending(_Labelled):
+    NONE = 0
+    PLAYER_WON = 1
+    BOT_WON = 2
+    DRAWN = 3
+    REPETITION = 4
+    PLY_LIMIT = 5
+    PLAYER_RESIGNED = 6
+    BOT_RESIGNED = 7
+    PLAYER_TIMED_OUT = 8
+    BOT_TIMED_OUT = 9
+    BOT_RETIRED = 10
+    REFUTED = 11
+    FORFEITED = 12
+
+    @property
+    def result(self) -> str:
+        """Who won: "player", "bot", "draw", or "ongoing"."""
+        return _ENDINGS[self][0]
+
+    @property
+    def words(self) -> str:
+        return _ENDINGS[self][1]
+
+    @property
+    def by_dispute(self) -> bool:
+        """Whether the bot lost a dispute, which replaces any earlier ending."""
+        return self in (Ending.REFUTED, Ending.FORFEITED)
+
+
+_ENDINGS = {
+    Ending.NONE: ("ongoing", "still going"),
+    Ending.PLAYER_WON: ("player", "the player won"),
+    Ending.BOT_WON: ("bot", "the bot won"),
+    Ending.DRAWN: ("draw", "a draw"),
+    Ending.REPETITION: ("draw", "a draw by repetition"),
+    Ending.PLY_LIMIT: ("draw", "a draw at ply 1,000"),
+    Ending.PLAYER_RESIGNED: ("bot", "the player resigned"),
+    Ending.BOT_RESIGNED: ("player", "the bot resigned"),
+    Ending.PLAYER_TIMED_OUT: ("bot", "the bot won on time"),
+    Ending.BOT_TIMED_OUT: ("player", "the player won on time"),
+    Ending.BOT_RETIRED: ("player", "the player won, as the bot has stopped for good"),
+    Ending.REFUTED: ("player", "the player won, as a claim was refuted"),
+    Ending.FORFEITED: ("player", "the player won, as the bot forfeited a dispute"),
+}
+
+
+class Attack(_Labelled):
+    BETTER = 0
+    WORSE = 1
+
+
+class DisputeVerdict(_Labelled):
+    OPEN = 0
+    DEFENDED = 1
+    ABANDONED = 2
+    REFUTED = 3
+    FORFEITED = 4
+
+
+class Counts(NamedTuple):
+    deployment_block: int
+    bots: int
+    matches: int
+    disputes: int
+
+
+class Terms(NamedTuple):
+    """What a bot promises, for good. Times are in seconds and amounts in wei."""
+
+    game: str
+    """The address of the rules contract."""
+    depth: int
+    extension: int
+    mode: Mode
+    move_clock: int
+    fee: int = 0
+    bond: int = 0
+    stake: int = 0
+    window: int = 0
+    dispute_clock: int = 0
+
+    @property
+    def search(self) -> tuple[str, int, int, Mode]:
+        """What decides how the bot plays, and how its claims are checked."""
+        return self.game, self.depth, self.extension, self.mode
+
+
+@dataclass(frozen=True, slots=True)
+class Bot:
+    id: int
+    operator: str
+    terms: Terms
+    status: Status
+    retired_at: int
+    open_disputes: int
+
+    @property
+    def bonded(self) -> bool:
+        return self.terms.mode is Mode.BONDED
+
+    @property
+    def live(self) -> bool:
+        """Whether it can still make claims."""
+        return self.status < Status.RETIRED
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    id: int
+    bot_id: int
+    player: str
+    bot_first: bool
+    ply: int
+    ending: Ending
+    position: int
+    history: bytes
+    moved_at: int
+    last_block: int
+
+    def is_bot_ply(self, ply: int) -> bool:
+        return (ply % 2 == 1) == self.bot_first
+
+    @property
+    def bot_to_move(self) -> bool:
+        return self.is_bot_ply(self.ply + 1)
+
+    @property
+    def bot_has_moved(self) -> bool:
+        """Whether the entry fee is the operator's."""
+        return self.ply >= (1 if self.bot_first else 2)
+
+    def standing(self, bot: Bot) -> Ending:
+        """The ending, counting a stopped bot's open match as the player's before anyone has recorded it."""
+        return Ending.BOT_RETIRED if self.ending is Ending.NONE and not bot.live else self.ending
+
+    def deadline(self, bot: Bot) -> int:
+        """The last second at which the side to move is safe from a claim on time."""
+        return self.moved_at + bot.terms.move_clock
+
+    def challenges_close(self, bot: Bot) -> int:
+        """The first second at which the match's claims can no longer be challenged."""
+        return self.moved_at + bot.terms.window
+
+
+@dataclass(frozen=True, slots=True)
+class Dispute:
+    id: int
+    challenger: str
+    match_id: int
+    last_block: int
+    ply: int
+    step: int
+    history: bytes
+    deadline: int
+    score: int
+    attack: Attack
+    verdict: DisputeVerdict
+    position: int
+
+    @property
+    def challenger_to_move(self) -> bool:
+        return (self.step % 2 == 0) == (self.attack is Attack.BETTER)
+
+
+class Step(NamedTuple):
+    """One move in a match or in a dispute's line, and where the ledger has it if it does."""
+
+    move: int
+    score: int
+    block: int = 0
+    tx: str | None = None
+
+
+class Proof(NamedTuple):
+    """One past ply, with the links that lead from it to the match's history hash."""
+
+    previous: bytes
+    position: int
+    move: int
+    score: int
+    links: list[bytes]

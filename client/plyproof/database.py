@@ -1,0 +1,80 @@
+"""SQLite files with a format version, shared safely between threads and processes."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from plyproof.errors import StorageError
+
+BUSY_TIMEOUT = 30.0
+
+
+class DamagedDatabase(StorageError):
+    """The file is not a database of ours that can be read."""
+
+
+class Database:
+    def __init__(self, path: Path, what: str, version: int, schema: Sequence[str]) -> None:
+        self.path, self._what = path, what
+        self._local = threading.local()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with self.reading() as db:
+            found = db.execute("PRAGMA user_version").fetchone()[0]
+        if found == 0:
+            with self.writing() as db:
+                for statement in schema:
+                    db.execute(statement)
+                db.execute(f"PRAGMA user_version = {version}")
+        elif found != version:
+            raise StorageError(
+                f"The {what} {path} has format {found}, and this plyproof reads {version}. Upgrade plyproof."
+            )
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        with self._transaction("BEGIN") as db:
+            yield db
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """One writer at a time. On leaving, all of its changes are on the disk, or none."""
+        with self._transaction("BEGIN IMMEDIATE") as db:
+            yield db
+
+    def close(self) -> None:
+        """Close this thread's connection."""
+        if db := self._local.__dict__.pop("db", None):
+            db.close()
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
+        try:
+            db = self._connection()
+            with db:
+                db.execute(begin)
+                yield db
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+                raise StorageError(
+                    f"The {self._what} is busy: another command holds it. Try again."
+                ) from None
+            raise StorageError(f"Cannot use the {self._what} {self.path}: {error}.") from None
+        except sqlite3.DatabaseError as error:
+            self.close()
+            raise DamagedDatabase(f"The {self._what} {self.path} is damaged: {error}.") from None
+
+    def _connection(self) -> sqlite3.Connection:
+        db: sqlite3.Connection | None = getattr(self._local, "db", None)
+        if db is None:
+            from filelock import FileLock
+
+            db = sqlite3.connect(self.path, timeout=BUSY_TIMEOUT, isolation_level=None)
+            if db.execute("PRAGMA journal_mode").fetchone()[0] != "wal":
+                # SQLite does not wait its turn for this change, so two first runs would collide.
+                with FileLock(f"{self.path}.lock"):
+                    db.execute("PRAGMA journal_mode = WAL")
+            db.execute("PRAGMA synchronous = FULL")
+            self._local.db = db
+        return db

@@ -1,0 +1,228 @@
+"""A node's answers, typed. Only the fields that are needed are read, so odd chains read like any other."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from plyproof.contracts.reverts import as_revert
+from plyproof.errors import NodeError, OutOfGas, PlyproofError
+from plyproof.rpc.transport import RpcError, Transport, attempts
+from plyproof.units import checksummed
+
+T = TypeVar("T")
+BlockTag = int | str
+
+TRANSACTION_CAP = 2**24
+"""The most gas that one transaction may use (EIP-7825)."""
+
+FALLBACK_CONFIRMATIONS = 64
+"""How deep a block must lie to count as final where the node has no `finalized` tag."""
+
+_OUT_OF_GAS = re.compile(r"gas|execution aborted|timeout", re.IGNORECASE)
+_FINAL_REFUSAL = re.compile(r"revert|funds", re.IGNORECASE)
+# NUMBER, stored and returned.
+_RETURN_BLOCK_NUMBER = bytes.fromhex("4360005260206000f3")
+
+
+@dataclass(frozen=True)
+class Block:
+    number: int
+    hash: str
+    timestamp: int
+    gas_limit: int
+    base_fee: int | None
+
+
+@dataclass(frozen=True)
+class Call:
+    """A transaction before it is signed. With no `to`, it deploys `data`."""
+
+    to: str | None
+    data: bytes
+    what: str
+    """What it does, for messages: "the move in match 3"."""
+    value: int = 0
+    once: str | None = None
+    """The idempotency key, under the name that 0.1.0 and the journal's format give it."""
+
+    @property
+    def idempotency_key(self) -> str | None:
+        """Names an action that is paid for only once, even by calls that differ or are from another run."""
+        return self.once
+
+    def fields(self, sender: str | None = None) -> dict[str, str]:
+        """The transaction object of JSON-RPC and of browser wallets."""
+        fields = {"from": sender, "to": self.to, "data": "0x" + self.data.hex(), "value": hex(self.value)}
+        return {key: value for key, value in fields.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class Receipt:
+    tx: str
+    succeeded: bool
+    block: int
+    gas: int
+    gas_price: int
+    contract: str | None
+    logs: list[dict[str, Any]]
+
+    @property
+    def cost(self) -> int:
+        return self.gas * self.gas_price
+
+
+def quantity(text: str) -> int:
+    return int(text, 16)
+
+
+def data(text: str) -> bytes:
+    return bytes.fromhex(text.removeprefix("0x"))
+
+
+def digest(text: str) -> str:
+    """A hash, in the one form that is compared and shown."""
+    if not re.fullmatch(r"0x[0-9a-fA-F]{64}", text):
+        raise ValueError("not a hash")
+    return text.lower()
+
+
+def _tag(block: BlockTag) -> str:
+    return hex(block) if isinstance(block, int) else block
+
+
+def _block(fields: Any) -> Block | None:
+    if fields is None:
+        return None
+    number, timestamp, gas_limit = (quantity(fields[key]) for key in ("number", "timestamp", "gasLimit"))
+    base_fee = fields.get("baseFeePerGas")
+    return Block(
+        number, digest(fields["hash"]), timestamp, gas_limit, quantity(base_fee) if base_fee else None
+    )
+
+
+def _receipt(fields: Any) -> Receipt | None:
+    if fields is None or fields["blockNumber"] is None:
+        return None
+    return Receipt(
+        tx=digest(fields["transactionHash"]),
+        succeeded=quantity(fields["status"]) == 1,
+        block=quantity(fields["blockNumber"]),
+        gas=quantity(fields["gasUsed"]),
+        gas_price=quantity(fields.get("effectiveGasPrice") or "0x0"),
+        contract=checksummed(fields["contractAddress"]) if fields.get("contractAddress") else None,
+        logs=[_log(log) for log in fields["logs"] or ()],
+    )
+
+
+def _log(fields: Any) -> dict[str, Any]:
+    return {**fields, "address": fields["address"].lower(), "topics": list(map(digest, fields["topics"]))}
+
+
+def _call_failure(error: RpcError) -> PlyproofError:
+    if revert := as_revert(error):
+        return revert
+    if _OUT_OF_GAS.search(error.message) and "funds" not in error.message:
+        return OutOfGas(f"The call needs more gas or time than the node allows ({error.message}).")
+    return error
+
+
+class Node:
+    def __init__(self, transport: Transport) -> None:
+        self.transport = transport
+        self.name = transport.name
+
+    def ask(self, read: Callable[[Any], T], method: str, *params: Any) -> T:
+        """One request, with its result passed through `read`."""
+        return self._read(read, method, self.transport.request(method, params))
+
+    @cached_property
+    def chain_id(self) -> int:
+        return self.ask(quantity, "eth_chainId")
+
+    def block(self, block: BlockTag) -> Block | None:
+        """None if the node does not have it, which some say with null and some with an error."""
+        try:
+            return self.ask(_block, "eth_getBlockByNumber", _tag(block), False)
+        except RpcError:
+            if block == "latest":
+                raise
+            return None
+
+    @cached_property
+    def has_own_numbers(self) -> bool:
+        """Whether contracts see this chain's own block numbers. On Arbitrum they see another chain's."""
+        height = self.head().number
+        seen = int.from_bytes(self.call(Call(None, _RETURN_BLOCK_NUMBER, "reading the block number"), height))
+        # Some nodes run a call in the block that it names, and some in the next.
+        return seen - height in (0, 1)
+
+    def head(self) -> Block:
+        for _ in attempts(3):
+            if block := self.block("latest"):
+                return block
+        raise NodeError(f"The node at {self.name} has no latest block.")
+
+    def is_canonical(self, block: Block) -> bool:
+        """Whether a block that was seen before is still part of the chain."""
+        now = self.block(block.number)
+        return now is not None and now.hash == block.hash
+
+    def finalized(self, head: Block) -> tuple[int, bool]:
+        """The highest final block, and whether the node named it (or else it is a count of confirmations)."""
+        if block := self.block("finalized"):
+            return min(block.number, head.number), True
+        return max(head.number - FALLBACK_CONFIRMATIONS, 0), False
+
+    def balance(self, address: str) -> int:
+        return self.ask(quantity, "eth_getBalance", address, "latest")
+
+    def nonce(self, address: str, block: BlockTag = "latest") -> int:
+        return self.ask(quantity, "eth_getTransactionCount", address, _tag(block))
+
+    def code(self, address: str) -> bytes:
+        return self.ask(data, "eth_getCode", address, "latest")
+
+    def call(self, call: Call, block: BlockTag = "latest", sender: str | None = None) -> bytes:
+        """The call's output. Raises Reverted only for a revert that one of our contracts could have made."""
+        return self._execute(data, "eth_call", call.fields(sender), _tag(block))
+
+    def call_all(self, calls: Sequence[Call]) -> list[bytes | PlyproofError]:
+        answers = self.transport.batch([("eth_call", [call.fields(), "latest"]) for call in calls])
+        return [
+            _call_failure(answer) if isinstance(answer, RpcError) else self._read(data, "eth_call", answer)
+            for answer in answers
+        ]
+
+    def estimate(self, call: Call, sender: str | None = None) -> int:
+        return self._execute(quantity, "eth_estimateGas", call.fields(sender))
+
+    def receipt(self, tx_hash: str) -> Receipt | None:
+        try:
+            return self.ask(_receipt, "eth_getTransactionReceipt", tx_hash)
+        except RpcError:
+            # While geth builds its index, it gives an error for a hash that it does not know.
+            return None
+
+    def knows(self, tx_hashes: Sequence[str]) -> list[bool]:
+        """Whether each transaction is in the node's pool or chain."""
+        answers = self.transport.batch([("eth_getTransactionByHash", [tx_hash]) for tx_hash in tx_hashes])
+        return [isinstance(answer, dict) for answer in answers]
+
+    def _execute(self, read: Callable[[Any], T], method: str, *params: Any) -> T:
+        # Behind a load balancer, the node that is asked may not have the block yet.
+        for last in attempts(6):
+            try:
+                return self.ask(read, method, *params)
+            except RpcError as error:
+                failure = _call_failure(error)
+                if last or failure is not error or _FINAL_REFUSAL.search(error.message):
+                    raise failure from None
+        raise AssertionError("the last attempt returns or raises")
+
+    def _read(self, read: Callable[[Any], T], method: str, result: Any) -> T:
+        try:
+            return read(result)
+        except (TypeError, ValueError, LookupError, AttributeError):
+            raise NodeError(f"The node at {self.name} gave a malformed answer to {method}.") from None

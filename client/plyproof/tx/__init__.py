@@ -1,0 +1,1 @@
+"""Keys, and sending transactions: fees, the journal, and the sender that every role shares."""

@@ -1,0 +1,85 @@
+"""Many transactions in flight at once, for the roles that must not wait a block for each."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from plyproof.errors import Reverted
+from plyproof.reporting import Notices, Report
+from plyproof.rpc.node import Call
+from plyproof.tx.journal import Entry, idempotency_key
+from plyproof.tx.sender import Sender
+
+
+class PreparedTransaction(NamedTuple):
+    call: Call
+    words: str
+    """What it does, as a log line would say it: "the bot plays e4"."""
+
+
+class _Flight(NamedTuple):
+    entry: Entry
+    words: str
+    budgeted: bool
+
+
+class Outbox:
+    def __init__(self, sender: Sender, report: Report) -> None:
+        self.sender, self._report, self._notices = sender, report, Notices(report)
+        self._flights: dict[str, _Flight] = {}
+        self._paid = 0
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._flights)
+
+    @property
+    def spent(self) -> int:
+        """For budgeted transactions: what the mined ones cost, and the most that the others may."""
+        return self._paid + sum(
+            flight.entry.most_cost for flight in self._flights.values() if flight.budgeted
+        )
+
+    @property
+    def committed(self) -> int:
+        """The most that the transactions in flight may still take from the balance."""
+        return sum(flight.entry.most_cost for flight in self._flights.values())
+
+    def has(self, key: str) -> bool:
+        """Whether an action is under way or done, perhaps from an earlier run."""
+        return key in self._flights or self.sender.under_way(key) is not None
+
+    def post(
+        self, key: str, subject: str, prepare: Callable[[], PreparedTransaction], *, budgeted: bool = False
+    ) -> None:
+        """Prepare and send an action, unless it has been. A refusal is reported, and is no error."""
+        if self.has(key):
+            return
+        prepared = prepare()
+        try:
+            self.submit(prepared, subject, budgeted=budgeted)
+        except Reverted as revert:
+            self._notices.say(key, f"{subject}: the contract refused {prepared.call.what}: {revert.reason}.")
+
+    def submit(self, prepared: PreparedTransaction, subject: str, *, budgeted: bool = False) -> None:
+        entry = self.sender.submit(prepared.call)
+        self._flights[idempotency_key(prepared.call)] = _Flight(
+            entry, f"{subject}: {prepared.words}", budgeted
+        )
+
+    def poll(self) -> None:
+        """Report what has been mined, and keep the rest moving."""
+        self.sender.poll()
+        pending = {entry.hashes[0] for entry in self.sender.pending()} if self._flights else set()
+        for key, (entry, words, budgeted) in list(self._flights.items()):
+            if entry.hashes[0] in pending:
+                continue
+            if receipt := self.sender.receipt(entry):
+                self._paid += receipt.cost if budgeted else 0
+                fate = "" if receipt.succeeded else ", but the transaction failed"
+                self._report(f"{words}{fate} ({receipt.gas:,} gas, {receipt.tx}).")
+            elif self.sender.under_way(key):
+                # The node lags, and has no receipt yet.
+                continue
+            else:
+                self._report(f"{words}, but the transaction was dropped.")
+            del self._flights[key]

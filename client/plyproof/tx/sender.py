@@ -1,0 +1,280 @@
+"""The one way in which plyproof sends transactions.
+
+An entry in the journal is pending exactly while the account's nonce has not passed it. So a restart or a
+reorg needs no special case: whatever is pending and unknown to the node is sent again, under its own nonce.
+"""
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from eth_account.signers.local import LocalAccount
+from filelock import FileLock
+
+from plyproof.errors import InconclusiveError, NodeError, PendingTransaction, Reverted, Unfunded
+from plyproof.ether import GWEI
+from plyproof.rpc import transport
+from plyproof.rpc.node import TRANSACTION_CAP, Block, Call, Node, Receipt
+from plyproof.rpc.transport import RpcError, attempts
+from plyproof.tx.fees import gas_limit, read_market
+from plyproof.tx.journal import Entry, Journal, idempotency_key
+
+# Only for the amount in a message, where the node will not estimate for an account that cannot pay.
+_TYPICAL_GAS = 200_000
+_ALREADY_KNOWN = re.compile(r"already.?(known|imported|exists)|\bknown transaction", re.IGNORECASE)
+_NONCE_USED = re.compile(r"nonce.*too low|old.?nonce|nonce.*already", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Policy:
+    max_fee: int = 200 * GWEI
+    """The most to offer for a unit of gas."""
+    confirmations: int = 1
+    """Blocks to wait for, counting the transaction's own."""
+    replace_after: float = 45
+    """Seconds before a stuck transaction is offered again at a higher fee."""
+    lag: float = 30
+    """Seconds to wait for the receipt of a nonce that has been used."""
+    timeout: float = 900
+    poll: float = 2
+    no_pool: bool = False
+    """Whether the node mines a transaction before it answers. Then what is pending has never arrived."""
+
+
+@contextmanager
+def _may_be_mined(entry: Entry) -> Iterator[None]:
+    """Make an outage say which transaction it leaves in doubt."""
+    try:
+        yield
+    except InconclusiveError as error:
+        if isinstance(error, PendingTransaction) or not entry.hashes:
+            raise
+        raise PendingTransaction(
+            f"{error} The transaction for {entry.call.what} ({entry.hashes[-1]}) may still be mined."
+        ) from None
+
+
+class Sender:
+    """Sends one account's transactions. Threads and processes may share the account."""
+
+    def __init__(self, node: Node, account: LocalAccount, journal: Path, policy: Policy) -> None:
+        self.node, self.policy = node, policy
+        self.address: str = account.address
+        self._account = account
+        self._journal = Journal(journal)
+        self._lock = FileLock(f"{journal}.sending")
+        self._missing_since: dict[str, float] = {}
+
+    def send(self, call: Call) -> Receipt:
+        """Send a call and wait until it has succeeded. Raises Reverted if the contract refuses it."""
+        for _ in range(3):
+            # After a failure, the next estimate gives either the contract's reason or a better gas limit.
+            receipt = self.wait(self.submit(call))
+            if receipt and receipt.succeeded:
+                return receipt
+        raise InconclusiveError(
+            f"The transaction for {call.what} failed three times, though the node expected no error."
+        )
+
+    def submit(self, call: Call) -> Entry:
+        """Broadcast a call without waiting, unless it is already under way or done."""
+        with self._lock:
+            self._drop_unsent()
+            if earlier := self.under_way(idempotency_key(call)):
+                # A lagging node can show a used nonce as pending, and then the receipt decides.
+                receipt = self.receipt(earlier)
+                if receipt is None or (call.idempotency_key and receipt.succeeded):
+                    return earlier
+            market = read_market(self.node)
+            fees = market.offer(self.policy.max_fee)
+            gas = gas_limit(self._estimate(call, fees.most, market.head), market.head)
+            lowest = 0
+            for _ in range(5):
+                entry = Entry(self._free_nonce(lowest), call, gas, fees, [], time.time())
+                if self._first_broadcast(entry):
+                    return entry
+                lowest = entry.nonce + 1
+        raise InconclusiveError(
+            f"Another program keeps using the nonces of {self.address}. Give each its own key."
+        )
+
+    def under_way(self, key: str = "", *, intent: str = "") -> Entry | None:
+        """The entry for an action that is pending, or that is done and must not be done twice.
+
+        `intent` is the name that the idempotency key had in 0.1.0.
+        """
+        entry = self._journal.latest(key or intent)
+        if entry is None or entry.nonce >= self.node.nonce(self.address):
+            return entry
+        if not entry.call.idempotency_key:
+            return None
+        receipt = self.receipt(entry)
+        return entry if (receipt.succeeded if receipt else not self._is_lost(entry)) else None
+
+    def receipt(self, entry: Entry) -> Receipt | None:
+        hashes = (self._journal.refresh(entry) or entry).hashes
+        return next(filter(None, map(self.node.receipt, reversed(hashes))), None)
+
+    def wait(self, entry: Entry) -> Receipt | None:
+        """The confirmed receipt, or None if the call was dropped and the contract would now refuse it."""
+        with _may_be_mined(entry):
+            return self._watch(entry)
+
+    def _watch(self, entry: Entry) -> Receipt | None:
+        give_up, delay = time.monotonic() + self.policy.timeout, self.policy.poll / 10
+        while time.monotonic() < give_up:
+            if receipt := self.receipt(entry):
+                depth = self.policy.confirmations - 1
+                if not depth or self.node.head().number >= receipt.block + depth:
+                    return receipt
+            elif self._journal.refresh(entry) is None:
+                return None
+            elif self.node.nonce(self.address) <= entry.nonce:
+                self.poll()
+            elif self._is_lost(entry):
+                self._journal.remove(entry)
+                raise PendingTransaction(
+                    f"The nonce of {entry.call.what} ({entry.hashes[-1]}) has been used, but the node has no "
+                    f"receipt for it. Look it up before you run the command again."
+                )
+            transport.pause(delay)
+            delay = min(2 * delay, self.policy.poll)
+        latest = (self._journal.refresh(entry) or entry).hashes[-1]
+        raise PendingTransaction(
+            f"The transaction for {entry.call.what} ({latest}) is still pending. "
+            f"Run the command again to go on waiting, with a higher --max-fee if gas is dear."
+        )
+
+    def pending(self) -> list[Entry]:
+        return self._journal.since(self.node.nonce(self.address))
+
+    def in_pool(self) -> list[Entry]:
+        """The pending transactions that can still be mined."""
+        return [] if self.policy.no_pool else self.pending()
+
+    def poll(self) -> list[Entry]:
+        """Keep pending transactions moving: resend, reprice, and fill gaps. Returns those that it filled."""
+        with self._lock:
+            self._drop_unsent()
+            entries = self.pending()
+            fillers = self._fill_gaps(entries) if entries else []
+            known = self.node.knows([entry.hashes[-1] for entry in entries])
+            for entry, is_known in zip(entries, known, strict=True):
+                stuck = time.time() - entry.sent_at > self.policy.replace_after
+                if not is_known and self._is_obsolete(entry):
+                    self._journal.remove(entry)
+                elif stuck or not is_known:
+                    self._resend(entry, reprice=stuck)
+            return fillers
+
+    tend = poll
+    """Its name in 0.1.0."""
+
+    def forget(self, call: Call) -> None:
+        """Allow a call with an idempotency key to be made afresh, now that its result has been recorded."""
+        if entry := self._journal.latest(idempotency_key(call)):
+            self._journal.remove(entry)
+
+    def _drop_unsent(self) -> None:
+        for entry in self.pending() if self.policy.no_pool else ():
+            self._journal.remove(entry)
+
+    def _estimate(self, call: Call, price: int, head: Block) -> int:
+        balance = self.node.balance(self.address)
+        try:
+            gas = self.node.estimate(call, self.address) if balance >= call.value else _TYPICAL_GAS
+        except InconclusiveError:
+            if balance >= call.value + _TYPICAL_GAS * price:
+                raise
+            gas = _TYPICAL_GAS
+        failed = self._journal.latest(idempotency_key(call))
+        receipt = failed and self.receipt(failed)
+        if receipt and not receipt.succeeded:
+            gas = max(gas, min(2 * receipt.gas, TRANSACTION_CAP, head.gas_limit))
+        needed = call.value + gas_limit(gas, head) * price
+        if balance < needed:
+            raise Unfunded(self.address, balance, needed, call.what)
+        return gas
+
+    def _free_nonce(self, lowest: int) -> int:
+        nonce = max(self.node.nonce(self.address, "pending"), lowest)
+        taken = {entry.nonce for entry in self._journal.since(nonce)}
+        while nonce in taken:
+            nonce += 1
+        return nonce
+
+    def _broadcast(self, entry: Entry) -> None:
+        call = entry.call
+        fields: dict[str, Any] = {"chainId": self.node.chain_id, "nonce": entry.nonce, "gas": entry.gas}
+        fields |= {"to": call.to or b"", "value": call.value, "data": call.data, **entry.fees.fields()}
+        signed = self._account.sign_transaction(fields)
+        if signed.hash.to_0x_hex() not in entry.hashes:
+            entry.hashes.append(signed.hash.to_0x_hex())
+        self._journal.save(entry)
+        self.node.transport.request("eth_sendRawTransaction", [signed.raw_transaction.to_0x_hex()])
+
+    def _first_broadcast(self, entry: Entry) -> bool:
+        """False if another transaction has the nonce."""
+        with _may_be_mined(entry):
+            requests = self.node.transport.requests
+            try:
+                self._broadcast(entry)
+                return True
+            except RpcError as error:
+                refusal, repeated = error.message, self.node.transport.requests > requests + 1
+            # If the request was repeated on its way, this refuses the second copy, and the first went in.
+            for _ in attempts(4):
+                if _ALREADY_KNOWN.search(refusal) or self.node.knows(entry.hashes)[0] or self.receipt(entry):
+                    return True
+            taken = _NONCE_USED.search(refusal) or self.node.nonce(self.address, "pending") > entry.nonce
+        if taken and repeated:
+            # The first copy may have the nonce, on a node that lags. To sign again could pay twice.
+            return True
+        self._journal.remove(entry)
+        if taken:
+            return False
+        raise NodeError(f"The node refused {entry.call.what}: {refusal}")
+
+    def _resend(self, entry: Entry, *, reprice: bool) -> None:
+        if reprice:
+            entry.fees = entry.fees.raised(read_market(self.node).fees, self.policy.max_fee) or entry.fees
+            entry.sent_at = time.time()
+        try:
+            self._broadcast(entry)
+        except RpcError:
+            # It is known, mined or underpriced. The next round looks again.
+            return
+
+    def _is_obsolete(self, entry: Entry) -> bool:
+        """Whether a dropped transaction would only revert, as one does after a reorg changed its match."""
+        try:
+            self.node.call(entry.call, sender=self.address)
+        except Reverted:
+            return not any(self.node.knows(entry.hashes)) and self.node.nonce(self.address) <= entry.nonce
+        except InconclusiveError:
+            return False
+        return False
+
+    def _fill_gaps(self, entries: list[Entry]) -> list[Entry]:
+        """A nonce that was given up blocks every later one, so it is spent on nothing."""
+        taken = {entry.nonce for entry in entries}
+        gaps = [n for n in range(self.node.nonce(self.address, "pending"), max(taken)) if n not in taken]
+        if not gaps:
+            return []
+        call, market = Call(self.address, b"", "a transaction that frees a nonce"), read_market(self.node)
+        gas, fees = (
+            gas_limit(self.node.estimate(call, self.address), market.head),
+            market.offer(self.policy.max_fee),
+        )
+        fillers = [Entry(nonce, call, gas, fees, [], time.time()) for nonce in gaps]
+        for filler in fillers:
+            self._resend(filler, reprice=False)
+        return fillers
+
+    def _is_lost(self, entry: Entry) -> bool:
+        since = self._missing_since.setdefault(entry.hashes[0], time.monotonic())
+        return time.monotonic() - since > self.policy.lag

@@ -1,0 +1,63 @@
+"""Where searches run. Each kind has threads of its own, so that a long one holds up nothing else."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from anyio import CapacityLimiter, Semaphore, to_thread
+from fastapi import Request
+
+from plyproof.errors import SearchTimeout
+from plyproof.games import AnyGame
+from plyproof.judge import Judge
+from plyproof.search.deepening import OutOfTime
+from plyproof.web.refusals import Refusal
+
+T = TypeVar("T")
+
+THREADS = 4
+QUEUE = 64
+
+
+class WorkerPool:
+    """A few threads with a judge each, and a queue in which a request holds no thread."""
+
+    def __init__(self, judge: Judge) -> None:
+        self._idle = [judge.sibling() for _ in range(THREADS)]
+        self._turns, self._threads = Semaphore(THREADS), CapacityLimiter(THREADS)
+        self._taken = 0
+
+    async def run(self, work: Callable[[Judge], T], request: Request | None = None) -> T:
+        """With `request`, the work is dropped if its client has left by the time that its turn comes."""
+        if self._taken >= THREADS + QUEUE:
+            raise Refusal(429, "Too many searches are waiting. Try again in a moment.")
+        self._taken += 1
+        try:
+            async with self._turns:
+                if request and await request.is_disconnected():
+                    raise Refusal(408, "The client has left.")
+                # The judge that was used last has the warmest table, and idle ones never build an engine.
+                judge = self._idle.pop()
+                try:
+                    return await to_thread.run_sync(work, judge, limiter=self._threads)
+                finally:
+                    self._idle.append(judge)
+        finally:
+            self._taken -= 1
+
+
+@contextmanager
+def time_limit(judge: Judge, game: AnyGame, seconds: float) -> Iterator[None]:
+    """Bound a role's search for a move, which has no limit of its own."""
+    engine = judge.engine(game)
+    engine.deadline = time.monotonic() + seconds
+    try:
+        yield
+    except OutOfTime:
+        raise SearchTimeout(
+            f"The search did not finish in {seconds:g} s. Try again, or go on from the command line."
+        ) from None
+    finally:
+        engine.deadline = math.inf
