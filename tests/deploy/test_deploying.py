@@ -9,8 +9,8 @@ import threading
 
 import pytest
 
-from plyproof.chain import connect
-from plyproof.deploy import contracts, deploy
+from plyproof.chain import connect, connection
+from plyproof.deploy import deploy
 from plyproof.errors import InputError
 from plyproof.tx.journal import Journal
 from plyproof.tx.sender import Sender
@@ -153,7 +153,7 @@ def cut_off(patch, chain, step):
 
     wrap(Journal, "save")
     wrap(Journal, "remove")
-    wrap(contracts, "write_deployment")
+    wrap(connection, "write_deployment")
     wrap(chain.node.transport, "request", lambda method, _: method == "eth_sendRawTransaction")
 
 
