@@ -1,29 +1,17 @@
 // SPDX-License-Identifier: MIT
 pragma solidity ^0.8.39;
 
+import {IArena} from "./IArena.sol";
 import {Disputes} from "./arena/Disputes.sol";
-import {Ending, Header} from "./arena/Header.sol";
-import {Bot, Dispute, Match} from "./arena/Types.sol";
-
-/// @notice A match as readers see it.
-struct MatchView {
-    uint32 id;
-    uint32 botId;
-    address player;
-    bool botFirst;
-    uint16 ply;
-    Ending ending;
-    uint256 position;
-    bytes24 history;
-    uint32 movedAt;
-    uint32 lastBlock;
-}
+import {CONTINUED, FEE_HELD, Header, KEYLESS, RECORDED} from "./arena/Header.sol";
+import {Records} from "./arena/Records.sol";
+import {Bot, Dispute, Match, MatchFlags, MatchView} from "./arena/Types.sol";
 
 /// @title The ledger of bots, matches and disputes, for any game
 /// @notice It has no owner and cannot be upgraded. This file holds its views: with them, finding a bot,
 /// a match or a dispute needs no logs.
-contract Arena is Disputes {
-    /// @notice Where the arena's logs begin, and the highest id of each kind. Ids start at 1.
+contract Arena is Records, Disputes {
+    /// @inheritdoc IArena
     function counts()
         external
         view
@@ -32,7 +20,7 @@ contract Arena is Disputes {
         return (_deploymentBlock, _botCount, _matchCount, _disputeCount);
     }
 
-    /// @notice Up to `count` bots, from id `first`.
+    /// @inheritdoc IArena
     function bots(uint32 first, uint32 count) external view returns (Bot[] memory page) {
         page = new Bot[](_pageSize(first, count, _botCount));
         for (uint32 i; i < page.length; ++i) {
@@ -40,7 +28,7 @@ contract Arena is Disputes {
         }
     }
 
-    /// @notice Up to `count` disputes, from id `first`.
+    /// @inheritdoc IArena
     function disputes(uint32 first, uint32 count) external view returns (Dispute[] memory page) {
         page = new Dispute[](_pageSize(first, count, _disputeCount));
         for (uint32 i; i < page.length; ++i) {
@@ -48,7 +36,7 @@ contract Arena is Disputes {
         }
     }
 
-    /// @notice Of the `count` matches from id `first`, those of this bot and this player. Zero means any.
+    /// @inheritdoc IArena
     function matches(uint32 first, uint32 count, uint32 botId, address player)
         external
         view
@@ -58,6 +46,7 @@ contract Arena is Disputes {
         uint256 found = 0;
         for (uint32 i; i < ids.length; ++i) {
             Header header = _matches[first + i].header;
+            if (header.botId() == 0) continue;
             if (
                 (botId == 0 || header.botId() == botId) && (player == address(0) || header.player() == player)
             ) {
@@ -67,9 +56,22 @@ contract Arena is Disputes {
         return _views(ids, found);
     }
 
-    /// @notice The matches with these ids. Reverts if one does not exist.
+    /// @inheritdoc IArena
     function matchesById(uint32[] memory ids) external view returns (MatchView[] memory) {
         return _views(ids, ids.length);
+    }
+
+    /// @inheritdoc IArena
+    function matchFlags(uint32[] memory ids) external view returns (MatchFlags[] memory page) {
+        page = new MatchFlags[](ids.length);
+        for (uint256 i; i < ids.length; ++i) {
+            (, Header header) = _knownMatch(ids[i]);
+            MatchFlags memory flags = page[i];
+            flags.recorded = header.has(RECORDED);
+            flags.continued = header.has(CONTINUED);
+            flags.keyless = header.has(KEYLESS);
+            flags.feeHeld = header.has(FEE_HELD);
+        }
     }
 
     function _views(uint32[] memory ids, uint256 length) private view returns (MatchView[] memory page) {

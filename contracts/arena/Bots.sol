@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 pragma solidity ^0.8.39;
 
+import {IArena} from "../IArena.sol";
 import {IGame, Limits} from "../IGame.sol";
 import {Credits} from "./Credits.sol";
 import {Bot, Mode, Status, Terms} from "./Types.sol";
@@ -16,25 +17,14 @@ abstract contract Bots is Credits {
 
     mapping(uint32 botId => Bot) internal _bots;
 
-    // These share one slot, which the deployment has paid for. Ids start at 1. The block is not an
-    // immutable, so that every arena has the same code.
+    // These share slot 2, which the deployment has paid for. Ids start at 1, unless a development chain
+    // presets the counts. The block is not an immutable, so that every arena has the same code.
     uint64 internal _deploymentBlock = uint64(block.number);
     uint32 internal _botCount;
     uint32 internal _matchCount;
     uint32 internal _disputeCount;
 
-    event BotRegistered(uint32 indexed botId, address indexed operator, Terms terms);
-    event BotStatusChanged(uint32 indexed botId, Status status);
-
-    error UnknownBot(uint32 botId);
-    error NotOperator(address operator);
-    error WrongStatus(Status status);
-    error SearchNotAllowed(uint8 maxDepth, uint8 maxExtension);
-    error TimeOutOfRange(uint32 given, uint32 least, uint32 most);
-    error BondTermsMismatch(Mode mode);
-    error BondLocked(uint256 until, uint32 openDisputes);
-
-    /// @notice Register a bot that the caller operates. A bonded bot sends its bond with the call.
+    /// @inheritdoc IArena
     function register(Terms calldata terms) external payable returns (uint32 botId) {
         _requireValid(terms);
         _requirePayment(terms.bond);
@@ -59,20 +49,20 @@ abstract contract Bots is Credits {
         emit BotRegistered(botId, msg.sender, terms);
     }
 
-    /// @notice Stop or restart taking new matches. Those under way go on.
+    /// @inheritdoc IArena
     function setPaused(uint32 botId, bool paused) external {
         _requireOperatorOfLiveBot(botId);
         _setStatus(botId, paused ? Status.Paused : Status.Active);
     }
 
-    /// @notice Stop for good. Open matches go to their players, and claims stay open to challenge.
+    /// @inheritdoc IArena
     function retire(uint32 botId) external {
         _requireOperatorOfLiveBot(botId);
         _bots[botId].retiredAt = uint32(block.timestamp);
         _setStatus(botId, Status.Retired);
     }
 
-    /// @notice Credit a retired bot's bond to its operator, once none of its claims can be refuted.
+    /// @inheritdoc IArena
     function releaseBond(uint32 botId) external {
         Bot storage bot = _knownBot(botId);
         if (bot.status != Status.Retired) revert WrongStatus(bot.status);
@@ -93,11 +83,17 @@ abstract contract Bots is Credits {
         if (bot.depth == 0) revert UnknownBot(botId);
     }
 
+    function _botWithTerms(uint32 botId, bytes32 termsHash) internal view returns (Bot storage bot) {
+        bot = _knownBot(botId);
+        bytes32 actual = _termsHash(bot);
+        if (actual != termsHash) revert WrongTerms(actual);
+    }
+
     function _isLive(Bot storage bot) internal view returns (bool) {
         return bot.status < Status.Retired;
     }
 
-    function _termsHash(Bot storage bot) internal view returns (bytes32) {
+    function _termsHash(Bot storage bot) private view returns (bytes32) {
         Terms memory terms =
             Terms(bot.game, bot.depth, bot.extension, bot.mode, bot.moveClock, bot.fee, 0, 0, 0, 0);
         if (bot.mode == Mode.Bonded) {

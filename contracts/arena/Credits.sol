@@ -1,20 +1,15 @@
 // SPDX-License-Identifier: MIT
 pragma solidity ^0.8.39;
 
+import {IArena} from "../IArena.sol";
+
 /// @title Money that the arena owes
 /// @notice Nothing is ever pushed to anyone, so no receiver can block a match or a dispute.
-abstract contract Credits {
-    /// @notice What each account can withdraw.
+abstract contract Credits is IArena {
+    /// @inheritdoc IArena
     mapping(address account => uint256) public credit;
 
-    event Credited(address indexed account, uint256 amount);
-    event Withdrawn(address indexed account, address to, uint256 amount);
-
-    error WrongPayment(uint256 expected, uint256 paid);
-    error NothingToWithdraw();
-    error TransferFailed(address to);
-
-    /// @notice Send all of the caller's credit to `to`.
+    /// @inheritdoc IArena
     function withdraw(address to) external {
         uint256 amount = credit[msg.sender];
         if (amount == 0) revert NothingToWithdraw();

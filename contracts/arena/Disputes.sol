@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 pragma solidity ^0.8.39;
 
+import {IArena} from "../IArena.sol";
 import {IGame, Outcome, finalScore} from "../IGame.sol";
-import {Ending, Header} from "./Header.sol";
+import {Ending, Header, KEYLESS} from "./Header.sol";
 import {History} from "./History.sol";
 import {Matches} from "./Matches.sol";
 import {Attack, Bot, Dispute, Match, Mode, Proof, Status, Verdict} from "./Types.sol";
@@ -16,27 +17,7 @@ abstract contract Disputes is Matches {
 
     mapping(uint32 disputeId => Dispute) internal _disputes;
 
-    event DisputeOpened(
-        uint32 indexed disputeId,
-        uint32 indexed matchId,
-        address indexed challenger,
-        uint16 ply,
-        Attack attack
-    );
-    event DisputeMoved(uint32 indexed disputeId, uint16 step, uint32 move, uint32 previousBlock);
-    event DisputeEnded(uint32 indexed disputeId, Verdict verdict);
-    event BondSlashed(uint32 indexed botId, uint32 indexed disputeId, uint256 burnt);
-
-    error UnknownDispute(uint32 disputeId);
-    error NotABondedClaim(uint16 ply);
-    error WindowClosed(uint256 closedAt);
-    error DisputeOver(Verdict verdict);
-    error TooLate(uint256 deadline);
-    error NotNoisy(uint32 move);
-    error CannotStop(int256 depth);
-
-    /// @notice Dispute a claim, sending the bot's stake. The proof's links name the history that it answers.
-    /// @param better The line's first move for Attack.Better. Attack.Worse starts with the claim's own move.
+    /// @inheritdoc IArena
     function challenge(uint32 matchId, Proof calldata proof, Attack attack, uint32 better)
         external
         payable
@@ -57,7 +38,7 @@ abstract contract Disputes is Matches {
         _descend(disputeId, d, bot, proof.position, attack == Attack.Better ? better : proof.move);
     }
 
-    /// @notice Add a move to the line. Once the depth is used up, only noisy moves are legal.
+    /// @inheritdoc IArena
     function argue(uint32 disputeId, bytes24 history, uint32 move) external {
         (Dispute storage d, Bot storage bot) = _callersTurn(disputeId, history);
         if (_depthLeft(d, bot) <= 0 && !IGame(bot.game).isNoisy(d.position, move)) revert NotNoisy(move);
@@ -65,7 +46,7 @@ abstract contract Disputes is Matches {
         _descend(disputeId, d, bot, d.position, move);
     }
 
-    /// @notice End the line at its evaluation. Allowed once the depth is used up.
+    /// @inheritdoc IArena
     function stop(uint32 disputeId, bytes24 history) external {
         (Dispute storage d, Bot storage bot) = _callersTurn(disputeId, history);
         if (_depthLeft(d, bot) > 0) revert CannotStop(_depthLeft(d, bot));
@@ -73,7 +54,7 @@ abstract contract Disputes is Matches {
         _judge(disputeId, d, bot, IGame(bot.game).evaluate(d.position));
     }
 
-    /// @notice End a dispute against the side that missed its deadline. Anyone may call.
+    /// @inheritdoc IArena
     function expire(uint32 disputeId, bytes24 history) external {
         (Dispute storage d, Bot storage bot) = _undecided(disputeId, history);
         if (block.timestamp <= d.deadline) revert ClockRunning(d.deadline);
@@ -123,16 +104,18 @@ abstract contract Disputes is Matches {
         if (header.ending() != Ending.Refuted) {
             _end(d.matchId, verdict == Verdict.Refuted ? Ending.Refuted : Ending.Forfeited);
         }
-        uint256 share = 0;
-        if (bot.status != Status.Slashed) {
+        (uint256 share, uint256 playerShare) = (0, 0);
+        // A bond that has been released or slashed is no longer here to share.
+        if (bot.status < Status.Released) {
             // What is not shared stays here, owed to nobody. An operator who refutes itself still loses that.
             share = bot.bond / 4;
+            if (!header.has(KEYLESS)) playerShare = share;
             if (_isLive(bot)) bot.retiredAt = uint32(block.timestamp);
             _setStatus(header.botId(), Status.Slashed);
-            emit BondSlashed(header.botId(), disputeId, bot.bond - 2 * share);
+            emit BondSlashed(header.botId(), disputeId, bot.bond - share - playerShare);
         }
         _credit(d.challenger, bot.stake + share);
-        _credit(header.player(), share);
+        _credit(header.player(), playerShare);
     }
 
     function _openClaim(uint32 matchId, Proof calldata proof)
@@ -143,8 +126,9 @@ abstract contract Disputes is Matches {
         (Match storage m, Header header) = _knownMatch(matchId);
         (bot, ply) = (_bots[header.botId()], _provenPly(m, proof));
         if (bot.mode != Mode.Bonded || !header.isBotPly(ply)) revert NotABondedClaim(ply);
-        // No move is later than the bot's retirement, so this closes before the bond can leave.
-        uint256 closesAt = uint256(m.movedAt) + bot.window;
+        // A record can be later than the bot's retirement, and this must close before the bond can leave.
+        uint256 opensAt = _isLive(bot) || m.movedAt < bot.retiredAt ? m.movedAt : bot.retiredAt;
+        uint256 closesAt = opensAt + bot.window;
         if (block.timestamp >= closesAt) revert WindowClosed(closesAt);
     }
 

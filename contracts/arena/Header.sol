@@ -15,15 +15,28 @@ enum Ending {
     PlayerTimedOut,
     BotTimedOut,
     BotRetired,
-    // By a dispute that the bot lost. These replace any other ending.
+    // By a dispute that the bot lost, or an enforced bot's false claim in a record. These replace any other.
     Refuted,
-    Forfeited
+    Forfeited,
+    // A recorded line that has no ending. This is no result.
+    Adjourned
 }
+
+// A header's flags.
+// The arena holds the entry fee, until the bot's next claim or the match's first ending.
+uint256 constant FEE_HELD = 1 << 249;
+// The first plies came from a transcript.
+uint256 constant RECORDED = 1 << 250;
+// The transcript was recorded in order to play on from it.
+uint256 constant CONTINUED = 1 << 251;
+// The player's address is that of a P-256 key, so nobody could withdraw its credit.
+uint256 constant KEYLESS = 1 << 252;
 
 /// @dev Who plays a match and how far it has come. Every move reads most of this, and the compiler would
 /// fetch a struct's slot again for each field.
 ///
 ///     bits 0-159 player | 160-191 botId | 192-223 lastBlock | 224-239 ply | 240-247 ending | 248 botFirst
+///     | 249-252 flags
 type Header is uint256;
 
 using Headers for Header global;
@@ -34,15 +47,27 @@ library Headers {
     }
 
     /// @dev A match ends long before the count of plies could overflow.
-    function moved(Header self, uint32 blockNumber) internal pure returns (Header) {
+    function moved(Header self, uint16 plies, uint32 blockNumber) internal pure returns (Header) {
         unchecked {
             uint256 rest = Header.unwrap(self) & ~(uint256(type(uint32).max) << 192);
-            return Header.wrap(rest + (1 << 224) | uint256(blockNumber) << 192);
+            return Header.wrap(rest + (uint256(plies) << 224) | uint256(blockNumber) << 192);
         }
     }
 
     function ended(Header self, Ending how) internal pure returns (Header) {
         return Header.wrap(Header.unwrap(self) & ~(uint256(type(uint8).max) << 240) | uint256(how) << 240);
+    }
+
+    function with(Header self, uint256 flags) internal pure returns (Header) {
+        return Header.wrap(Header.unwrap(self) | flags);
+    }
+
+    function without(Header self, uint256 flags) internal pure returns (Header) {
+        return Header.wrap(Header.unwrap(self) & ~flags);
+    }
+
+    function has(Header self, uint256 flag) internal pure returns (bool) {
+        return Header.unwrap(self) & flag != 0;
     }
 
     function player(Header self) internal pure returns (address) {
@@ -53,7 +78,7 @@ library Headers {
         return uint32(Header.unwrap(self) >> 160);
     }
 
-    /// @dev The block of the last move. Each move's event names the block of the one before.
+    /// @dev The block of the last move, or of the record. Each move's event names the block of the one before.
     function lastBlock(Header self) internal pure returns (uint32) {
         return uint32(Header.unwrap(self) >> 192);
     }
@@ -67,11 +92,11 @@ library Headers {
     }
 
     function botFirst(Header self) internal pure returns (bool) {
-        return Header.unwrap(self) >> 248 != 0;
+        return Header.unwrap(self) >> 248 & 1 != 0;
     }
 
     function isBotPly(Header self, uint256 number) internal pure returns (bool) {
-        return number & 1 == Header.unwrap(self) >> 248;
+        return number & 1 == Header.unwrap(self) >> 248 & 1;
     }
 
     function botToMove(Header self) internal pure returns (bool) {

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
 pragma solidity ^0.8.39;
 
+import {IArena} from "../IArena.sol";
 import {IGame, Outcome} from "../IGame.sol";
 import {Bots} from "./Bots.sol";
-import {Ending, Header, Headers} from "./Header.sol";
+import {Ending, FEE_HELD, Header, Headers} from "./Header.sol";
 import {History} from "./History.sol";
 import {Bot, Match, Mode, Proof, Status} from "./Types.sol";
 
@@ -11,7 +12,7 @@ import {Bot, Match, Mode, Proof, Status} from "./Types.sol";
 /// @notice Every call on a match names the history hash that it answers, so that neither a reorg nor a
 /// replay can land it on another position.
 abstract contract Matches is Bots {
-    uint16 private constant MAX_PLIES = 1000;
+    uint16 internal constant MAX_PLIES = 1000;
     // In `Match.narrow`: the position is in `Match.wide`.
     uint32 private constant WIDE = type(uint32).max;
     // A game's first claims recur from match to match. One that took this much gas to prove repays its slot
@@ -21,39 +22,20 @@ abstract contract Matches is Bots {
     mapping(uint32 matchId => Match) internal _matches;
     mapping(bytes32 searchAndLink => bool) private _proved;
 
-    event MatchOpened(uint32 indexed matchId, uint32 indexed botId, address indexed player, bool botFirst);
-    event Moved(uint32 indexed matchId, uint16 ply, uint32 move, int16 score, uint32 previousBlock);
-    event MatchEnded(uint32 indexed matchId, Ending ending);
-
-    error UnknownMatch(uint32 matchId);
-    error WrongTerms(bytes32 termsHash);
-    error StaleHistory(bytes24 history);
-    error MatchOver(Ending ending);
-    error WrongTurn();
-    error NotAParty();
-    error FalseClaim(uint32 move, int16 score);
-    error ClockRunning(uint256 deadline);
-    error NoRepetition();
-
-    /// @notice Open a match against a bot, sending its entry fee.
-    /// @param termsHash keccak256(abi.encode(operator, terms)) of the bot that the caller means.
+    /// @inheritdoc IArena
     function open(uint32 botId, bytes32 termsHash, bool botFirst) public payable returns (uint32 matchId) {
-        Bot storage bot = _knownBot(botId);
-        if (_termsHash(bot) != termsHash) revert WrongTerms(_termsHash(bot));
+        Bot storage bot = _botWithTerms(botId, termsHash);
         if (bot.status != Status.Active) revert WrongStatus(bot.status);
         _requirePayment(bot.fee);
         uint256 position = IGame(bot.game).start();
 
-        matchId = ++_matchCount;
-        Match storage m = _matches[matchId];
-        m.header = Headers.opened(msg.sender, botId, botFirst);
+        matchId = _create(Headers.opened(msg.sender, botId, botFirst).with(FEE_HELD));
         bytes32 seed =
             keccak256(abi.encode(block.chainid, this, matchId, msg.sender, botId, termsHash, botFirst));
-        _store(m, bytes24(seed), position);
-        emit MatchOpened(matchId, botId, msg.sender, botFirst);
+        _store(_matches[matchId], bytes24(seed), position);
     }
 
-    /// @notice Open a match and make its first move, in one transaction.
+    /// @inheritdoc IArena
     function openAndPlay(uint32 botId, bytes32 termsHash, uint32 move)
         external
         payable
@@ -64,7 +46,7 @@ abstract contract Matches is Bots {
         _advance(matchId, m, m.history, _bots[botId].game, move, 0);
     }
 
-    /// @notice Make the player's move. A late move stands, unless the other side has claimed the time.
+    /// @inheritdoc IArena
     function play(uint32 matchId, bytes24 history, uint32 move) external {
         (Match storage m, Header header, Bot storage bot) = _playable(matchId, history);
         if (msg.sender != header.player() || header.botToMove()) revert WrongTurn();
@@ -72,19 +54,25 @@ abstract contract Matches is Bots {
         _advance(matchId, m, history, bot.game, move, 0);
     }
 
-    /// @notice Make the bot's move, claiming that it is optimal and scores `score`.
-    /// @param hints Passed to the verifier, for an enforced bot.
+    /// @inheritdoc IArena
     function claim(uint32 matchId, bytes24 history, uint32 move, int16 score, uint256 hints) external {
         (Match storage m, Header header, Bot storage bot) = _playable(matchId, history);
         if (msg.sender != bot.operator || !header.botToMove()) revert WrongTurn();
-        bool first = !header.botHasMoved();
-        if (bot.mode == Mode.Enforced) _enforce(m, bot, move, score, hints, first);
+        if (
+            bot.mode == Mode.Enforced
+                && !_isTrue(bot, _position(m), move, score, hints, !header.botHasMoved())
+        ) {
+            revert FalseClaim(move, score);
+        }
 
-        if (first) _credit(msg.sender, bot.fee);
+        if (header.has(FEE_HELD)) {
+            m.header = header.without(FEE_HELD);
+            _credit(msg.sender, bot.fee);
+        }
         _advance(matchId, m, history, bot.game, move, score);
     }
 
-    /// @notice Give up. An account that is both parties resigns as the player.
+    /// @inheritdoc IArena
     function resign(uint32 matchId, bytes24 history) external {
         (, Header header, Bot storage bot) = _playable(matchId, history);
         _requireParty(header, bot);
@@ -92,7 +80,7 @@ abstract contract Matches is Bots {
         _end(matchId, msg.sender == header.player() ? Ending.PlayerResigned : Ending.BotResigned);
     }
 
-    /// @notice Win because the other side has missed the move clock.
+    /// @inheritdoc IArena
     function claimTime(uint32 matchId, bytes24 history) external {
         (Match storage m, Header header, Bot storage bot) = _playable(matchId, history);
         bool botLate = header.botToMove();
@@ -103,7 +91,7 @@ abstract contract Matches is Bots {
         _end(matchId, botLate ? Ending.BotTimedOut : Ending.PlayerTimedOut);
     }
 
-    /// @notice Draw because the current position stood twice before, at the plies of the two proofs.
+    /// @inheritdoc IArena
     function claimRepetition(uint32 matchId, bytes24 history, Proof calldata first, Proof calldata second)
         external
     {
@@ -119,7 +107,7 @@ abstract contract Matches is Bots {
         _end(matchId, Ending.Repetition);
     }
 
-    /// @notice Record that an open match of a retired or slashed bot goes to the player. Anyone may call.
+    /// @inheritdoc IArena
     function award(uint32 matchId, bytes24 history) external {
         (,, Bot storage bot) = _unfinished(matchId, history);
         if (_isLive(bot)) revert WrongStatus(bot.status);
@@ -127,12 +115,23 @@ abstract contract Matches is Bots {
         _end(matchId, Ending.BotRetired);
     }
 
-    /// @dev Only a dispute ends a match a second time, and then the bot has moved: no fee goes back twice.
+    function _create(Header header) internal returns (uint32 matchId) {
+        matchId = ++_matchCount;
+        _matches[matchId].header = header;
+        emit MatchOpened(matchId, header.botId(), header.player(), header.botFirst());
+    }
+
+    /// @dev A dispute can end a match a second time, and by then no fee is held.
     function _end(uint32 matchId, Ending ending) internal {
         Header header = _matches[matchId].header;
-        _matches[matchId].header = header.ended(ending);
+        _matches[matchId].header = header.ended(ending).without(FEE_HELD);
         emit MatchEnded(matchId, ending);
-        if (!header.botHasMoved()) _credit(header.player(), _bots[header.botId()].fee);
+        if (!header.has(FEE_HELD)) return;
+
+        // The fee goes back, unless the player could have ended the match just ahead of the claim that earns it.
+        bool earned = header.botToMove() && (ending == Ending.PlayerResigned || ending == Ending.Repetition);
+        Bot storage bot = _bots[header.botId()];
+        _credit(earned ? bot.operator : header.player(), bot.fee);
     }
 
     function _knownMatch(uint32 matchId) internal view returns (Match storage m, Header header) {
@@ -165,18 +164,20 @@ abstract contract Matches is Bots {
         (uint256 next, Outcome outcome) = IGame(game).play(position, move);
 
         Header previous = m.header;
-        Header header = previous.moved(uint32(block.number));
+        Header header = previous.moved(1, uint32(block.number));
         m.header = header;
         _store(m, History.extend(history, History.link(position, move, score)), next);
         emit Moved(matchId, header.ply(), move, score, previous.lastBlock());
 
-        if (outcome == Outcome.Drawn) {
-            _end(matchId, Ending.Drawn);
-        } else if (outcome != Outcome.Ongoing) {
-            _end(matchId, (outcome == Outcome.Won) == header.botToMove() ? Ending.BotWon : Ending.PlayerWon);
-        } else if (header.ply() == MAX_PLIES) {
-            _end(matchId, Ending.PlyLimit);
-        }
+        Ending ending = _ruling(header, outcome);
+        if (ending != Ending.None) _end(matchId, ending);
+    }
+
+    /// @dev The ending, if any, of a match whose last ply led to `outcome`.
+    function _ruling(Header header, Outcome outcome) internal pure returns (Ending) {
+        if (outcome == Outcome.Ongoing) return header.ply() == MAX_PLIES ? Ending.PlyLimit : Ending.None;
+        if (outcome == Outcome.Drawn) return Ending.Drawn;
+        return (outcome == Outcome.Won) == header.botToMove() ? Ending.BotWon : Ending.PlayerWon;
     }
 
     function _store(Match storage m, bytes24 history, uint256 position) internal {
@@ -184,20 +185,22 @@ abstract contract Matches is Bots {
         (m.narrow, m.movedAt, m.history) = (uint32(position), uint32(block.timestamp), history);
     }
 
-    function _enforce(Match storage m, Bot storage bot, uint32 move, int16 score, uint256 hints, bool first)
-        private
+    /// @dev The verifier's answer. A verifier that reverts or runs out of gas has given none, and this reverts.
+    function _isTrue(Bot storage bot, uint256 position, uint32 move, int16 score, uint256 hints, bool first)
+        internal
+        returns (bool)
     {
-        uint256 position = _position(m);
         (IGame game, uint8 depth, uint8 extension) = (IGame(bot.game), bot.depth, bot.extension);
         bytes32 key = keccak256(abi.encode(game, depth, extension, History.link(position, move, score)));
-        if (first && _proved[key]) return;
+        if (first && _proved[key]) return true;
 
         uint256 gasBefore = gasleft();
-        if (!game.check(position, move, score, depth, extension, hints)) revert FalseClaim(move, score);
+        if (!game.check(position, move, score, depth, extension, hints)) return false;
         if (first && gasBefore - gasleft() > WORTH_REMEMBERING) _proved[key] = true;
+        return true;
     }
 
-    /// @dev A match stops with its bot, so that no move is later than the bot's retirement.
+    /// @dev A match stops with its bot, which makes no more claims.
     function _playable(uint32 matchId, bytes24 history)
         private
         view

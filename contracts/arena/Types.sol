@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 pragma solidity ^0.8.39;
 
-import {Header} from "./Header.sol";
+import {Ending, Header} from "./Header.sol";
 
 enum Mode {
     // The transaction that makes a claim runs the verifier.
@@ -63,6 +63,53 @@ struct Match {
     uint32 narrow;
 
     uint256 wide;
+}
+
+/// @notice A match as readers see it.
+struct MatchView {
+    uint32 id;
+    uint32 botId;
+    address player;
+    bool botFirst;
+    uint16 ply;
+    Ending ending;
+    uint256 position;
+    bytes24 history;
+    uint32 movedAt;
+    uint32 lastBlock;
+}
+
+/// @notice The flags of a match, as Header.sol describes them.
+struct MatchFlags {
+    bool recorded;
+    bool continued;
+    bool keyless;
+    bool feeHeld;
+}
+
+/// @notice What the two sides of a signed match agree on before its first ply.
+struct Opening {
+    uint32 botId;
+    bytes32 termsHash;
+    bool botFirst;
+    // The address of an Ethereum key, or the same hash of a P-256 key.
+    address player;
+    bytes32 salt;
+    // The last second in which the match can be continued on chain.
+    uint32 expires;
+}
+
+/// @notice A line of play that both sides have signed. Signatures.sol says what they sign.
+struct Transcript {
+    Opening opening;
+    // Six bytes each: see Plies.sol.
+    bytes plies;
+    // The ending that one side signed: PlayerResigned, BotResigned or Repetition. Otherwise None.
+    Ending declared;
+    bytes playerSignature;
+    bytes botSignature;
+    // For the verifier, with an enforced bot's first claim, its second, and so on. Nobody signs these.
+    uint256[] hints;
 }
 
 enum Attack {
