@@ -3,9 +3,9 @@ pragma solidity ^0.8.39;
 
 import {IArena} from "./IArena.sol";
 import {Disputes} from "./arena/Disputes.sol";
-import {CONTINUED, FEE_HELD, Header, KEYLESS, RECORDED} from "./arena/Header.sol";
+import {Header} from "./arena/Header.sol";
 import {Records} from "./arena/Records.sol";
-import {Bot, Dispute, Match, MatchFlags, MatchView} from "./arena/Types.sol";
+import {Bot, Dispute, Match, MatchView} from "./arena/Types.sol";
 
 /// @title The ledger of bots, matches and disputes, for any game
 /// @notice It has no owner and cannot be upgraded. This file holds its views: with them, finding a bot,
@@ -62,15 +62,11 @@ contract Arena is Records, Disputes {
     }
 
     /// @inheritdoc IArena
-    function matchFlags(uint32[] memory ids) external view returns (MatchFlags[] memory page) {
-        page = new MatchFlags[](ids.length);
+    function matchFlags(uint32[] memory ids) external view returns (uint32[] memory flags) {
+        flags = new uint32[](ids.length);
         for (uint256 i; i < ids.length; ++i) {
             (, Header header) = _knownMatch(ids[i]);
-            MatchFlags memory flags = page[i];
-            flags.recorded = header.has(RECORDED);
-            flags.continued = header.has(CONTINUED);
-            flags.keyless = header.has(KEYLESS);
-            flags.feeHeld = header.has(FEE_HELD);
+            flags[i] = header.flags();
         }
     }
 

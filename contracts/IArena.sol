@@ -6,7 +6,6 @@ import {
     Attack,
     Bot,
     Dispute,
-    MatchFlags,
     MatchView,
     Mode,
     Opening,
@@ -32,10 +31,17 @@ interface IArena {
     event MatchOpened(uint32 indexed matchId, uint32 indexed botId, address indexed player, bool botFirst);
     event Moved(uint32 indexed matchId, uint16 ply, uint32 move, int16 score, uint32 previousBlock);
     event MatchEnded(uint32 indexed matchId, Ending ending);
-    /// @param plies Those that the match holds: the transcript's, as far as an enforced bot's first false claim.
+    /// @notice A recorded or continued match has this in place of MatchOpened, and of the Moved and
+    /// MatchEnded that its transcript would have caused.
+    /// @param plies The transcript's, as far as an enforced bot's first false claim.
     /// @param ending As it was recorded, which is None for a match that goes on.
     event MatchRecorded(
-        uint32 indexed matchId, bytes32 indexed openingHash, Opening opening, bytes plies, Ending ending
+        uint32 indexed matchId,
+        bytes32 indexed openingHash,
+        uint32 indexed botId,
+        Opening opening,
+        bytes plies,
+        Ending ending
     );
     /// @param reason The selector of the error, or zero if there was none.
     event RecordRefused(uint256 index, bytes4 reason);
@@ -124,8 +130,8 @@ interface IArena {
     /// @param hints Passed to the verifier, for an enforced bot.
     function claim(uint32 matchId, bytes24 history, uint32 move, int16 score, uint256 hints) external;
 
-    /// @notice Give up. An account that is both parties resigns as the player. A player who
-    /// resigns on the bot's turn does not get the fee back.
+    /// @notice Give up. An account that is both parties resigns as the player. A player who resigns on
+    /// the bot's turn does not get the fee back.
     function resign(uint32 matchId, bytes24 history) external;
 
     /// @notice Win because the other side has missed the move clock.
@@ -146,7 +152,8 @@ interface IArena {
     /// @return ending Adjourned if the line has none, and Refuted if an enforced bot made a false claim.
     function record(Transcript calldata transcript) external returns (uint32 matchId, Ending ending);
 
-    /// @notice Record many. One that is refused emits RecordRefused, and the others stand.
+    /// @notice Record many. One that is refused emits RecordRefused, and the others stand. Unlike
+    /// `record`, this remembers an enforced bot's dear first claims, as `claim` does.
     /// @param transcripts Each is abi.encode(transcript), so that even a malformed one fails alone.
     /// @param gasEach The most that one may use. If one runs out with less, the whole batch reverts.
     /// @return matchIds The id of each, or zero where it was refused.
@@ -205,8 +212,8 @@ interface IArena {
     /// @notice The matches with these ids. Reverts if one does not exist.
     function matchesById(uint32[] memory ids) external view returns (MatchView[] memory);
 
-    /// @notice How the matches with these ids began, and whether they hold a fee. Reverts if one does not exist.
-    function matchFlags(uint32[] memory ids) external view returns (MatchFlags[] memory);
+    /// @notice For each of these matches, the sum of its flags in Header.sol. Reverts if one does not exist.
+    function matchFlags(uint32[] memory ids) external view returns (uint32[] memory flags);
 
     /// @notice The EIP-712 digest of an opening on this chain and arena. Its first 24 bytes seed the history.
     function hashOpening(Opening calldata opening) external view returns (bytes32);

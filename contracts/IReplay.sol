@@ -4,8 +4,8 @@ pragma solidity ^0.8.39;
 import {Outcome} from "./IGame.sol";
 
 /// @title What a game may add to IGame, to make a signed match cheaper to record
-/// @dev The arena assumes, and cannot check, that the answer is what `start` and `play` would give. It turns
-/// to those wherever this call reverts, as it does in a game that lacks it.
+/// @dev The arena assumes, and cannot check, that the answer is what `start` and `play` would give. It uses
+/// those for a short line, and wherever this call reverts, as it does in a game that lacks it.
 interface IReplay {
     /// @notice Play a whole line from the start. Reverts if a move is illegal or follows the end of the game.
     /// @param plies As in Plies.sol. The scores are no concern of the rules.

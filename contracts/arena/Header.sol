@@ -23,14 +23,15 @@ enum Ending {
 }
 
 // A header's flags.
+
 // The arena holds the entry fee, until the bot's next claim or the match's first ending.
-uint256 constant FEE_HELD = 1 << 249;
+uint256 constant FEE_HELD = 1;
 // The first plies came from a transcript.
-uint256 constant RECORDED = 1 << 250;
+uint256 constant RECORDED = 2;
 // The transcript was recorded in order to play on from it.
-uint256 constant CONTINUED = 1 << 251;
+uint256 constant CONTINUED = 4;
 // The player's address is that of a P-256 key, so nobody could withdraw its credit.
-uint256 constant KEYLESS = 1 << 252;
+uint256 constant KEYLESS = 8;
 
 /// @dev Who plays a match and how far it has come. Every move reads most of this, and the compiler would
 /// fetch a struct's slot again for each field.
@@ -47,27 +48,40 @@ library Headers {
     }
 
     /// @dev A match ends long before the count of plies could overflow.
-    function moved(Header self, uint16 plies, uint32 blockNumber) internal pure returns (Header) {
+    function moved(Header self, uint32 blockNumber) internal pure returns (Header) {
         unchecked {
             uint256 rest = Header.unwrap(self) & ~(uint256(type(uint32).max) << 192);
-            return Header.wrap(rest + (uint256(plies) << 224) | uint256(blockNumber) << 192);
+            return Header.wrap(rest + (1 << 224) | uint256(blockNumber) << 192);
         }
+    }
+
+    /// @dev The caller keeps `number` within the limit on plies.
+    function withPly(Header self, uint256 number) internal pure returns (Header) {
+        return Header.wrap(Header.unwrap(self) & ~(uint256(type(uint16).max) << 224) | number << 224);
+    }
+
+    function playedBy(Header self, address account) internal pure returns (Header) {
+        return Header.wrap(Header.unwrap(self) & ~uint256(type(uint160).max) | uint160(account));
     }
 
     function ended(Header self, Ending how) internal pure returns (Header) {
         return Header.wrap(Header.unwrap(self) & ~(uint256(type(uint8).max) << 240) | uint256(how) << 240);
     }
 
-    function with(Header self, uint256 flags) internal pure returns (Header) {
-        return Header.wrap(Header.unwrap(self) | flags);
+    function with(Header self, uint256 flag) internal pure returns (Header) {
+        return Header.wrap(Header.unwrap(self) | flag << 249);
     }
 
-    function without(Header self, uint256 flags) internal pure returns (Header) {
-        return Header.wrap(Header.unwrap(self) & ~flags);
+    function without(Header self, uint256 flag) internal pure returns (Header) {
+        return Header.wrap(Header.unwrap(self) & ~(flag << 249));
     }
 
     function has(Header self, uint256 flag) internal pure returns (bool) {
-        return Header.unwrap(self) & flag != 0;
+        return Header.unwrap(self) & flag << 249 != 0;
+    }
+
+    function flags(Header self) internal pure returns (uint32) {
+        return uint32(Header.unwrap(self) >> 249);
     }
 
     function player(Header self) internal pure returns (address) {
@@ -78,7 +92,7 @@ library Headers {
         return uint32(Header.unwrap(self) >> 160);
     }
 
-    /// @dev The block of the last move, or of the record. Each move's event names the block of the one before.
+    /// @dev The block of the last move, or of the record. Each move's event names the one before.
     function lastBlock(Header self) internal pure returns (uint32) {
         return uint32(Header.unwrap(self) >> 192);
     }

@@ -8,16 +8,8 @@ import {Proof} from "./Types.sol";
 /// one between addresses. A seed has a longer preimage than a step, so no chain reaches back past its seed.
 library History {
     /// @dev `position` is the one that the move is played from. A player's move scores zero.
-    function link(uint256 position, uint32 move, int16 score) internal pure returns (bytes32 hash) {
-        // The same as keccak256(abi.encode(position, move, score)), without taking memory for each ply.
-        // solhint-disable-next-line no-inline-assembly
-        assembly ("memory-safe") {
-            let free := mload(0x40)
-            mstore(free, position)
-            mstore(add(free, 32), and(move, 0xffffffff))
-            mstore(add(free, 64), signextend(1, score))
-            hash := keccak256(free, 96)
-        }
+    function link(uint256 position, uint32 move, int16 score) internal pure returns (bytes32) {
+        return keccak256(abi.encode(position, move, score));
     }
 
     function extend(bytes24 history, bytes32 next) internal pure returns (bytes24 extended) {

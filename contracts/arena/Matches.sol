@@ -20,7 +20,7 @@ abstract contract Matches is Bots {
     uint256 private constant WORTH_REMEMBERING = 40_000;
 
     mapping(uint32 matchId => Match) internal _matches;
-    mapping(bytes32 searchAndLink => bool) private _proved;
+    mapping(bytes32 searchAndClaim => bool) private _proved;
 
     /// @inheritdoc IArena
     function open(uint32 botId, bytes32 termsHash, bool botFirst) public payable returns (uint32 matchId) {
@@ -29,10 +29,13 @@ abstract contract Matches is Bots {
         _requirePayment(bot.fee);
         uint256 position = IGame(bot.game).start();
 
-        matchId = _create(Headers.opened(msg.sender, botId, botFirst).with(FEE_HELD));
+        matchId = ++_matchCount;
+        Match storage m = _matches[matchId];
+        m.header = Headers.opened(msg.sender, botId, botFirst).with(FEE_HELD);
         bytes32 seed =
             keccak256(abi.encode(block.chainid, this, matchId, msg.sender, botId, termsHash, botFirst));
-        _store(_matches[matchId], bytes24(seed), position);
+        _store(m, bytes24(seed), position);
+        emit MatchOpened(matchId, botId, msg.sender, botFirst);
     }
 
     /// @inheritdoc IArena
@@ -115,12 +118,6 @@ abstract contract Matches is Bots {
         _end(matchId, Ending.BotRetired);
     }
 
-    function _create(Header header) internal returns (uint32 matchId) {
-        matchId = ++_matchCount;
-        _matches[matchId].header = header;
-        emit MatchOpened(matchId, header.botId(), header.player(), header.botFirst());
-    }
-
     /// @dev A dispute can end a match a second time, and by then no fee is held.
     function _end(uint32 matchId, Ending ending) internal {
         Header header = _matches[matchId].header;
@@ -128,7 +125,7 @@ abstract contract Matches is Bots {
         emit MatchEnded(matchId, ending);
         if (!header.has(FEE_HELD)) return;
 
-        // The fee goes back, unless the player could have ended the match just ahead of the claim that earns it.
+        // The fee goes back, unless the player could be ending the match just ahead of the bot's claim.
         bool earned = header.botToMove() && (ending == Ending.PlayerResigned || ending == Ending.Repetition);
         Bot storage bot = _bots[header.botId()];
         _credit(earned ? bot.operator : header.player(), bot.fee);
@@ -164,7 +161,7 @@ abstract contract Matches is Bots {
         (uint256 next, Outcome outcome) = IGame(game).play(position, move);
 
         Header previous = m.header;
-        Header header = previous.moved(1, uint32(block.number));
+        Header header = previous.moved(uint32(block.number));
         m.header = header;
         _store(m, History.extend(history, History.link(position, move, score)), next);
         emit Moved(matchId, header.ply(), move, score, previous.lastBlock());
@@ -185,18 +182,24 @@ abstract contract Matches is Bots {
         (m.narrow, m.movedAt, m.history) = (uint32(position), uint32(block.timestamp), history);
     }
 
-    /// @dev The verifier's answer. A verifier that reverts or runs out of gas has given none, and this reverts.
-    function _isTrue(Bot storage bot, uint256 position, uint32 move, int16 score, uint256 hints, bool first)
-        internal
-        returns (bool)
-    {
+    /// @dev The verifier's answer. One that reverts or runs out of gas has given none, and this reverts.
+    /// `remember` is for a match's first claim, which may have been proved before and may come again.
+    function _isTrue(
+        Bot storage bot,
+        uint256 position,
+        uint32 move,
+        int16 score,
+        uint256 hints,
+        bool remember
+    ) internal returns (bool) {
         (IGame game, uint8 depth, uint8 extension) = (IGame(bot.game), bot.depth, bot.extension);
-        bytes32 key = keccak256(abi.encode(game, depth, extension, History.link(position, move, score)));
-        if (first && _proved[key]) return true;
+        bytes32 key =
+            remember ? keccak256(abi.encode(game, depth, extension, position, move, score)) : bytes32(0);
+        if (remember && _proved[key]) return true;
 
         uint256 gasBefore = gasleft();
         if (!game.check(position, move, score, depth, extension, hints)) return false;
-        if (first && gasBefore - gasleft() > WORTH_REMEMBERING) _proved[key] = true;
+        if (remember && gasBefore - gasleft() > WORTH_REMEMBERING) _proved[key] = true;
         return true;
     }
 
@@ -216,9 +219,13 @@ abstract contract Matches is Bots {
         returns (Match storage m, Header header, Bot storage bot)
     {
         (m, header) = _knownMatch(matchId);
-        if (header.ending() != Ending.None) revert MatchOver(header.ending());
+        _requireUnfinished(header);
         if (m.history != history) revert StaleHistory(m.history);
         bot = _bots[header.botId()];
+    }
+
+    function _requireUnfinished(Header header) internal pure {
+        if (header.ending() != Ending.None) revert MatchOver(header.ending());
     }
 
     function _requireParty(Header header, Bot storage bot) private view {

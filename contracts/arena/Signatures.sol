@@ -29,25 +29,31 @@ library Signatures {
     // EIP-7951.
     uint256 private constant P256_VERIFY = 0x100;
 
-    function hash(Opening calldata opening) internal view returns (bytes32) {
-        return _digest(abi.encode(OPENING, opening));
+    /// @dev The domain separator, which binds a signature to this chain and this arena.
+    function domain() internal view returns (bytes32) {
+        return
+            keccak256(abi.encode(DOMAIN, keccak256("plyproof"), keccak256("2"), block.chainid, address(this)));
+    }
+
+    function hash(bytes32 separator, Opening calldata opening) internal pure returns (bytes32) {
+        return _digest(separator, keccak256(abi.encode(OPENING, opening)));
     }
 
     /// @dev `kind` is PLY, RESIGNATION or REPETITION.
-    function message(bytes32 kind, bytes32 opening, uint16 ply, bytes24 history)
+    function message(bytes32 separator, bytes32 kind, bytes32 opening, uint16 ply, bytes24 history)
         internal
-        view
+        pure
         returns (bytes32)
     {
-        return _digest(abi.encode(kind, opening, ply, history));
+        return _digest(separator, keccak256(abi.encode(kind, opening, ply, history)));
     }
 
-    function continuation(bytes32 opening, uint16 ply, bytes24 history, address account)
+    function continuation(bytes32 separator, bytes32 opening, uint16 ply, bytes24 history, address account)
         internal
-        view
+        pure
         returns (bytes32)
     {
-        return _digest(abi.encode(CONTINUATION, opening, ply, history, account));
+        return _digest(separator, keccak256(abi.encode(CONTINUATION, opening, ply, history, account)));
     }
 
     function isP256(bytes calldata signature) internal pure returns (bool) {
@@ -66,7 +72,7 @@ library Signatures {
         return ecrecover(digest, uint8(signature[64]), r, s);
     }
 
-    /// @dev The answer to a bad signature is empty, and so is every answer on a chain with no such precompile.
+    /// @dev The answer to a bad signature is empty, as is any answer on a chain without the precompile.
     /// The call fails only for want of gas, which says nothing about the signature.
     function _verifyP256(bytes memory input) private view returns (bool valid) {
         // solhint-disable-next-line no-inline-assembly
@@ -79,10 +85,7 @@ library Signatures {
         }
     }
 
-    function _digest(bytes memory encoded) private view returns (bytes32) {
-        bytes32 domain = keccak256(
-            abi.encode(DOMAIN, keccak256("plyproof"), keccak256("2"), block.chainid, address(this))
-        );
-        return keccak256(abi.encodePacked(hex"1901", domain, keccak256(encoded)));
+    function _digest(bytes32 separator, bytes32 structHash) private pure returns (bytes32) {
+        return keccak256(abi.encodePacked(hex"1901", separator, structHash));
     }
 }

@@ -79,14 +79,6 @@ struct MatchView {
     uint32 lastBlock;
 }
 
-/// @notice The flags of a match, as Header.sol describes them.
-struct MatchFlags {
-    bool recorded;
-    bool continued;
-    bool keyless;
-    bool feeHeld;
-}
-
 /// @notice What the two sides of a signed match agree on before its first ply.
 struct Opening {
     uint32 botId;
