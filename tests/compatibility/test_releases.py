@@ -99,11 +99,12 @@ def test_the_contracts_stay_known_when_later_ones_differ(stored, chain, monkeypa
     assert audit(chain).exit_status == 0
 
 
-def test_the_contracts_that_ship_are_recorded_as_released():
+def test_every_released_contract_still_ships():
     released = json.loads((ARTIFACTS / "released.json").read_text())
-    for name in ("Arena", "TicTacToe", "Fingers", "Chess"):
-        artifact = load_artifact(ARTIFACTS / f"{name}.json")
+    arenas = releases.arena_releases()[: len(released["Arena.runtime"])]
+    games = [releases.game_release(get_game(name)) for name in ("tictactoe", "fingers", "chess")]
+    for release in (*arenas, *games):
+        name, artifact = release.artifact.name, release.artifact
         for part in ("runtime", "bytecode"):
-            assert releases.fingerprint(getattr(artifact, part)) in released[f"{name}.{part}"], (
-                "Run scripts/release.py."
-            )
+            recorded = released[f"{name}.{part}"][release.version - 1]
+            assert releases.fingerprint(getattr(artifact, part)) == recorded

@@ -45,10 +45,11 @@ class Ending(_Labelled):
     BOT_RETIRED = 10
     REFUTED = 11
     FORFEITED = 12
+    ADJOURNED = 13
 
     @property
     def result(self) -> str:
-        """Who won: "player", "bot", "draw", or "ongoing"."""
+        """Who won: "player", "bot", "draw", "ongoing", or "adjourned", which is no result."""
         return _ENDINGS[self][0]
 
     @property
@@ -75,6 +76,7 @@ _ENDINGS = {
     Ending.BOT_RETIRED: ("player", "the player won, as the bot has stopped for good"),
     Ending.REFUTED: ("player", "the player won, as a claim was refuted"),
     Ending.FORFEITED: ("player", "the player won, as the bot forfeited a dispute"),
+    Ending.ADJOURNED: ("adjourned", "adjourned, with no result"),
 }
 
 
@@ -173,7 +175,8 @@ class Match:
 
     def challenges_close(self, bot: Bot) -> int:
         """The first second at which the match's claims can no longer be challenged."""
-        return self.moved_at + bot.terms.window
+        last_claim = self.moved_at if bot.live or not bot.retired_at else min(self.moved_at, bot.retired_at)
+        return last_claim + bot.terms.window
 
 
 @dataclass(frozen=True, slots=True)

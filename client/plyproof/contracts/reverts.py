@@ -16,16 +16,21 @@ from plyproof.ether import format_ether
 from plyproof.units import checksummed, format_duration, format_time
 
 SENTENCES: dict[str, Callable[..., str]] = {
+    "AlreadyContinued": lambda match: f"this signed match has been continued already, as match {match}",
+    "BadSignature": lambda signer: f"{checksummed(signer)} has not signed this line",
+    "BatchOutOfGas": lambda index: f"the gas ran out at transcript {index + 1} of the batch",
     "BondLocked": lambda until, disputes: (
         f"the bond is held until {format_time(until)} and while any dispute is open ({disputes} now)"
     ),
     "BondTermsMismatch": lambda _: "a bonded bot needs a bond and a stake, and an enforced one takes neither",
+    "CannotDeclare": lambda ending: f"no side can declare this ending here ({Ending(ending).words})",
     "CannotStop": lambda depth: f"the line cannot stop with {depth} plies of depth left",
     "ClockRunning": lambda deadline: f"the clock runs until {format_time(deadline)}",
     "DisputeOver": lambda verdict: f"the dispute is over ({DisputeVerdict(verdict).label})",
     "FalseClaim": lambda _, score: f"the claim is false: the move is not optimal with the score {score}",
     "IllegalMove": lambda *_: "the move is illegal",
     "InvalidPosition": lambda _: "the position is impossible",
+    "MalformedPlies": lambda size: f"a record holds from 1 to 1,000 plies of 6 bytes, not {size:,} bytes",
     "MatchOver": lambda ending: f"the match is over ({Ending(ending).words})",
     "NoRepetition": lambda: "the position has not stood three times",
     "NotABondedClaim": lambda ply: f"ply {ply} is not a bonded bot's claim",
@@ -33,6 +38,8 @@ SENTENCES: dict[str, Callable[..., str]] = {
     "NotNoisy": lambda _: "past the depth, only noisy moves are legal",
     "NotOperator": lambda operator: f"only the bot's operator, {checksummed(operator)}, may do that",
     "NothingToWithdraw": lambda: "the account has nothing to withdraw",
+    "PlyAfterEnd": lambda ply: f"ply {ply} comes after the game's end",
+    "ScoredPlayerPly": lambda ply: f"ply {ply} is the player's, so it cannot carry a score",
     "SearchNotAllowed": lambda depth, extension: (
         f"in this mode the game allows depths 1 to {depth} and an extension of up to {extension}"
     ),
