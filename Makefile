@@ -8,8 +8,14 @@ WEB := '{client,scripts,tests}/**/*.{js,css,html}' eslint.config.mjs
 FORGE = $(firstword $(shell ls node_modules/@foundry-rs/forge-*/bin/forge))
 ANALYSIS = PATH="$(CURDIR)/$(dir $(FORGE)):$(CURDIR)/.tools/analysis/bin:$$PATH"
 
+# Several jobs at once, each with its output in one piece where make can do that.
+SIDE_BY_SIDE := --jobs=4 --no-print-directory $(if $(filter output-sync,$(.FEATURES)),--output-sync)
+
+# For the Node and Chromium that scripts/programs.py had to fetch.
+export PATH := $(CURDIR)/.tools/bin:$(PATH)
+
 .PHONY: play setup brownie contracts format lint test test-all bench
-.PHONY: test-contracts slither prove coverage mutate gas
+.PHONY: test-contracts slither prove coverage mutate gas node chromium
 
 play: .tools/runtime.stamp
 	$(BIN)/plyproof play
@@ -35,7 +41,8 @@ lint: setup
 	$(NODE_BIN)/prettier --check $(WEB)
 	$(NODE_BIN)/eslint client scripts tests
 
-test: lint test-contracts slither .tools/brownie.stamp
+test:
+	$(MAKE) $(SIDE_BY_SIDE) chromium lint test-contracts slither .tools/brownie.stamp
 	$(BIN)/pytest -n auto
 
 test-all: test prove
@@ -70,6 +77,12 @@ brownie: .tools/brownie.stamp .tools/node.stamp
 	tools/brownie/brownie compile
 	tools/brownie/brownie run scripts/deploy.py $(if $(KEYSTORE),main "$(KEYSTORE)") --network $(NETWORK)
 
+node: | $(UV)
+	$(PYTHON) scripts/programs.py node
+
+chromium: .tools/dev.stamp
+	$(BIN)/python scripts/programs.py chromium
+
 $(UV):
 	$(PYTHON) -m venv .tools/uv
 	.tools/uv/bin/pip install --quiet uv==0.13.15
@@ -90,6 +103,9 @@ $(UV):
 	UV_PROJECT_ENVIRONMENT="$(CURDIR)/.tools/brownie" $(UV) sync --locked --project tools/brownie --python $(PYTHON)
 	touch $@
 
-.tools/node.stamp: package-lock.json | $(UV)
-	npm ci --no-audit --no-fund
+# `env`, because make before 4.3 looks for a program on the PATH that it was started with.
+# The compiler caches its version when it is first asked, which Forge and Slither must not both do at once.
+.tools/node.stamp: package-lock.json | node
+	env npm ci --no-audit --no-fund
+	scripts/solc.js --version
 	touch $@

@@ -6,8 +6,6 @@ from playwright.sync_api import expect, sync_playwright
 from plyproof.chain import connect
 from tests.web.serving import PATIENCE, serving
 
-_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
-
 
 @pytest.fixture
 def site():
@@ -18,13 +16,9 @@ def site():
 # Playwright keeps an event loop in the main thread, which must not outlive these modules.
 @pytest.fixture(scope="module")
 def browser():
-    program = next(filter(None, map(shutil.which, _BROWSERS)), None)
+    program = shutil.which("chromium")
     if program is None:
-        pytest.fail(
-            "The browser tests need Chromium on PATH. Install it with `apt install chromium` or "
-            "`dnf install chromium`, or link your Chrome into PATH as `chromium`.",
-            pytrace=False,
-        )
+        pytest.fail("The browser tests need Chromium. Run `make chromium`.", pytrace=False)
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])

@@ -1,0 +1,134 @@
+"""Make sure of a program that the lock files cannot supply.
+
+python scripts/programs.py node
+python scripts/programs.py chromium
+
+One on PATH is used if it runs and is new enough. Any other is fetched, and gets a launcher in .tools/bin,
+which the Makefile and the tests put first on PATH.
+"""
+
+import argparse
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+LEAST_NODE = 22
+LEAST_CHROMIUM = 121
+"""The first of 2024, which is what the pages need."""
+
+ROOT = Path(__file__).resolve().parent.parent
+TOOLS = ROOT / ".tools"
+LAUNCHERS = TOOLS / "bin"
+CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+
+
+def put_launchers_on_path() -> None:
+    os.environ["PATH"] = f"{LAUNCHERS}{os.pathsep}{os.environ['PATH']}"
+
+
+def suits(program: str | Path, least_version: int = 0) -> bool:
+    try:
+        answer = subprocess.run([program, "--version"], capture_output=True, text=True, check=True).stdout
+    except (OSError, subprocess.CalledProcessError):
+        return False
+    version = re.search(r"(\d+)\.\d+", answer)
+    return version is not None and int(version[1]) >= least_version
+
+
+def add_launcher(name: str, program: str | Path) -> None:
+    """A script and not a link, since Chromium on macOS looks for its files beside the path it is run by."""
+    LAUNCHERS.mkdir(parents=True, exist_ok=True)
+    (LAUNCHERS / name).write_text(f'#!/bin/sh\nexec {shlex.quote(str(program))} "$@"\n', "utf-8")
+    (LAUNCHERS / name).chmod(0o755)
+
+
+def remove_launcher(name: str) -> None:
+    (LAUNCHERS / name).unlink(missing_ok=True)
+
+
+def succeeds(*command: str | Path) -> bool:
+    unattended = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+    return subprocess.run(command, stdin=subprocess.DEVNULL, env=unattended).returncode == 0
+
+
+def has_node() -> bool:
+    return suits("node", LEAST_NODE) and suits("npm")
+
+
+def provide_node() -> None:
+    if has_node():
+        return
+    remove_launcher("node")
+    remove_launcher("npm")
+    if has_node():
+        return
+
+    print(f"PATH has no Node {LEAST_NODE} or later with npm. Getting it from conda-forge.", flush=True)
+    folder = TOOLS / "node"
+    shutil.rmtree(folder, ignore_errors=True)
+    uv, installer = TOOLS / "uv" / "bin" / "uv", ROOT / "scripts" / "conda_install.py"
+    if succeeds(uv, "run", "--quiet", "--python", sys.executable, installer, f"nodejs={LEAST_NODE}", folder):
+        add_launcher("node", folder / "bin" / "node")
+        add_launcher("npm", folder / "bin" / "npm")
+    if not has_node():
+        sys.exit(f"Cannot get Node. Put Node {LEAST_NODE} or later and its npm on PATH, and run make again.")
+
+
+def adopt_chromium(*candidates: str) -> bool:
+    for candidate in candidates:
+        program = shutil.which(candidate)
+        if program and suits(program, LEAST_CHROMIUM):
+            if candidate != "chromium":
+                add_launcher("chromium", program)
+            return True
+    return False
+
+
+def install_system_chromium() -> bool:
+    """For a bare container: unlike a download, the package brings the libraries and fonts that it needs."""
+    if os.geteuid() != 0 or not shutil.which("apt-get"):
+        return False
+    print("PATH has no Chromium that suits. Installing the system's package.", flush=True)
+    return (
+        succeeds("apt-get", "update", "-qq")
+        and succeeds("apt-get", "install", "-y", "-qq", "chromium")
+        and adopt_chromium(*CHROMIUM_NAMES)
+    )
+
+
+def download_chromium() -> bool:
+    """The build that Playwright is tested with, which needs no root."""
+    from playwright.sync_api import sync_playwright
+
+    print("PATH has no Chromium that suits. Getting Playwright's.", flush=True)
+    if not succeeds(sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"):
+        return False
+    with sync_playwright() as playwright:
+        return adopt_chromium(playwright.chromium.executable_path)
+
+
+def provide_chromium() -> None:
+    if suits("chromium", LEAST_CHROMIUM):
+        return
+    remove_launcher("chromium")
+    if not (adopt_chromium(*CHROMIUM_NAMES) or install_system_chromium() or download_chromium()):
+        sys.exit(
+            f"Cannot get a Chromium that runs. Put version {LEAST_CHROMIUM} or later on PATH "
+            "(on Debian, `sudo apt-get install chromium`), and run make again."
+        )
+
+
+def main() -> None:
+    providers = {"node": provide_node, "chromium": provide_chromium}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("program", choices=providers)
+    put_launchers_on_path()
+    providers[parser.parse_args().program]()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,17 @@
+"""How the suite as a whole runs. pyproject.toml loads it."""
+
+import pytest
+
+from scripts.programs import put_launchers_on_path
+
+
+def pytest_configure() -> None:
+    put_launchers_on_path()
+
+
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    """`make test` provides all that the tests need, so a skip can only hide something."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and reporter.stats.get("skipped") and session.exitstatus == pytest.ExitCode.OK:
+        reporter.write_line("\nA skipped test fails the run.", red=True)
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
