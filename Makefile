@@ -13,6 +13,8 @@ SIDE_BY_SIDE := --jobs=4 --no-print-directory $(if $(filter output-sync,$(.FEATU
 
 # For the Node and Chromium that scripts/programs.py had to fetch.
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
+# Containers often set this, and then each of the tests' many processes compiles the client afresh.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: play setup brownie contracts format lint test test-all bench
 .PHONY: test-contracts slither prove coverage mutate gas node chromium

@@ -1,5 +1,7 @@
 """How the suite as a whole runs. pyproject.toml loads it."""
 
+import gc
+
 import pytest
 
 from scripts.programs import put_launchers_on_path
@@ -7,6 +9,8 @@ from scripts.programs import put_launchers_on_path
 
 def pytest_configure() -> None:
     put_launchers_on_path()
+    # At Python 3.11's threshold of 700, a tenth of the time goes on looking for cycles.
+    gc.set_threshold(50_000)
 
 
 def pytest_sessionfinish(session: pytest.Session) -> None:
