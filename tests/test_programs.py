@@ -80,9 +80,16 @@ def test_chrome_serves_where_chromium_does_not(unfit: str) -> None:
     assert answer("chromium") == NEW_CHROMIUM
 
 
+def test_the_headless_shell_is_preferred() -> None:
+    script("system/chromium", NEW_CHROMIUM)
+    script("system/chromium-headless-shell", f"{NEW_CHROMIUM} shell")
+    programs.provide_chromium()
+    assert answer("chromium").endswith("shell")
+
+
 def test_only_root_installs_the_systems_chromium(monkeypatch: pytest.MonkeyPatch) -> None:
-    script("package/chromium", NEW_CHROMIUM)
-    script("system/apt-get", f'[ "$1" = update ] || {COPY} package/chromium system')
+    script("package/chromium-headless-shell", NEW_CHROMIUM)
+    script("system/apt-get", f'[ "$1" = update ] || {COPY} package/* system')
     monkeypatch.setattr(os, "geteuid", lambda: 1000)
     with pytest.raises(SystemExit, match="sudo apt-get install chromium"):
         programs.provide_chromium()
@@ -91,7 +98,8 @@ def test_only_root_installs_the_systems_chromium(monkeypatch: pytest.MonkeyPatch
     assert answer("chromium") == NEW_CHROMIUM
 
 
-def test_a_skip_fails_the_run() -> None:
+def test_a_skip_fails_the_run(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
     Path("test_skips.py").write_text("import pytest\ndef test_it(): pytest.skip()")
     command = [sys.executable, "-m", "pytest", "-c", str(programs.ROOT / "pyproject.toml"), "test_skips.py"]
     done = subprocess.run(command, capture_output=True, text=True)
