@@ -124,7 +124,7 @@ def test_fault_11_verify_gives_no_verdict(world, proxy, reply):
 
 
 def test_fault_11_a_real_gas_cap():
-    with run_anvil("--gas-limit", "5000000") as url:
+    with run_anvil("--gas-limit", "8000000") as url:
         chain = connect(rpc=url)
         deploy(chain, ["tictactoe"])
         session = staged(chain, new_bot(chain, mode="bonded"), "1", bot_first=True)
