@@ -50,6 +50,7 @@ _MOVED = {
     "cli.typing_in": ["cli.input_lines"],
     "deploy.publishing": ["deploy.publication"],
     "dispute.arguing": ["dispute.player"],
+    "dispute.costs": ["arena.dispute_costs"],
     "engines.chess.crew": ["engines.chess.threads"],
     "web.lanes": ["web.pools"],
 }

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from plyproof.errors import StorageError
+from plyproof.files import CHECK_DISK
+from plyproof.redaction import one_line
 
 BUSY_TIMEOUT = 30.0
 
@@ -16,8 +18,9 @@ class DamagedDatabase(StorageError):
 
 
 class Database:
-    def __init__(self, path: Path, what: str, version: int, schema: Sequence[str]) -> None:
-        self.path, self._what = path, what
+    def __init__(self, path: Path, what: str, version: int, schema: Sequence[str], remedy: str = "") -> None:
+        """`remedy` says what to do if the file is damaged."""
+        self.path, self._what, self._remedy = path, what, remedy
         self._local = threading.local()
         path.parent.mkdir(parents=True, exist_ok=True)
         with self.reading() as db:
@@ -43,6 +46,11 @@ class Database:
         with self._transaction("BEGIN IMMEDIATE") as db:
             yield db
 
+    def damaged(self, cause: str) -> DamagedDatabase:
+        return DamagedDatabase(
+            f"The {self._what} {self.path} is damaged: {one_line(cause)}. {self._remedy}".strip()
+        )
+
     def close(self) -> None:
         """Close this thread's connection."""
         if db := self._local.__dict__.pop("db", None):
@@ -55,15 +63,25 @@ class Database:
             with db:
                 db.execute(begin)
                 yield db
+        except UnicodeDecodeError:
+            raise self.damaged("its schema is not text") from None
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+            code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
+            if code == sqlite3.SQLITE_BUSY:
                 raise StorageError(
                     f"The {self._what} is busy: another command holds it. Try again."
                 ) from None
-            raise StorageError(f"Cannot use the {self._what} {self.path}: {error}.") from None
+            if code == sqlite3.SQLITE_ERROR:
+                # Our statements are right, so it is the schema that is not ours.
+                raise self.damaged(str(error)) from None
+            raise StorageError(f"Cannot use the {self._what} {self.path}: {error}. {CHECK_DISK}") from None
         except sqlite3.DatabaseError as error:
             self.close()
-            raise DamagedDatabase(f"The {self._what} {self.path} is damaged: {error}.") from None
+            raise self.damaged(str(error)) from None
+        except OSError as error:
+            raise StorageError(
+                f"Cannot use the {self._what} {self.path}: {error.strerror}. {CHECK_DISK}"
+            ) from None
 
     def _connection(self) -> sqlite3.Connection:
         db: sqlite3.Connection | None = getattr(self._local, "db", None)

@@ -1,6 +1,7 @@
 """Reading files as people save them, and writing files so that a crash never leaves half of one."""
 
 import codecs
+import errno
 import json
 import os
 import tempfile
@@ -8,7 +9,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from plyproof.errors import InputError
+from plyproof.errors import InputError, StorageError
+
+CHECK_DISK = "Check that the disk has room and can be written to."
+_DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EROFS)
 
 # UTF-32's marks start with UTF-16's, so they come first.
 _MARKS = (
@@ -83,4 +87,6 @@ def write_text(path: Path, text: str | Iterable[str], *, private: bool = False) 
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
+        if error.errno in _DISK_FAULTS:
+            raise StorageError(f"Cannot write {path}: {error.strerror}. {CHECK_DISK}") from None
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None

@@ -10,7 +10,7 @@ from plyproof.arena.history import Ply
 from plyproof.contracts.records import Terms
 from plyproof.engines import Engine, engine_for
 from plyproof.games import AnyGame
-from plyproof.search.deepening import OutOfTime
+from plyproof.search.deepening import Cancelled, OutOfTime, cancelled_when
 
 MoveVerdict = Literal["optimal", "suboptimal", "misscored", "unverified"]
 
@@ -63,6 +63,15 @@ class Judge:
             self._findings.clear()
         self._findings[key] = finding = self._search(game, terms, ply)
         return finding
+
+    def finding_within(self, seconds: float, game: AnyGame, terms: Terms, ply: Ply) -> Finding | None:
+        """With less time than usual. If that runs out, a later search may still try for longer."""
+        give_up = time.monotonic() + seconds
+        try:
+            with cancelled_when(lambda: time.monotonic() > give_up):
+                return self.finding(game, terms, ply)
+        except Cancelled:
+            return None
 
     def _search(self, game: AnyGame, terms: Terms, ply: Ply) -> Finding | None:
         engine = self.engine(game)

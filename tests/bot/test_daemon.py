@@ -1,15 +1,14 @@
 from random import Random
 from threading import Event
-from unittest.mock import Mock
 
 import pytest
 
+from plyproof.arena.dispute_costs import defence_gas
 from plyproof.bot import Daemon, DaemonLimits, set_paused
 from plyproof.bot.player import BotPlayer
 from plyproof.chain import connect
 from plyproof.contracts.records import DAY, HOUR, DisputeVerdict, Ending, Status
 from plyproof.dispute import Challenger
-from plyproof.dispute.costs import defence_gas
 from plyproof.errors import InconclusiveError, InputError
 from plyproof.ether import ETHER, GWEI
 from plyproof.play import Session
@@ -213,20 +212,17 @@ def test_a_pause_whose_reason_passes_before_it_is_mined_is_undone(chain, anvil):
     assert status(chain, bot) is Status.ACTIVE
 
 
-def test_a_match_that_keeps_failing_slowly_starves_no_other(chain, monkeypatch):
-    bot, clock, attempts = new_bot(chain), Mock(), BotPlayer.attempts
+def test_a_match_that_keeps_failing_starves_no_other(chain, monkeypatch):
+    bot, attempts = new_bot(chain), BotPlayer.attempts
     for _ in range(2):
         staged(chain, bot, "1")
 
-    def slow_failure(claimant, bot, match):
+    def failure(player, bot, match):
         if match.id == 1:
-            clock.monotonic.return_value += 60
             raise InconclusiveError("The node timed out.")
-        return attempts(claimant, bot, match)
+        return attempts(player, bot, match)
 
-    clock.monotonic.return_value = 0
-    monkeypatch.setattr("plyproof.bot.daemon.time", clock)
-    monkeypatch.setattr(BotPlayer, "attempts", slow_failure)
+    monkeypatch.setattr(BotPlayer, "attempts", failure)
     serve(Daemon(chain))
     assert [match.ply for match in chain.arena.matches()] == [1, 2]
 

@@ -2,13 +2,13 @@ from unittest.mock import Mock
 
 import pytest
 
+from plyproof.arena.dispute_costs import challenge_gas, defence_gas
 from plyproof.bot import TermsOptions, retire, withdraw
 from plyproof.bot.terms import bond_warnings, fee_warnings, propose
 from plyproof.chain import connect
 from plyproof.contracts.records import DAY, HOUR, Status
 from plyproof.deploy import game_contract
 from plyproof.dispute import Challenger, challenge
-from plyproof.dispute.costs import challenge_gas, defence_gas
 from plyproof.ether import ETHER, GWEI
 from plyproof.games import get_game
 from plyproof.play import start_match

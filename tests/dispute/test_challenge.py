@@ -10,6 +10,7 @@ from plyproof.contracts.records import DAY, HOUR, DisputeVerdict, Ending, Status
 from plyproof.dispute import Challenger, Watcher, challenge
 from plyproof.ether import ETHER
 from plyproof.rpc import transport
+from plyproof.scheduler import Alarm
 from plyproof.units import format_time
 from tests.support.matches import claim, new_bot, pass_time, staged
 from tests.support.terminal import cli
@@ -141,8 +142,13 @@ def test_a_lapsed_dispute_that_the_operator_leaves_open_shields_no_claim(chain, 
 
     # The operator is away from now on, and each wait for it takes five hours.
     waits = iter(range(10))
+
+    def rest(*_):
+        if len(disputes := chain.arena.disputes()) == 2 and disputes[1].verdict is DisputeVerdict.OPEN:
+            transport.pause(0)
+
     monkeypatch.setattr(transport, "pause", lambda _: pass_time(anvil, 5 * HOUR + next(waits)))
-    monkeypatch.setattr(Event, "wait", lambda _, seconds: transport.pause(seconds))
+    monkeypatch.setattr(Alarm, "rest", rest)
     cli(*again, "--rpc", anvil)
     assert [dispute.verdict for dispute in chain.arena.disputes()] == [
         DisputeVerdict.OPEN,

@@ -127,11 +127,15 @@ class Arena:
 
     def opponent_in(self, call: Call) -> int | None:
         """The id of the bot against which a call opens a match here, if it does."""
-        for function in (self.functions["open"], self.functions["openAndPlay"]):
-            if call.to == self.address and call.data.startswith(function.selector):
-                bot_id: int = function.arguments(call.data)[0]
-                return bot_id
-        return None
+        name = self.function_in(call)
+        return self.functions[name].arguments(call.data)[0] if name in ("open", "openAndPlay") else None
+
+    def function_in(self, call: Call) -> str | None:
+        """The name of this arena's function that a call is to, if it is to one."""
+        functions = self.functions.values() if call.to == self.address else ()
+        return next(
+            (function.name for function in functions if call.data.startswith(function.selector)), None
+        )
 
     def play(self, match: Match, move: int) -> Call:
         return self._answer(match, "the player's move", "play", move)

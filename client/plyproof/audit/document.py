@@ -115,7 +115,7 @@ def _canonical(value: Any) -> bytes:
 
 def _summary_json(summary: BotSummary) -> Json:
     counts = {name: dict(getattr(summary, name)) for name in ("results", "verdicts", "checked_by", "proofs")}
-    return bot_json(summary.bot, summary.game) | counts
+    return bot_json(summary.bot, summary.game) | counts | {"marks": [mark.code for mark in summary.marks]}
 
 
 def _move_json(move: MoveReport) -> Json:

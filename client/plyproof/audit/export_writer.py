@@ -49,11 +49,12 @@ def _json(audit: Audit) -> Iterator[str]:
 
 def _csv(audit: Audit) -> Iterator[str]:
     """A row for each move, and one for a match that has none."""
-    yield _csv_row(["match", *_MATCH_COLUMNS, *_MOVE_COLUMNS, "problems"])
-    for match in map(match_json, audit.matches):
+    yield _csv_row(["match", *_MATCH_COLUMNS, *_MOVE_COLUMNS, "problems", "marks"])
+    for report in audit.matches:
+        match, marks = match_json(report), [mark.code for mark in report.marks]
         for move in match["moves"] or [{}]:
             cells = [*(match[name] for name in _MATCH_COLUMNS), *map(move.get, _MOVE_COLUMNS)]
-            yield _csv_row([match["id"], *cells, match["problems"]])
+            yield _csv_row([match["id"], *cells, match["problems"], marks])
 
 
 def _csv_row(cells: list[object]) -> str:

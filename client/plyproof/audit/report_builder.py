@@ -1,5 +1,6 @@
 """From evidence to reports: a verdict on each move, and its state on the ledger."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from plyproof.arena.game_contract import Answer
@@ -11,7 +12,9 @@ from plyproof.contracts.records import Dispute, DisputeVerdict, Terms
 from plyproof.errors import PlyproofError
 from plyproof.games import AnyGame
 from plyproof.judge import Finding, Judge
+from plyproof.marks import is_too_deep, marks_of
 
+_LEAST_SECONDS = 0.02
 _BY_RANK: tuple[tuple[DisputeVerdict, ProofState], ...] = (
     (DisputeVerdict.REFUTED, "refuted"),
     (DisputeVerdict.FORFEITED, "forfeited"),
@@ -20,9 +23,12 @@ _BY_RANK: tuple[tuple[DisputeVerdict, ProofState], ...] = (
 
 
 class ReportBuilder:
-    def __init__(self, judge: Judge, contract: ContractChecks | None) -> None:
-        self._judge, self._contract = judge, contract
+    def __init__(self, judge: Judge, contract: ContractChecks | None, price: int | None = None) -> None:
+        """`price` is that of gas, if it is known."""
+        self._judge, self._contract, self._price = judge, contract, price
         self._assessments: dict[tuple[int, bool, bytes], Assessment] = {}
+        self._timeouts: Counter[tuple[AnyGame, int, int]] = Counter()
+        """For each game, depth and extension that is too deep to check."""
 
     def report(self, case: Case, now: int, on_move: Callable[[], None] = lambda: None) -> MatchReport:
         match, replay, moves = case.match, case.replay, []
@@ -38,8 +44,11 @@ class ReportBuilder:
         problems = list(case.problems)
         if case.game is None:
             problems.append(f"The rules of match {match.id}, at {case.bot.terms.game}, are unknown code.")
+        marks = marks_of(case.bot.terms, case.game, self._price)
         disputes = [_dispute_report(dispute, line) for dispute, line in case.disputes]
-        return MatchReport(match, case.bot, case.game, _last_position(replay), moves, disputes, problems)
+        return MatchReport(
+            match, case.bot, case.game, _last_position(replay), moves, disputes, problems, marks
+        )
 
     def _assessment(self, case: Case, game: AnyGame, ply: Ply, by_bot: bool) -> Assessment:
         key = (case.bot.id, by_bot, ply.link)
@@ -49,10 +58,9 @@ class ReportBuilder:
 
     def _assess(self, game: AnyGame, terms: Terms, ply: Ply, by_bot: bool) -> Assessment:
         where = (game.format_position(ply.position), game.format_move(ply.move))
-        finding = self._judge.finding(game, terms, ply)
+        finding, note = self._finding(game, terms, ply)
         answer = self._contract.answer(terms, ply) if self._contract and by_bot else None
         checked_by: tuple[str, ...] = ("search",) if finding else ()
-        note = None if finding else f"The search did not finish in {self._judge.seconds:g} s."
         if isinstance(answer, PlyproofError):
             note = f"{note or ''} Unverified by the contract: {answer}".lstrip()
         elif answer and finding and not agrees(answer, finding):
@@ -65,6 +73,23 @@ class ReportBuilder:
         better = None if finding.better is None else game.format_move(finding.better)
         verdict = finding.judge(ply.step.score) if by_bot else None
         return Assessment(*where, finding.score, finding.value, better, verdict, checked_by, note)
+
+    def _finding(self, game: AnyGame, terms: Terms, ply: Ply) -> tuple[Finding | None, str | None]:
+        """Or why there is none.
+
+        Searches that are too deep to check get less time with each one that fails.
+        """
+        search, judge = (game, terms.depth, terms.extension), self._judge
+        if timeouts := self._timeouts[search]:
+            seconds = max(judge.seconds / 4 ** min(timeouts, 10), _LEAST_SECONDS)
+            finding = judge.finding_within(seconds, game, terms, ply)
+            note = "The search is too deep to check, and was cut short after an earlier one ran out of time."
+        else:
+            finding = judge.finding(game, terms, ply)
+            note = f"The search did not finish in {judge.seconds:g} s."
+        if finding is None and is_too_deep(game, terms):
+            self._timeouts[search] += 1
+        return finding, None if finding else note
 
 
 def _disagreement(answer: Answer, finding: Finding) -> str:

@@ -8,6 +8,7 @@ from plyproof.audit.evidence import Origin
 from plyproof.contracts.records import Bot, Dispute, Ending, Match, Step
 from plyproof.games import AnyGame
 from plyproof.judge import MoveVerdict
+from plyproof.marks import Mark
 
 UNKNOWN_CODE = "unknown code"
 ProofState = Literal["enforced", "open", "closed", "disputed", "refuted", "forfeited"]
@@ -84,6 +85,8 @@ class MatchReport:
     moves: list[MoveReport]
     disputes: list[DisputeReport]
     problems: list[str]
+    marks: list[Mark] = field(default_factory=list)
+    """The bot's."""
 
     @property
     def id(self) -> int:
@@ -116,6 +119,7 @@ class BotSummary:
     checked_by: Counter[str] = field(default_factory=Counter)
     proofs: Counter[str] = field(default_factory=Counter)
     unsettled_matches: int = 0
+    marks: list[Mark] = field(default_factory=list)
 
     def add(self, report: MatchReport) -> None:
         self.results[report.ending.result] += 1
@@ -149,6 +153,6 @@ class Audit:
         summaries: dict[int, BotSummary] = {}
         for report in self.matches:
             if report.bot.id not in summaries:
-                summaries[report.bot.id] = BotSummary(report.bot, report.game)
+                summaries[report.bot.id] = BotSummary(report.bot, report.game, marks=report.marks)
             summaries[report.bot.id].add(report)
         return [summaries[bot_id] for bot_id in sorted(summaries)]

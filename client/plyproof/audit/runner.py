@@ -53,7 +53,9 @@ def audit_export(
     export, judge = read_export(export) if isinstance(export, Path) else export, judge or Judge()
     if chain is None:
         total = sum(case.match.ply for case in export.cases)
-        reports = _assess([export.cases], total, export.origin.timestamp, judge, None, progress)
+        reports = _assess(
+            [export.cases], total, export.origin.timestamp, ReportBuilder(judge, None), None, progress
+        )
         note = "No node was asked, so this shows that the export is consistent, not that a chain holds it."
         result = Audit(export.origin, reports, [note], on_ledger=False)
     elif export.cases:
@@ -94,7 +96,8 @@ def _at_one_block(
         ledger = read()
         contract = ContractChecks(chain.node, ledger.cache, judge)
         total = sum(match.ply for match in ledger.matches)
-        reports = _assess(ledger.chunks(given), total, ledger.origin.timestamp, judge, contract, progress)
+        builder = ReportBuilder(judge, contract, ledger.head.base_fee)
+        reports = _assess(ledger.chunks(given), total, ledger.origin.timestamp, builder, contract, progress)
         # A node that lags has no such block yet, which is no sign of a reorg.
         now = chain.node.block(ledger.head.number)
         if now is None or now.hash == ledger.head.hash:
@@ -106,11 +109,11 @@ def _assess(
     chunks: Iterable[list[Case]],
     total: int,
     now: int,
-    judge: Judge,
+    builder: ReportBuilder,
     contract: ContractChecks | None,
     progress: Progress | None,
 ) -> list[MatchReport]:
-    builder, done, reports = ReportBuilder(judge, contract), count(1), []
+    done, reports = count(1), []
 
     def on_move() -> None:
         if progress:

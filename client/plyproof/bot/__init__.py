@@ -4,8 +4,10 @@ from plyproof.bot.daemon import Daemon
 from plyproof.bot.governor import DaemonLimits
 from plyproof.bot.lifecycle import own_bots, register, retire, set_paused
 from plyproof.bot.roster import Listing, list_bots
+from plyproof.bot.status import OperatorStatus, operator_status
 from plyproof.bot.terms import TermsOptions
 from plyproof.bot.withdrawal import withdraw
+from plyproof.marks import Mark
 
 # Their names in 0.1.0.
 Bounds, Wishes = DaemonLimits, TermsOptions
@@ -15,9 +17,12 @@ __all__ = [
     "Daemon",
     "DaemonLimits",
     "Listing",
+    "Mark",
+    "OperatorStatus",
     "TermsOptions",
     "Wishes",
     "list_bots",
+    "operator_status",
     "own_bots",
     "register",
     "retire",

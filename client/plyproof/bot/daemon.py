@@ -1,33 +1,33 @@
 """Running bots for strangers.
 
-The daemon remembers nothing that matters. Each round it reads what it owes from the chain, and the sender's
-journal stops it from paying for anything twice. So a restart or a reorg is a round like any other.
+Each round the daemon reads what it owes from the chain, and the sender's journal stops it from paying for
+anything twice. So a restart or a reorg is a round like any other. Searches run in workers, and a round sends
+the results that are ready.
 """
 
-import time
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from threading import Event
 
 from plyproof.arena.tracker import Snapshot, Tracker
-from plyproof.audit.words import DISPUTE_ENDS
+from plyproof.bot.books import Books
+from plyproof.bot.defence import Defence
+from plyproof.bot.exposure import exposure_of
 from plyproof.bot.governor import DaemonLimits, Funds, Governor
 from plyproof.bot.lifecycle import own_bots, pause_marker
 from plyproof.bot.player import BotPlayer
+from plyproof.bot.presence import present
+from plyproof.bot.replies import Replies
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, Dispute, DisputeVerdict, Ending, Match, Status
-from plyproof.dispute import DisputePlayer
-from plyproof.errors import InconclusiveError, InputError, PlyproofError
+from plyproof.contracts.records import Bot, Ending, Match, Status
+from plyproof.errors import InconclusiveError, InputError
 from plyproof.judge import Judge
-from plyproof.reporting import Notices, Report, counted, silent
+from plyproof.reporting import Failures, Notices, Report, counted, never_failing, silent
 from plyproof.rpc.node import Block
+from plyproof.scheduler import Alarm, Scheduler
 from plyproof.tx.fees import read_market
 from plyproof.tx.journal import idempotency_key
 from plyproof.tx.outbox import Outbox, PreparedTransaction
 from plyproof.units import format_time
-
-_SLICE = 3
-"""Seconds of ordinary moves, after which the daemon looks for disputes and nearer deadlines."""
 
 
 class Daemon:
@@ -49,21 +49,23 @@ class Daemon:
 
         `bounds` is the name that `limits` had in 0.1.0.
         """
-        judge = Judge()
+        judge, report = Judge(), never_failing(report)
         self._player = BotPlayer(chain, judge, seed=seed, blunder=blunder, algorithm=algorithm)
-        self._defender = DisputePlayer(chain, "operator", judge)
         self._chain, self._named, self._report = chain, set(bots), report
+        self._alarm, self._notices = Alarm(), Notices(report)
+        self._failures = Failures(self._notices)
         self._outbox = Outbox(chain.sender("operator"), report)
         self._governor = Governor(chain, limits or bounds or DaemonLimits())
+        self._searches = Scheduler(judge, self._alarm)
+        self._replies = Replies(chain, self._player, self._searches, self._governor, self._outbox, report)
+        self._defence = Defence(chain, self._outbox, judge, self._alarm, report)
         self._tracker = Tracker(chain.arena, self._matters)
-        self._notices = Notices(report)
+        self._books = Books(chain)
+        self._fees: dict[int, int] = {}
+        """By match id, each entry fee that the account has earned."""
         self._snapshot: Snapshot | None = None
         self._live: set[int] = set()
-        self._disputes: set[int] = set()
-        self._failed_at: dict[int, float] = {}
-        """By match id, for those whose last move could not be sent."""
-        self._undone: list[str] = []
-        """What the last round owed and could not send."""
+        self._told_budget: set[int] = set()
         own = own_bots(chain, bots)
         for bot in own if bots else ():
             chain.game_of(bot)
@@ -77,52 +79,26 @@ class Daemon:
         self._report(
             f"Serving bot {', '.join(str(bot.id) for bot in self.bots)} as {self._outbox.sender.address}."
         )
-        while not stop.is_set():
-            try:
-                hurry = self.round(stop)
-                self._notices.forget("round")
-            except PlyproofError as error:
-                if once:
-                    raise
-                self._notices.say("round", f"{error} Trying again.")
-                hurry = False
-            if once and not (hurry or self._outbox.busy):
-                break
-            stop.wait(0 if hurry else self._chain.policy.poll)
+        if self._books.damage:
+            self._report(f"Warning: {self._books.damage}")
+        try:
+            with present(self._chain):
+                self._loop(stop, once=once)
+        finally:
+            self._searches.close()
+            self._defence.turns.searches.close()
         for line in self.duties():
             self._report(line)
         self._report("Stopped.")
-        if once and self._undone:
-            raise InconclusiveError(f"Not all that is owed could be sent. {self._undone[-1]}")
+        if once and self._failures.lines:
+            raise InconclusiveError(f"Not all that is owed could be sent. {self._failures.lines[-1]}")
 
     def round(self, stop: Event) -> bool:
-        """Send all that is owed, most urgent first. Returns whether time ran out before the end."""
-        self._undone = []
-        self._outbox.poll()
-        self._snapshot = snapshot = self._tracker.refresh()
-        live = [(snapshot.bots[m.bot_id], m) for m in snapshot.matches]
-        live = [(bot, match) for bot, match in live if match.standing(bot) is Ending.NONE]
-        self._note_changes(snapshot, {match.id for _, match in live})
-        self._defend(snapshot)
+        """Send all that is owed, most urgent first. Unlike `run`, this waits for the searches.
 
-        node, sender = self._chain.node, self._outbox.sender
-        own = [bot for bot in snapshot.bots.values() if bot.operator == sender.address]
-        funds = Funds(read_market(node).price, node.balance(sender.address), self._outbox.spent, live, own)
-        for bot in filter(self._serves, own):
-            self._guarded(f"Bot {bot.id}", partial(self._govern, bot, funds))
-
-        # A match that fails goes to the back, or one that failed slowly would use up every slice.
-        give_way, failed_at = time.monotonic() + _SLICE, self._failed_at
-        live.sort(key=lambda pair: (failed_at.get(pair[1].id, 0), pair[1].deadline(pair[0])))
-        for bot, match in live:
-            if stop.is_set() or time.monotonic() > give_way:
-                return True
-            failed_at.pop(match.id, None)
-            if not self._guarded(
-                f"Match {match.id}", partial(self._attend, bot, match, funds, snapshot.head)
-            ):
-                failed_at[match.id] = time.monotonic()
-        return False
+        Returns whether it was stopped before the end.
+        """
+        return self._round(stop, patient=True)
 
     def duties(self) -> list[str]:
         """What is at risk while the daemon is down."""
@@ -133,33 +109,67 @@ class Daemon:
             lines.append(
                 f"{counted(len(self._live), 'match')} unfinished: an unanswered move can lose on time."
             )
+        now = snapshot.head.timestamp
         for bot in filter(self._serves, snapshot.bots.values()):
-            if line := _exposure(bot, snapshot):
-                lines.append(line)
+            if exposure := exposure_of(bot, snapshot.matches, now):
+                lines.append(exposure.words(now))
         lines += [
             f"Dispute {dispute.id} is open. The bot must be online by {format_time(dispute.deadline)}."
-            for dispute in snapshot.disputes
-            if dispute.id in self._disputes
+            for _, _, dispute in self._defence.open
         ]
         return lines
+
+    def _loop(self, stop: Event, *, once: bool) -> None:
+        while not stop.is_set():
+            hurry = False
+            with self._failures.of("Trying again", raising=once):
+                hurry = self._round(stop, patient=False)
+            searching = self._alarm.expects(self._searches, self._defence.turns.searches)
+            if once and not (hurry or searching or self._outbox.busy):
+                break
+            self._alarm.rest(0 if hurry else self._chain.policy.poll, stop)
+
+    def _round(self, stop: Event, *, patient: bool) -> bool:
+        failures = self._failures
+        failures.start_round()
+        self._alarm.start_round()
+        with failures.of("Pending transactions"):
+            self._outbox.poll()
+        self._snapshot = snapshot = self._tracker.refresh()
+        self._defence.attend(snapshot, failures, stop if patient else None)
+
+        funds = self._funds(snapshot)
+        self._note_changes(snapshot, {match.id for _, match in funds.live})
+        for bot in filter(self._serves, funds.own):
+            with failures.of(f"Bot {bot.id}"):
+                self._govern(bot, funds)
+        return self._replies.attend(funds, snapshot.head.timestamp, failures, stop, patient=patient)
 
     def _serves(self, bot: Bot) -> bool:
         chosen = bot.operator == self._outbox.sender.address and (not self._named or bot.id in self._named)
         return chosen and self._chain.game_at(bot.terms.game) is not None
 
     def _matters(self, match: Match, bot: Bot, head: Block) -> bool:
+        """The tracker shows every match here at least once, so this is also where fees are counted."""
+        if bot.operator == self._outbox.sender.address and bot.terms.fee:
+            self._fees[match.id] = bot.terms.fee if match.fee_earned else 0
         challengeable = bot.bonded and head.timestamp < match.challenges_close(bot)
         return self._serves(bot) and (match.standing(bot) is Ending.NONE or challengeable)
 
-    def _guarded(self, subject: str, work: Callable[[], None]) -> bool:
-        """A failure in one match must not hold up the others. Returns whether there was none."""
-        try:
-            work()
-        except PlyproofError as error:
-            self._undone.append(f"{subject}: {error}")
-            self._notices.say(subject, self._undone[-1])
-            return False
-        return True
+    def _funds(self, snapshot: Snapshot) -> Funds:
+        node, operator, fees = self._chain.node, self._outbox.sender.address, sum(self._fees.values())
+        self._books.update()
+        self._books.set_budget(self._governor.limits.budget, fees)
+        self._books.save()
+        pairs = [(snapshot.bots[match.bot_id], match) for match in snapshot.matches]
+        return Funds(
+            price=read_market(node).price,
+            balance=node.balance(operator),
+            loss=self._books.loss(fees),
+            live=[(bot, match) for bot, match in pairs if match.standing(bot) is Ending.NONE],
+            own=[bot for bot in snapshot.bots.values() if bot.operator == operator],
+            in_flight=self._outbox.budgeted,
+        )
 
     def _note_changes(self, snapshot: Snapshot, live: set[int]) -> None:
         for match in snapshot.matches:
@@ -168,95 +178,25 @@ class Daemon:
         ended = sorted(match_id for match_id in self._live - live if match_id <= snapshot.counts.matches)
         for match in self._chain.arena.matches_by_id(ended, snapshot.head.number):
             self._player.forget(match.id)
-            self._failed_at.pop(match.id, None)
             self._report(f"Match {match.id}: {match.standing(snapshot.bots[match.bot_id]).words}.")
         self._live = live
-
-    def _defend(self, snapshot: Snapshot) -> None:
-        ids = sorted({dispute.match_id for dispute in snapshot.disputes})
-        bots = {
-            m.id: snapshot.bots[m.bot_id] for m in self._chain.arena.matches_by_id(ids, snapshot.head.number)
-        }
-        for dispute in sorted(snapshot.disputes, key=lambda dispute: dispute.deadline):
-            # Every bond of the account is defended, whichever bots were named.
-            bot = bots[dispute.match_id]
-            if bot.operator == self._outbox.sender.address:
-                self._guarded(
-                    f"Dispute {dispute.id}", partial(self._argue, bot, dispute, snapshot.head.timestamp)
-                )
-
-    def _argue(self, bot: Bot, dispute: Dispute, now: int) -> None:
-        subject = f"Dispute {dispute.id}"
-        if dispute.verdict is not DisputeVerdict.OPEN:
-            self._disputes.discard(dispute.id)
-            self._notices.say(f"{subject} ends", f"{subject}: {DISPUTE_ENDS[dispute.verdict]}.")
-            return
-        if dispute.id not in self._disputes:
-            self._disputes.add(dispute.id)
-            self._report(
-                f"{subject}: {dispute.challenger} challenges ply {dispute.ply} of match {dispute.match_id}."
-            )
-        if key := self._defender.owed(dispute, now):
-            self._outbox.post(key, subject, partial(self._defender.turn, bot, dispute, now))
 
     def _govern(self, bot: Bot, funds: Funds) -> None:
         if not bot.live:
             return
+        if self._governor.limits.budget is not None and bot.id not in self._told_budget:
+            self._report(self._governor.budget_in_words(bot, funds))
+            self._told_budget.add(bot.id)
         reason, marker = self._governor.reason_to_pause(bot, funds), pause_marker(self._chain, bot)
-        pause, resume = (self._chain.arena.set_paused(bot, paused) for paused in (True, False))
-        post = partial(self._outbox.post, subject=f"Bot {bot.id}", budgeted=True)
         if bot.status is Status.PAUSED:
             if not reason and marker.exists():
-                post(idempotency_key(resume), prepare=lambda: PreparedTransaction(resume, "resumed"))
+                self._set_paused(bot, False, "resumed")
         elif reason:
             marker.touch()
-            post(idempotency_key(pause), prepare=lambda: PreparedTransaction(pause, f"paused by {reason}"))
-        elif not self._outbox.has(idempotency_key(pause)):
+            self._set_paused(bot, True, f"paused by {reason}")
+        elif not self._outbox.has(idempotency_key(self._chain.arena.set_paused(bot, True))):
             marker.unlink(missing_ok=True)
 
-    def _attend(self, bot: Bot, match: Match, funds: Funds, head: Block) -> None:
-        arena, subject = self._chain.arena, f"Match {match.id}"
-        abandoned = not match.bot_to_move and head.timestamp > match.deadline(bot)
-        if not (match.bot_to_move or (abandoned and self._governor.pays_to_close(bot, match, funds))):
-            return
-        if any(
-            self._outbox.has(arena.idempotency_key(name, match))
-            for name in ("claim", "claimRepetition", "claimTime")
-        ):
-            return
-        self._governor.require_a_move(bot, funds, self._outbox)
-        if abandoned:
-            self._outbox.submit(
-                PreparedTransaction(arena.claim_time(match), "closed on time"), subject, budgeted=True
-            )
-        else:
-            self._move(bot, match, f"{subject}, ply {match.ply + 1}")
-
-    def _move(self, bot: Bot, match: Match, subject: str) -> None:
-        def refused(words: str) -> None:
-            self._report(f"{subject}: the contract refused {words}.")
-
-        self._player.move(bot, match, partial(self._outbox.submit, subject=subject, budgeted=True), refused)
-
-
-def _exposure(bot: Bot, snapshot: Snapshot) -> str | None:
-    """How long a bot's bond can still be lost by absence."""
-    if not bot.bonded or bot.status is Status.SLASHED:
-        return None
-    now = snapshot.head.timestamp
-    matches = [match for match in snapshot.matches if match.bot_id == bot.id]
-    unfinished = any(match.standing(bot) is Ending.NONE and match.ply for match in matches)
-    closes = max((match.challenges_close(bot) for match in matches if match.bot_has_moved), default=0)
-    sentences = []
-    if closes > now:
-        sentences += [
-            f"Bot {bot.id} can be challenged until {format_time(closes)}, and must be online until then to "
-            f"keep its bond. A challenge made now must be answered by "
-            f"{format_time(now + bot.terms.dispute_clock)}."
-        ]
-    if unfinished:
-        sentences += [
-            f"Bot {bot.id} must stay online while a match is unfinished, since any move starts its window "
-            f"again. `plyproof bot retire` ends that."
-        ]
-    return " ".join(sentences) or None
+    def _set_paused(self, bot: Bot, paused: bool, words: str) -> None:
+        prepared = PreparedTransaction(self._chain.arena.set_paused(bot, paused), words)
+        self._outbox.post(idempotency_key(prepared.call), f"Bot {bot.id}", lambda: prepared, budgeted=True)

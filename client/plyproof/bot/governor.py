@@ -1,15 +1,16 @@
-"""Keeping a daemon within its means, by pausing its bots while it can still finish what it has begun."""
+"""Keeping a daemon within its funds, by pausing its bots while it can still finish what it has begun."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from plyproof.arena.dispute_costs import defence_gas
 from plyproof.arena.game_contract import GameContract
 from plyproof.bot.costs import CLOSING_GAS, match_gas, move_gas
 from plyproof.chain import Connection
 from plyproof.contracts.records import Bot, Match, Status
-from plyproof.dispute.costs import defence_gas
 from plyproof.errors import InconclusiveError, InputError
 from plyproof.ether import format_ether
+from plyproof.reporting import counted
 from plyproof.tx.outbox import Outbox
 
 _DEFENCES_IN_RESERVE = 5
@@ -20,7 +21,7 @@ _SLACK = 1.25
 @dataclass(frozen=True)
 class DaemonLimits:
     budget: int | None = None
-    """The most wei that this run may spend on gas, apart from disputes."""
+    """The most wei that the bots may lose: their gas, apart from disputes, less the fees that they earn."""
     max_matches: int = 200
 
     def __post_init__(self) -> None:
@@ -34,14 +35,17 @@ class Funds:
 
     price: int
     balance: int
-    spent: int
+    loss: int
+    """What counts against the budget, apart from transactions in flight. Below zero, it is a profit."""
     live: Sequence[tuple[Bot, Match]]
     own: Sequence[Bot]
     """All of the account's bots, served or not, since one balance defends every bond."""
+    in_flight: int = 0
+    """The most that those transactions may add to the loss."""
 
     def reserve(self, defences: int) -> int:
         """The wei to defend the open disputes, and so many more against each bond."""
-        bonded = (b for b in self.own if b.bonded and b.status not in (Status.RELEASED, Status.SLASHED))
+        bonded = (bot for bot in self.own if bot.holds_bond)
         return sum((defences + bot.open_disputes) * defence_gas(bot.terms) for bot in bonded) * self.price
 
 
@@ -50,15 +54,35 @@ class Governor:
         self._chain, self.limits = chain, limits
         self._move_gas: dict[int, int] = {}
 
+    def matches_allowed(self, bot: Bot, funds: Funds, slack: float = 1) -> int | None:
+        """How many more of the bot's matches fit in the budget. None if it sets no limit to them."""
+        if self.limits.budget is None:
+            return None
+        fees_to_come = sum(other.terms.fee for other, match in funds.live if match.holds_fee)
+        left = self.limits.budget - funds.loss - funds.in_flight + fees_to_come
+        left -= int(self._gas_to_finish(funds) * funds.price * slack)
+        loss_on_one = int(self._rest(bot, 0) * funds.price * slack) - bot.terms.fee
+        if loss_on_one > left:
+            return 0
+        return left // loss_on_one if loss_on_one > 0 else None
+
+    def budget_in_words(self, bot: Bot, funds: Funds) -> str:
+        allowed = self.matches_allowed(bot, funds)
+        if allowed is None:
+            return f"The budget allows any number of matches against bot {bot.id}, whose fee covers its gas."
+        return (
+            f"The budget allows {counted(allowed, 'more match')} against bot {bot.id} at the present "
+            "gas price."
+        )
+
     def shortage(self, bot: Bot, funds: Funds) -> str | None:
         """What the bot lacks for one more match, if anything. Closing abandoned matches eases it."""
         slack = _SLACK if bot.status is Status.PAUSED else 1
         if len(funds.live) * slack >= self.limits.max_matches:
             return f"the cap of {self.limits.max_matches} live matches"
-        gas = sum(self._rest(other, match.ply) for other, match in funds.live) + self._rest(bot, 0)
-        needed = int((gas + CLOSING_GAS) * funds.price * slack)
-        if self.limits.budget is not None and funds.spent + needed > self.limits.budget:
-            return f"the budget of {format_ether(self.limits.budget)}"
+        if self.matches_allowed(bot, funds, slack) == 0:
+            return f"the budget of {format_ether(self.limits.budget or 0)}"
+        needed = int((self._gas_to_finish(funds) + self._rest(bot, 0)) * funds.price * slack)
         needed += funds.reserve(_DEFENCES_IN_RESERVE)
         if funds.balance < needed:
             return f"a low balance: it has {format_ether(funds.balance)} and wants {format_ether(needed)}"
@@ -70,11 +94,12 @@ class Governor:
             return "a stake that no longer covers a defence's gas"
         return self.shortage(bot, funds)
 
-    def require_a_move(self, bot: Bot, funds: Funds, outbox: Outbox) -> None:
+    def require_a_move(self, bot: Bot, match: Match, funds: Funds, outbox: Outbox) -> None:
         """Raise if a move must wait. A match that is lost on time costs less than a bond."""
         cost, reserve = self._one_move(bot) * funds.price, funds.reserve(1)
-        if self.limits.budget is not None and outbox.spent + cost > self.limits.budget:
-            raise InconclusiveError("The budget is spent, so moves wait. Restart with a larger --budget.")
+        loss = funds.loss + outbox.budgeted + cost - (bot.terms.fee if match.holds_fee else 0)
+        if self.limits.budget is not None and loss > self.limits.budget:
+            raise InconclusiveError("The budget is spent, so moves wait. Restart with another --budget.")
         if reserve and funds.balance - outbox.committed - cost < reserve:
             raise InconclusiveError(
                 f"The ether left is kept for a defence, so moves wait. Fund {bot.operator}."
@@ -83,8 +108,12 @@ class Governor:
     def pays_to_close(self, bot: Bot, match: Match, funds: Funds) -> bool:
         """Closing earns nothing. It pays if the fee has covered it, or if the match is in another's way."""
         gas = self._rest(bot, 0) - self._rest(bot, match.ply) + CLOSING_GAS
-        covered = match.bot_has_moved and bot.terms.fee >= gas * funds.price
+        covered = match.fee_earned and bot.terms.fee >= gas * funds.price
         return covered or self.shortage(bot, funds) is not None
+
+    def _gas_to_finish(self, funds: Funds) -> int:
+        """The live matches, and a pause."""
+        return sum(self._rest(bot, match.ply) for bot, match in funds.live) + CLOSING_GAS
 
     def _rest(self, bot: Bot, ply: int) -> int:
         return match_gas(self._chain.game_of(bot), self._one_move(bot), ply)

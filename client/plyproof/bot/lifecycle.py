@@ -19,6 +19,7 @@ from plyproof.deploy import game_contract
 from plyproof.errors import Declined, InputError
 from plyproof.ether import format_ether
 from plyproof.games import AnyGame
+from plyproof.marks import marks_of
 from plyproof.reporting import Confirm, Report, agree, counted, silent
 from plyproof.rpc.transport import caught_up
 from plyproof.tx.fees import read_market
@@ -45,11 +46,12 @@ def register(
     if chain.local and options.fee is None:
         options = replace(options, fee=0)
     terms = propose(contract, options, price)
+    marks = marks_of(terms, rules, price)
     for line in terms_in_words(terms):
         report(line)
     for line in [
         *(() if chain.local else fee_warnings(contract, terms, price)),
-        *bond_warnings(terms, price),
+        *bond_warnings(terms, price, rules),
     ]:
         report(f"Warning: {line}")
     if terms.bond:
@@ -60,7 +62,8 @@ def register(
         report(f"Warning: This account already has such a bot: {', '.join(twins)}.")
     _refuse_a_second(chain, terms)
     deposit = f", and lock {format_ether(terms.bond)}" if terms.bond else ""
-    if not confirm(f"Register these terms, which never change{deposit}?"):
+    marked = f" Every list will mark the bot: {', '.join(mark.label for mark in marks)}." if marks else ""
+    if not confirm(f"{marked} Register these terms, which never change{deposit}?".lstrip()):
         raise Declined
     return register_terms(chain, terms)
 

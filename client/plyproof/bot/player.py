@@ -1,6 +1,9 @@
 """Choosing a bot's move."""
 
+import hmac
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from copy import copy
 from random import Random
 from typing import Any, NamedTuple, TypeVar
 
@@ -9,15 +12,16 @@ from plyproof.arena.history import Replay
 from plyproof.arena.replays import ReplayReader
 from plyproof.chain import Connection
 from plyproof.contracts.records import Bot, Match
-from plyproof.engines import Mover, choose, mover_for
+from plyproof.engines import choose
 from plyproof.engines.hints import hints_for
+from plyproof.engines.movers import MovePicker
 from plyproof.errors import InconclusiveError, InputError, Reverted
-from plyproof.games import AnyGame
 from plyproof.judge import Judge
 from plyproof.matches import Action, Channel, Claim, ClaimRepetition, OnChain
 from plyproof.matches.channel import MOVED_ON
 from plyproof.reporting import Report
 from plyproof.search.names import algorithm_name
+from plyproof.search.settings import Settings
 from plyproof.tx.outbox import PreparedTransaction
 
 
@@ -45,21 +49,20 @@ class BotPlayer:
         """`blunder` is the chance of trying a wrong move, where there is one."""
         self._algorithm = check_habits(blunder, algorithm)
         self._chain, self._judge, self._blunder = chain, judge, blunder
-        self._rng = Random(seed)
-        self._movers: dict[AnyGame, Mover[Any, Any]] = {}
+        self._seeded = None if seed is None else Random(seed)
         self._replays = ReplayReader(chain.arena)
 
+    def using(self, judge: Judge) -> "BotPlayer":
+        """The same player for another thread."""
+        other = copy(self)
+        other._judge = judge
+        return other
+
     def take_turn(self, channel: Channel, refused: Report) -> Reverted | None:
-        """Make the bot's move and wait until it stands. Returns as `move` does."""
-        return _until_one_stands(
+        """Make the bot's move and wait until it stands. Returns as `until_one_stands` does."""
+        return until_one_stands(
             self.choices(channel), lambda attempt: channel.submit("operator", attempt.action), refused
         )
-
-    def move(
-        self, bot: Bot, match: Match, send: Callable[[PreparedTransaction], object], refused: Report
-    ) -> Reverted | None:
-        """Send attempts until one stands. If the contract calls them all false, return its last refusal."""
-        return _until_one_stands(self.attempts(bot, match), send, refused)
 
     def attempts(self, bot: Bot, match: Match) -> Iterator[PreparedTransaction]:
         """`choices` as transactions, for a match on the ledger."""
@@ -70,7 +73,7 @@ class BotPlayer:
     def choices(self, channel: Channel) -> Iterator[Attempt]:
         """What to do, and what to do instead if that is refused as false. The last is a true claim."""
         game, bot, terms, position = channel.game, channel.bot, channel.bot.terms, channel.position
-        engine = self._judge.engine(game)
+        engine, rng = self._judge.engine(game), self._chance(channel)
         past = _past(channel) if game.repetition_key(position) else None
         seen = past.seen() if past else {}
 
@@ -81,20 +84,27 @@ class BotPlayer:
             )
             return Attempt(Claim(game.pack_move(move), score, hints), words)
 
-        if self._blunder and self._rng.random() < self._blunder:
+        if self._blunder and rng.random() < self._blunder:
             _, best = engine.best_moves(position, terms.depth, terms.extension)
             if wrong := [move for move in game.moves(position) if move not in best]:
-                move = self._rng.choice(wrong)
+                move = rng.choice(wrong)
                 yield claim(move, engine.score(position, move, terms.depth, terms.extension))
         if self._algorithm:
-            if game not in self._movers:
-                self._movers[game] = mover_for(game, self._algorithm, self._rng)
-            yield claim(*self._movers[game](position, terms.depth, terms.extension, seen))
+            with closing(MovePicker(game, Settings(self._algorithm))) as picker:
+                move = picker.pick(position, terms.depth, terms.extension, rng, seen)
+            yield claim(move, engine.score(position, move, terms.depth, terms.extension))
 
-        move, score = choose(engine, position, terms.depth, terms.extension, self._rng, seen)
+        move, score = choose(engine, position, terms.depth, terms.extension, rng, seen)
         if score < 0 and past and past.repetition():
             yield Attempt(ClaimRepetition(), "a draw by repetition")
         yield claim(move, score)
+
+    def _chance(self, channel: Channel) -> Random:
+        """With no seed it depends on the history and a secret alone, so a history has one answer."""
+        assert channel.match
+        if self._seeded:
+            return self._seeded
+        return Random(hmac.digest(self._chain.signer("operator").key, channel.match.history, "sha256"))
 
     def forget(self, match_id: int) -> None:
         self._replays.forget(match_id)
@@ -108,7 +118,8 @@ def _past(channel: Channel) -> Replay | None:
         return None
 
 
-def _until_one_stands(attempts: Iterable[T], send: Callable[[T], object], refused: Report) -> Reverted | None:
+def until_one_stands(attempts: Iterable[T], send: Callable[[T], object], refused: Report) -> Reverted | None:
+    """Send attempts until one stands. If the contract calls them all false, return its last refusal."""
     refusal = None
     for attempt in attempts:
         try:

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from plyproof.arena.dispute_costs import challenge_gas, defence_gas
 from plyproof.arena.game_contract import GameContract
 from plyproof.audit.words import search_in_words
 from plyproof.bot.costs import match_gas, move_gas
 from plyproof.contracts.records import DAY, HOUR, MINUTE, Mode, Terms
-from plyproof.dispute.costs import challenge_gas, defence_gas, reward
 from plyproof.errors import InputError, quote
 from plyproof.ether import ETHER, format_ether, round_up
 from plyproof.games import AnyGame, search_terms
+from plyproof.marks import marks_of
 from plyproof.units import format_duration
 
 # Terms never change, and gas prices do.
@@ -88,16 +89,13 @@ def fee_warnings(contract: GameContract, terms: Terms, price: int) -> Iterator[s
         yield f"A match may cost the operator {format_ether(cost)} in gas, which is more than its fee."
 
 
-def bond_warnings(terms: Terms, price: int) -> Iterator[str]:
+def bond_warnings(terms: Terms, price: int, game: AnyGame | None = None) -> Iterator[str]:
     """What makes disputes pointless at a gas price, for the operator or for a challenger."""
     if terms.mode is Mode.ENFORCED:
         return
-    if reward(terms) < (cost := challenge_gas(terms) * price):
-        yield f"The reward is less than a challenge's gas, about {format_ether(cost)}: few will bother."
+    yield from (mark.words for mark in marks_of(terms, game, price))
     if terms.stake < (cost := defence_gas(terms) * price):
         yield f"The stake is less than a defence's gas, about {format_ether(cost)}: the daemon will pause."
-    if terms.stake > terms.bond:
-        yield "The stake is more than the bond, so challengers risk more than the operator."
     if terms.window < 2 * HOUR:
         yield "The window is so short that a watcher's outage can let a false claim stand."
 

@@ -1,7 +1,10 @@
 """Getting back all that the arena holds for an account."""
 
+from functools import partial
+
+from plyproof.bot.lifecycle import own_bots
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, DisputeVerdict, Ending, Status
+from plyproof.contracts.records import Bot, DisputeVerdict, Status
 from plyproof.dispute import Challenger
 from plyproof.errors import Reverted
 from plyproof.ether import format_ether
@@ -13,11 +16,34 @@ from plyproof.units import format_time, parse_address
 def withdraw(chain: Connection, to: str | None = None, report: Report = silent) -> int:
     """Release bonds that are due, reclaim fees that stopped bots never earned, and withdraw. Returns the wei.
 
-    Where the operator and the player are two well-known accounts, this is done for both.
+    Where the operator and the player are two well-known accounts, this is done for both. So it is for
+    every arena that was deployed from here.
     """
     receiver = None if to is None else parse_address(to)
     if chain.local and not chain.has_arena():
         return 0
+    total = _withdraw_from(chain, receiver, report)
+    for other in chain.other_arenas():
+        total += _withdraw_from(other, receiver, partial(_report_on, other.arena.address, report))
+        _name_bonds(other, report)
+    return total
+
+
+def _report_on(arena: str, report: Report, line: str) -> None:
+    report(f"In the arena at {arena}: {line}")
+
+
+def _name_bonds(chain: Connection, report: Report) -> None:
+    for bot in own_bots(chain):
+        if bot.live and bot.bonded:
+            report(
+                f"Bot {bot.id} still has a bond of {format_ether(bot.terms.bond)} in another arena. "
+                "To get it "
+                f"back, start with `plyproof bot retire {bot.id} --arena {chain.arena.address}`."
+            )
+
+
+def _withdraw_from(chain: Connection, receiver: str | None, report: Report) -> int:
     senders = {sender.address: sender for sender in (chain.sender("operator"), chain.sender("player"))}
     bots = {bot.id: bot for bot in chain.arena.bots()}
     for sender in senders.values():
@@ -61,7 +87,7 @@ def _reclaim_fees(chain: Connection, sender: Sender, bots: dict[int, Bot], repor
     unanswered = [
         match
         for match in (chain.arena.matches(player=sender.address) if stopped else ())
-        if match.bot_id in stopped and match.ending is Ending.NONE and not match.bot_has_moved
+        if match.bot_id in stopped and match.holds_fee
     ]
     for match in unanswered:
         sender.send(chain.arena.award(match))

@@ -12,7 +12,7 @@ from plyproof.arena.creation import Creation
 from plyproof.arena.game_contract import GameContract
 from plyproof.chain import networks
 from plyproof.chain.accounts import Accounts, Role
-from plyproof.chain.deployments import Deployment, read_deployment, write_deployment
+from plyproof.chain.deployments import Deployment, read_deployment, recover_deployment, write_deployment
 from plyproof.chain.known_code import KnownCode
 from plyproof.chain.options import Options
 from plyproof.chain.traits import EMBEDDED, traits_of
@@ -80,6 +80,8 @@ class Connection:
         return self.folder / "deployment.json"
 
     def deployment(self) -> Deployment:
+        if self.embedded and not self.record.exists():
+            return recover_deployment(self.node)
         return read_deployment(self.record, self.node.chain_id)
 
     def save_deployment(self, deployment: Deployment) -> None:
@@ -128,6 +130,15 @@ class Connection:
         other.use_arena(arena)
         return other
 
+    def other_arenas(self) -> list["Connection"]:
+        """The other arenas that were deployed from here, oldest first.
+
+        They may still hold bonds and credit.
+        """
+        deployment = self.deployment()
+        present = self.named_arena() or deployment.arena
+        return [self.at(address) for address in deployment.arenas if address != present]
+
     def use_arena(self, address: str | None) -> None:
         """Name the arena from now on. None leaves it to the environment and the deployment record."""
         self.options, self._arena = replace(self.options, arena=address), None
@@ -169,7 +180,8 @@ class Connection:
         if role not in self._senders:
             signer = self.signer(role)
             journal = self.folder / f"{signer.address}.sqlite"
-            self._senders[role] = Sender(self.node, signer, journal, self.policy)
+            same_key = (sender for sender in self._senders.values() if sender.address == signer.address)
+            self._senders[role] = next(same_key, None) or Sender(self.node, signer, journal, self.policy)
         return self._senders[role]
 
     @cached_property
@@ -177,10 +189,12 @@ class Connection:
         from plyproof.tx.sender import Policy
 
         policy = Policy(poll=self.traits.poll, no_pool=self.traits.mines_on_demand)
-        if self.options.max_fee is not None:
-            policy = replace(policy, max_fee=self.options.max_fee)
-        elif "MAX_FEE" in self.settings:
-            policy = replace(policy, max_fee=parse_amount(self.settings["MAX_FEE"], "gwei"))
+        for name in ("max_fee", "max_dispute_fee"):
+            wei = getattr(self.options, name)
+            if wei is None and name.upper() in self.settings:
+                wei = parse_amount(self.settings[name.upper()], "gwei")
+            if wei is not None:
+                policy = replace(policy, **{name: wei})
         # A chain that mines only when it is sent something never buries anything.
         if self.options.confirmations and not self.traits.mines_on_demand:
             policy = replace(policy, confirmations=self.options.confirmations)

@@ -4,12 +4,15 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from plyproof.errors import InputError
+from plyproof.contracts.releases import arena_release, identify_game
+from plyproof.errors import InputError, StorageError
 from plyproof.files import read_json, write_text
-from plyproof.units import parse_address
+from plyproof.rpc.node import Node
+from plyproof.units import checksummed, parse_address
 
 FORMAT = 1
 _LIMIT = 1024 * 1024
+_REMEDY = "Remove it. On any chain but the embedded one, then name your arena with --arena."
 
 
 @dataclass
@@ -28,8 +31,8 @@ class Deployment:
 def read_deployment(path: Path, chain_id: int) -> Deployment:
     if not path.exists():
         return Deployment(chain_id)
-    fields = read_json(path, _LIMIT, "deployment record")
     try:
+        fields = read_json(path, _LIMIT, "deployment record")
         if fields["format"] == FORMAT:
             return Deployment(
                 chain_id,
@@ -38,8 +41,20 @@ def read_deployment(path: Path, chain_id: int) -> Deployment:
                 earlier_arenas=[parse_address(address) for address in fields["earlier_arenas"]],
             )
     except (TypeError, KeyError, AttributeError, InputError):
-        raise InputError(f"The deployment record {path} is damaged. Mend or remove it.") from None
+        raise StorageError(f"The deployment record {path} is damaged. {_REMEDY}") from None
     raise InputError(f"The deployment record {path} has a format that this plyproof cannot read. Upgrade it.")
+
+
+def recover_deployment(node: Node) -> Deployment:
+    """The embedded chain's record, from the contracts that the chain itself holds."""
+    deployment = Deployment(node.chain_id)
+    for address in map(checksummed, node.ask(list, "plyproof_contracts")):
+        code = node.code(address)
+        if arena_release(code):
+            deployment.earlier_arenas, deployment.arena = deployment.arenas, address
+        elif game := identify_game(code):
+            deployment.games[game.name] = address
+    return deployment
 
 
 def write_deployment(path: Path, deployment: Deployment) -> None:

@@ -17,3 +17,4 @@ class Options:
     max_fee: int | None = None
     confirmations: int | None = None
     ask_password: Callable[[Path], str] | None = None
+    max_dispute_fee: int | None = None

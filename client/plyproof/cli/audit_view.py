@@ -94,6 +94,8 @@ def _show_bot(summary: BotSummary) -> None:
         f"{results['ongoing']:,} unfinished"
         + (f"; {summary.unsettled_matches:,} not fully checked" if summary.unsettled_matches else "")
     )
+    for mark in summary.marks:
+        say(f"  Marked   {mark.words}", "yellow")
     for label, counts, words in (
         ("Claims", summary.verdicts, {}),
         ("Checks", summary.checked_by, _CHECKERS),

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from plyproof.cli.bot_status import status
 from plyproof.cli.output import console, log, note, print_json, say
 from plyproof.cli.target import Json, Target, on_chain, stop_signal, where
 
@@ -14,7 +15,9 @@ if TYPE_CHECKING:
     from plyproof.chain import Connection
     from plyproof.contracts.records import Bot
 
-app = typer.Typer(help="Register, list, run, pause and retire bots.", no_args_is_help=True)
+app = typer.Typer(help="Register, list, run, check, pause and retire bots.", no_args_is_help=True)
+
+app.command()(status)
 
 Depth = Annotated[int | None, typer.Option(help="Plies that the bot searches. By default, the game's own.")]
 Extension = Annotated[int | None, typer.Option(help="Further plies of noisy moves.")]
@@ -95,7 +98,7 @@ def run(
     ] = None,
     more_ids: Annotated[list[int] | None, typer.Option("--bot", hidden=True)] = None,
     budget: Annotated[
-        str | None, typer.Option(metavar="ETH", help="The most that this run may spend, apart from disputes.")
+        str | None, typer.Option(metavar="ETH", help="The most to lose: gas, apart from disputes, less fees.")
     ] = None,
     max_matches: Annotated[int, typer.Option(help="Pause at this many live matches.")] = 200,
     once: Annotated[bool, typer.Option("--once", help="Stop when nothing is owed.")] = False,
@@ -105,15 +108,23 @@ def run(
 ) -> None:
     """Answer matches and defend claims until stopped."""
     from plyproof.bot import Daemon, DaemonLimits
+    from plyproof.cli.service_log import detached_log
     from plyproof.units import parse_amount
 
     limits = DaemonLimits(None if budget is None else parse_amount(budget), max_matches)
     chosen = [*(ids or ()), *(more_ids or ())]
-    daemon = Daemon(
-        target.connect(), chosen, limits=limits, seed=seed, blunder=blunder, algorithm=algorithm, report=log
-    )
-    with stop_signal() as stop:
-        daemon.run(stop, once=once)
+    with detached_log():
+        daemon = Daemon(
+            target.connect(),
+            chosen,
+            limits=limits,
+            seed=seed,
+            blunder=blunder,
+            algorithm=algorithm,
+            report=log,
+        )
+        with stop_signal() as stop:
+            daemon.run(stop, once=once)
 
 
 @app.command()
@@ -173,7 +184,19 @@ def show_bots(listings: "Sequence[Listing]", *, stderr: bool = False) -> None:
     from plyproof.ether import format_ether
     from plyproof.units import format_duration
 
-    table = Table("Bot", "Game", "Depth", "Mode", "Fee", "Clock", "Status", "W/D/L", box=None, pad_edge=False)
+    table = Table(
+        "Bot",
+        "Game",
+        "Depth",
+        "Mode",
+        "Fee",
+        "Clock",
+        "Status",
+        "W/D/L",
+        "Warnings",
+        box=None,
+        pad_edge=False,
+    )
     for listing in listings:
         bot, terms = listing.bot, listing.bot.terms
         cells = [
@@ -185,6 +208,9 @@ def show_bots(listings: "Sequence[Listing]", *, stderr: bool = False) -> None:
             format_duration(terms.move_clock),
             bot.status.label,
             "/".join(str(listing.results[winner]) for winner in ("bot", "draw", "player")),
+            ", ".join(
+                [*(mark.label for mark in listing.marks), *(["not answering"] if listing.silence else [])]
+            ),
         ]
         table.add_row(*map(Text, cells), style=None if listing.game and bot.live else "dim")
     console(stderr=stderr).print(table if listings else "There is no bot here yet.", soft_wrap=False)

@@ -52,18 +52,23 @@ def watch(
     as_json: Json = False,
 ) -> None:
     """Check every claim of bonded bots as it appears, and challenge the false ones."""
+    from plyproof.cli.service_log import detached_log
     from plyproof.dispute import Watcher
     from plyproof.errors import Declined
     from plyproof.ether import format_ether
     from plyproof.judge import Judge
     from plyproof.units import parse_amount
 
-    wei, judge, chain = parse_amount(budget), Judge(seconds), target.connect()
-    watcher = Watcher(chain, bots or (), budget=wei, dry_run=dry_run, judge=judge, report=log)
-    if not (dry_run or target.confirm_on(chain)(f"Stake up to {format_ether(wei)} without asking again?")):
-        raise Declined
-    with stop_signal() as stop:
-        watcher.run(stop, once=once or chain.traits.holds_all_keys)
+    wei, judge = parse_amount(budget), Judge(seconds)
+    with detached_log():
+        chain = target.connect()
+        watcher = Watcher(chain, bots or (), budget=wei, dry_run=dry_run, judge=judge, report=log)
+        if not (
+            dry_run or target.confirm_on(chain)(f"Stake up to {format_ether(wei)} without asking again?")
+        ):
+            raise Declined
+        with stop_signal() as stop:
+            watcher.run(stop, once=once or chain.traits.holds_all_keys)
     false = [{"match": match, "ply": ply} for (match, ply), true in watcher.claims.items() if not true]
     if as_json:
         print_json({"checked": len(watcher.claims), "false": false})

@@ -4,6 +4,7 @@ import io
 import os
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import typer
@@ -23,7 +24,14 @@ def main() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            # Python would try again as it exits, fail, and replace the status with 120.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(status)
 
 
 def run(arguments: list[str]) -> int:
@@ -35,20 +43,24 @@ def run(arguments: list[str]) -> int:
                 "Use `plyproof key import`, which asks for it, or PLYPROOF_PRIVATE_KEY."
             )
         status = app(arguments, prog_name="plyproof", standalone_mode=False) or 0
+        sys.stdout.flush()
     except PlyproofError as error:
         return _fail(str(error), error.exit_status, arguments)
     except typer.TyperException as error:
         if (usage := error.format_message()).startswith("Usage:"):
-            print(usage, file=sys.stderr)
+            with suppress(OSError):
+                print(usage, file=sys.stderr)
             return InputError.exit_status
         return _fail(f"{usage.rstrip('.')}. See --help.", InputError.exit_status, arguments)
     except (KeyboardInterrupt, typer.Abort):
         status = _INTERRUPTED
-    except SystemExit:
+    except (SystemExit, BrokenPipeError):
         # Typer and Rich exit with 1 when a pipe closes, and here 1 would accuse a bot.
         return _PIPE_CLOSED
     except OSError as error:
-        cause = f"{error.filename or 'The system'}: {error.strerror or error}."
+        from plyproof.files import CHECK_DISK
+
+        cause = f"{error.filename or 'Cannot write the output'}: {error.strerror or error}. {CHECK_DISK}"
         return _fail(cause, InconclusiveError.exit_status, arguments)
     except Exception:
         import traceback
@@ -57,7 +69,8 @@ def run(arguments: list[str]) -> int:
             f"This is a bug in plyproof.\n{traceback.format_exc()}", InconclusiveError.exit_status, arguments
         )
     if status == _INTERRUPTED:
-        print("\nInterrupted.", file=sys.stderr)
+        with suppress(OSError):
+            print("\nInterrupted.", file=sys.stderr)
     return int(status)
 
 
@@ -67,5 +80,6 @@ def _fail(message: str, status: int, arguments: list[str]) -> int:
     for word in arguments:
         if url := re.search(r"\w+://.*", word):
             hide_url(url[0])
-    complain(redact(message))
+    with suppress(OSError, SystemExit):
+        complain(redact(message))
     return status

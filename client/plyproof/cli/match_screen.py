@@ -4,11 +4,12 @@ import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 
-from plyproof.audit.words import search_in_words
+from plyproof.bot.roster import warnings_about
 from plyproof.bot.terms import terms_in_words
 from plyproof.cli.input_lines import typed_lines
 from plyproof.cli.output import console
 from plyproof.cli.target import Target, where
+from plyproof.cli.verdicts import Verdicts
 from plyproof.contracts.records import Ending
 from plyproof.errors import Declined, InconclusiveError, InputError, Reverted, Unfunded, quote
 from plyproof.ether import format_ether
@@ -32,12 +33,14 @@ class MatchScreen:
         self._lines = typed_lines()
         # Lines from another console would collide with the spinner.
         session.report = self._say
+        self._verdicts = Verdicts(session, self._say)
 
     def run(self) -> None:
         session = self._session
         self._introduce()
         try:
             self._check_earlier_claims()
+            self._offer_challenges()
             while not session.over:
                 if session.bot_to_move:
                     self._bot_moves()
@@ -45,6 +48,10 @@ class MatchScreen:
                     self._draw()
                     if not self._player_moves():
                         break
+                self._offer_challenges()
+            with self._busy("Checking the bot's claims"):
+                self._verdicts.finish()
+            self._offer_challenges()
         finally:
             self._conclude()
 
@@ -72,11 +79,20 @@ class MatchScreen:
                 self._say(line)
             self._say(f"Its operator is {bot.operator}. The arena and the rules are known code.")
         self._say(f"{game.instructions} Type `help` for more.", "dim")
-        if session.match is None and bot.terms.fee:
+        if session.match is None:
+            self._ask_to_begin()
+
+    def _ask_to_begin(self) -> None:
+        session, bot = self._session, self._session.bot
+        warnings = [] if session.local_bot else warnings_about(session.chain, bot)
+        for warning in warnings:
+            self._say(f"Warning: {warning}", "yellow")
+        if bot.terms.fee or warnings:
             for match in session.chain.arena.matches(bot.id, session.chain.sender("player").address):
                 if match.ending is Ending.NONE:
                     self._suggest("You have a match open against it", f"play --match {match.id}")
-            question = f"Pay the entry fee of {format_ether(bot.terms.fee)}, and gas for each move?"
+            fee = f"the entry fee of {format_ether(bot.terms.fee)}, and " if bot.terms.fee else ""
+            question = f"Pay {fee}gas for each move{', all the same' if warnings else ''}?"
             if not self._target.confirm_on(session.chain)(question):
                 raise Declined
 
@@ -86,7 +102,7 @@ class MatchScreen:
         if not (match and match.bot_has_moved and match.is_bot_ply(match.ply)):
             return
         try:
-            reply = session.reply(match.ply)
+            reply = session.reply(match.ply, check=session.local_bot is not None)
         except InconclusiveError as error:
             # Moving needs no history, and the player's clock is running.
             self._say(f"The bot's last move cannot be shown or checked. {error}", "yellow")
@@ -154,27 +170,21 @@ class MatchScreen:
                 self._say(f"Waiting for the bot, which has {format_duration(session.seconds_left() or 0)}.")
             with self._console.status("Waiting for the bot") as status:
                 reply = session.await_bot(
-                    lambda left: status.update(f"Waiting for the bot: {format_duration(left)} on its clock")
+                    lambda left: status.update(f"Waiting for the bot: {format_duration(left)} on its clock"),
+                    check=False,
                 )
         if reply:
             self._show_reply(reply)
 
     def _show_reply(self, reply: Reply) -> None:
-        session, search = self._session, search_in_words(self._session.bot.terms)
-        gas = f" ({reply.gas:,} gas)" if reply.gas else ""
         self._say(f"The bot plays {reply.spoken}: {reply.words}.", "bold")
-        if not session.bot.bonded:
-            self._say(f"The contract accepted it as optimal at {search}{gas}.", "green")
-        elif reply.verdict == "optimal":
-            self._say(f"Bonded claim recorded{gas}. Recomputed locally: optimal at {search}.", "green")
-        elif reply.verdict == "unverified":
-            self._say(f"Bonded claim recorded{gas}. The local check did not finish: unverified.", "yellow")
-        else:
-            fault = f"{reply.better} is better" if reply.better else "that is not its score"
-            self._say(f"Bonded claim recorded{gas}. It is FALSE at {search}: {fault}.", "bold red")
-            self._offer_challenge(reply)
-        if link := reply.tx and session.chain.link("tx", reply.tx):
+        self._verdicts.show(reply)
+        if link := reply.tx and self._session.chain.link("tx", reply.tx):
             self._console.print(link, style="dim", markup=False)
+
+    def _offer_challenges(self) -> None:
+        while reply := self._verdicts.next_false():
+            self._offer_challenge(reply)
 
     def _offer_challenge(self, reply: Reply) -> None:
         session, match = self._session, self._session.open()
@@ -206,7 +216,7 @@ class MatchScreen:
             result, style = _RESULTS[session.ending.result]
             self._say(f"{result}. Match {session.match.id} is over: {session.ending.words}.", style)
             self._suggest("Check it", f"audit {session.match.id}")
-            if session.bot.terms.fee and not session.match.bot_has_moved:
+            if session.bot.terms.fee and not session.match.fee_earned:
                 self._suggest("Get your entry fee back", "withdraw")
         else:
             self._suggest("Resume with", f"play --match {session.match.id}")

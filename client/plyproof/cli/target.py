@@ -3,7 +3,7 @@
 import inspect
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -48,6 +48,10 @@ class Target:
     max_fee: Annotated[
         str | None, typer.Option(metavar="GWEI", help="The most to offer for gas. By default, 200.")
     ] = None
+    max_dispute_fee: Annotated[
+        str | None,
+        typer.Option(metavar="GWEI", help="The same in a dispute. By default, up to what is at stake."),
+    ] = None
     confirmations: Annotated[int | None, typer.Option(min=1, help="Blocks to wait for. By default, 1.")] = (
         None
     )
@@ -62,6 +66,9 @@ class Target:
             keystore=self.keystore,
             password_file=self.password_file,
             max_fee=None if self.max_fee is None else parse_amount(self.max_fee, "gwei"),
+            max_dispute_fee=None
+            if self.max_dispute_fee is None
+            else parse_amount(self.max_dispute_fee, "gwei"),
             confirmations=self.confirmations,
             ask_password=ask_password if sys.stdin.isatty() else None,
         )
@@ -131,6 +138,8 @@ def stop_signal() -> Iterator[Event]:
         if stop.is_set():
             raise KeyboardInterrupt
         stop.set()
+        with suppress(OSError, RuntimeError):
+            print("Stopping. Interrupt again to stop at once.", file=sys.stderr, flush=True)
 
     before = {number: signal.signal(number, handle) for number in (signal.SIGTERM, signal.SIGINT)}
     try:

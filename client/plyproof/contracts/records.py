@@ -135,6 +135,11 @@ class Bot:
         return self.terms.mode is Mode.BONDED
 
     @property
+    def holds_bond(self) -> bool:
+        """Whether it has a bond that it can still lose."""
+        return self.bonded and self.status not in (Status.RELEASED, Status.SLASHED)
+
+    @property
     def live(self) -> bool:
         """Whether it can still make claims."""
         return self.status < Status.RETIRED
@@ -162,8 +167,17 @@ class Match:
 
     @property
     def bot_has_moved(self) -> bool:
-        """Whether the entry fee is the operator's."""
         return self.ply >= (1 if self.bot_first else 2)
+
+    @property
+    def holds_fee(self) -> bool:
+        """Whether the arena holds an entry fee, which the bot's next claim earns."""
+        return self.ending is Ending.NONE and not self.bot_has_moved
+
+    @property
+    def fee_earned(self) -> bool:
+        """Whether the entry fee went to the operator."""
+        return self.bot_has_moved
 
     def standing(self, bot: Bot) -> Ending:
         """The ending, counting a stopped bot's open match as the player's before anyone has recorded it."""

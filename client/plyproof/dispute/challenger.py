@@ -3,18 +3,19 @@
 from dataclasses import dataclass
 from typing import Any
 
+from plyproof.arena.dispute_costs import reward
 from plyproof.arena.history import Ply
 from plyproof.arena.replays import ReplayReader
 from plyproof.audit.words import ATTACKS, DISPUTE_ENDS, search_in_words
 from plyproof.chain import Connection
 from plyproof.contracts.records import Attack, Bot, Dispute, DisputeVerdict, Match, Status
-from plyproof.dispute.costs import reward
 from plyproof.dispute.player import DisputePlayer, lapsed, player_to_act
 from plyproof.dispute.strategy import winning_attack
 from plyproof.errors import Declined, InconclusiveError, InputError, PlyproofError, Reverted, SearchTimeout
 from plyproof.ether import format_ether
+from plyproof.games import AnyGame
 from plyproof.judge import Finding, Judge
-from plyproof.reporting import Confirm, Notices, Report, agree, silent
+from plyproof.reporting import Confirm, Notices, Report, agree, never_failing, silent
 from plyproof.rpc import transport
 from plyproof.rpc.node import Call
 from plyproof.tx.sender import Sender
@@ -46,11 +47,30 @@ class Charge:
         return self.finding.judge(self.ply.step.score) != "optimal"
 
 
+def charge_of(judge: Judge, game: AnyGame, bot: Bot, match_id: int, ply: Ply) -> Charge:
+    """Search a claim. Raises SearchTimeout if that takes longer than the judge allows."""
+    claimed = ply.step.score
+    finding = judge.finding(game, bot.terms, ply)
+    if finding is None:
+        raise SearchTimeout(
+            f"The search of ply {ply.number} in match {match_id} did not finish in "
+            f"{judge.seconds:g} s. Allow more with --time."
+        )
+    attack, first = winning_attack(finding, ply.move, claimed) or (Attack.WORSE, ply.move)
+    words = f"Match {match_id}, ply {ply.number}: the bot claimed {claimed} for "
+    words += f"{game.describe_move(ply.position, ply.move)} at {search_in_words(bot.terms)}. "
+    if finding.better is not None:
+        words += f"False: {game.describe_move(ply.position, finding.better)} scores {finding.value}."
+    else:
+        words += "True." if finding.score == claimed else f"False: it scores {finding.score}."
+    return Charge(bot, match_id, ply, finding, attack, first, words)
+
+
 class Challenger:
     """The steps of a challenge. Only `open`, `play_out` and `collect` need a key."""
 
     def __init__(self, chain: Connection, judge: Judge | None = None, report: Report = silent) -> None:
-        self.chain, self.judge, self._report = chain, judge or Judge(), report
+        self.chain, self.judge, self._report = chain, judge or Judge(), never_failing(report)
         self.replays = ReplayReader(chain.arena)
         self.player = DisputePlayer(chain, "challenger", self.judge)
 
@@ -98,21 +118,7 @@ class Challenger:
         return self.charge(bot, match, replay.plies[number - 1])
 
     def charge(self, bot: Bot, match: Match, ply: Ply) -> Charge:
-        game, claimed = self.chain.game_of(bot), ply.step.score
-        finding = self.judge.finding(game, bot.terms, ply)
-        if finding is None:
-            raise SearchTimeout(
-                f"The search of ply {ply.number} in match {match.id} did not finish in "
-                f"{self.judge.seconds:g} s. Allow more with --time."
-            )
-        attack, first = winning_attack(finding, ply.move, claimed) or (Attack.WORSE, ply.move)
-        words = f"Match {match.id}, ply {ply.number}: the bot claimed {claimed} for "
-        words += f"{game.describe_move(ply.position, ply.move)} at {search_in_words(bot.terms)}. "
-        if finding.better is not None:
-            words += f"False: {game.describe_move(ply.position, finding.better)} scores {finding.value}."
-        else:
-            words += "True." if finding.score == claimed else f"False: it scores {finding.score}."
-        return Charge(bot, match.id, ply, finding, attack, first, words)
+        return charge_of(self.judge, self.chain.game_of(bot), bot, match.id, ply)
 
     def opening_call(self, charge: Charge) -> Call:
         """The transaction that stakes on a charge. It answers the match as it stands now."""

@@ -1,6 +1,7 @@
 """Taking one side of a dispute."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Literal
 
 from plyproof.chain import Connection
@@ -8,6 +9,7 @@ from plyproof.chain.accounts import Role
 from plyproof.contracts.records import Bot, Dispute, DisputeVerdict
 from plyproof.dispute.strategy import best_argument
 from plyproof.judge import Judge
+from plyproof.rpc.node import Urgency
 from plyproof.tx.outbox import PreparedTransaction
 
 Side = Literal["challenger", "operator"]
@@ -49,11 +51,13 @@ class DisputePlayer:
         position = game.unpack_position(dispute.position)
         depth = bot.terms.depth - dispute.step
         move = best_argument(self._judge.engine(game), position, depth, bot.terms.extension)
-        if move is None:
-            return PreparedTransaction(arena.argue(dispute, None), f"{who} stops the line")
-        return PreparedTransaction(
-            arena.argue(dispute, game.pack_move(move)), f"{who} plays {game.describe_move(position, move)}"
-        )
+        call = arena.argue(dispute, None if move is None else game.pack_move(move))
+        words = "stops the line" if move is None else f"plays {game.describe_move(position, move)}"
+        urgency = Urgency(self._at_stake(bot), dispute.deadline, bot.terms.dispute_clock)
+        return PreparedTransaction(replace(call, urgency=urgency), f"{who} {words}")
+
+    def _at_stake(self, bot: Bot) -> int:
+        return bot.terms.bond if self.side == "operator" and bot.holds_bond else bot.terms.stake
 
 
 def player_to_act(players: Iterable[DisputePlayer], dispute: Dispute, now: int) -> DisputePlayer | None:

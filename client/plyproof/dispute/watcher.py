@@ -1,6 +1,5 @@
 """Checking every claim of chosen bots, and challenging the false ones."""
 
-import time
 from collections.abc import Sequence
 from functools import partial
 from threading import Event
@@ -10,24 +9,28 @@ from plyproof.audit.words import DISPUTE_ENDS
 from plyproof.chain import Connection
 from plyproof.contracts.records import Bot, Dispute, DisputeVerdict, Ending, Match
 from plyproof.dispute.challenger import Challenger, Charge, reminder
+from plyproof.dispute.claim_checks import ClaimChecks
 from plyproof.dispute.player import lapsed
-from plyproof.errors import InconclusiveError, InputError, PlyproofError
+from plyproof.dispute.turns import OpenDispute, Turns
+from plyproof.errors import InputError
 from plyproof.ether import ETHER, format_ether
 from plyproof.judge import Judge
-from plyproof.reporting import Notices, Report, counted, silent
+from plyproof.marks import marks_on
+from plyproof.reporting import Failures, Notices, Report, counted, never_failing, silent
 from plyproof.rpc.node import Block
+from plyproof.scheduler import Alarm, Job, Scheduler
 from plyproof.tx.outbox import Outbox
 
 DEFAULT_BUDGET = ETHER // 10
-_SLICE = 30
-"""Seconds of searching, after which open disputes are seen to. Deep claims must not run down their clocks."""
+_PATIENCE = 30
+"""Seconds for which `round` waits for searches, so that its caller comes back to open disputes."""
 
 
 class Watcher:
     """It keeps nothing that the chain does not hold, so a restart takes up its open disputes.
 
     It opens one dispute a match, since one refutation gives the match to the player. Other people's disputes
-    do not deter it: they may be lost on purpose.
+    do not deter it: they may be lost on purpose. Its loop waits for no search and no block.
     """
 
     def __init__(
@@ -45,19 +48,24 @@ class Watcher:
             chain.game_of(bot)
             if not bot.bonded:
                 raise InputError(f"Bot {bot.id} is enforced: the contract checks each claim as it is made.")
+        judge, report = judge or Judge(), never_failing(report)
         self._chain, self._bots, self._budget, self._report = chain, set(bots), budget, report
-        self._challenger = Challenger(chain, judge, report)
+        self._alarm, self._notices = Alarm(), Notices(report)
+        self._failures = Failures(self._notices)
         self._tracker = Tracker(chain.arena, self._is_open_to_challenge)
+        self._checks = ClaimChecks(chain, judge, self._alarm)
         self._outbox = None if dry_run else Outbox(chain.sender("player"), report)
-        self._notices = Notices(report)
-        self._settled: dict[int, bytes] = {}
-        """The history at which each match needed nothing more."""
+        self._turns = self._outbox and Turns("challenger", self._outbox, judge, self._alarm)
+        self._sending = Scheduler(judge, self._alarm)
+        """For what waits for a block: staking and collecting."""
+        self._staking: dict[int, tuple[int, Job[int]]] = {}
+        """By match id, the stake and the job of each challenge that is not yet seen on the ledger."""
         self._stakes: dict[int, int] = {}
         """By dispute id, for those of ours that are open or were lost during this run."""
         self._open: dict[int, str] = {}
         """By match id, what to say of our open dispute on stopping."""
-        self._uncollected = not dry_run
-        self._give_way = 0.0
+        self._wins, self._collected = 0, 0 if dry_run else None
+        """How many disputes this run has won, and how many it had when it last withdrew."""
         self.claims: dict[tuple[int, int], bool] = {}
         """Whether each claim that was checked is true, by match and ply."""
         self.standing: set[int] = set()
@@ -68,45 +76,54 @@ class Watcher:
     def run(self, stop: Event | None = None, *, once: bool = False) -> None:
         """Watch until `stop` is set. With `once`, end when the present claims and disputes are dealt with."""
         stop = stop or Event()
-        while not stop.is_set():
-            try:
-                busy = self.round(stop)
-            except PlyproofError as error:
-                if once and not self._open:
-                    raise
-                self._notices.say("round", str(error))
+        try:
+            while not stop.is_set():
                 busy = True
-            if once and not busy:
-                break
-            stop.wait(self._chain.policy.poll)
+                with self._failures.of("Trying again", raising=once and not self._open):
+                    busy = self._round(stop, patient=False)
+                if once and not busy:
+                    break
+                self._alarm.rest(self._chain.policy.poll, stop)
+        finally:
+            for scheduler in self._schedulers():
+                scheduler.close()
         false = sum(not true for true in self.claims.values())
         self._report(f"Checked {counted(len(self.claims), 'claim')}: {false} false.")
         for line in self._open.values():
             self._report(line)
+        for match_id in self._staking.keys() - self._open.keys():
+            self._report(f"A challenge in match {match_id} may be on its way. Watch again to keep its stake.")
 
     def round(self, stop: Event) -> bool:
-        """One pass. Returns whether there is more to wait for."""
+        """One pass. Unlike `run`, this waits for searches. Returns whether there is more to wait for."""
+        return self._round(stop, patient=True)
+
+    def _round(self, stop: Event, *, patient: bool) -> bool:
+        self._failures.start_round()
+        self._alarm.start_round()
+        staked = [match_id for match_id, (_, job) in self._staking.items() if job.done()]
         if self._outbox:
-            self._outbox.poll()
-        snapshot, self.troubled = self._tracker.refresh(), False
+            with self._failures.of("Pending transactions"):
+                self._outbox.poll()
+        snapshot = self._tracker.refresh()
         if self._outbox:
-            self._argue(self._outbox, snapshot)
-        self._give_way, broke_off = time.monotonic() + _SLICE, False
-        for match in sorted(snapshot.matches, key=lambda m: m.challenges_close(snapshot.bots[m.bot_id])):
-            bot = snapshot.bots[match.bot_id]
-            closed = snapshot.head.timestamp >= match.challenges_close(bot)
-            if closed or self._settled.get(match.id) == match.history:
-                continue
-            try:
-                if broke_off := self._check(bot, match, stop):
-                    break
-            except PlyproofError as error:
-                self._notices.say(f"match {match.id}", str(error))
-                self.troubled = True
-        if self._uncollected and not (self._open or broke_off):
-            self._challenger.collect()
-            self._uncollected = False
-        return broke_off or bool(self._open)
+            self._argue(self._outbox.sender.address, snapshot, stop if patient else None)
+        for match_id in staked:
+            self._note_stake(match_id)
+
+        self._checks.follow(snapshot)
+        if patient:
+            self._checks.searches.wait(stop, _PATIENCE)
+        self._judge_matches(snapshot, stop)
+        if not (self._open or self._staking):
+            self._collect()
+        if patient:
+            self._sending.wait(stop)
+            return bool(self._open or self._staking or self._checks.searches.unfinished)
+        return bool(self._open or self._staking) or self._alarm.expects(*self._schedulers())
+
+    def _schedulers(self) -> list[Scheduler]:
+        return [self._checks.searches, self._sending, *([self._turns.searches] if self._turns else [])]
 
     def _is_open_to_challenge(self, match: Match, bot: Bot, head: Block) -> bool:
         if not bot.bonded or (self._bots and bot.id not in self._bots):
@@ -114,25 +131,37 @@ class Watcher:
         if self._chain.game_at(bot.terms.game) is None:
             self._notices.say(f"bot {bot.id}", f"Bot {bot.id} is left alone: its rules are unknown code.")
             return False
+        if marks := marks_on(self._chain, bot):
+            self._notices.say(
+                f"bot {bot.id}", f"Bot {bot.id} is marked: {', '.join(m.label for m in marks)}."
+            )
         return match.standing(bot) is Ending.NONE or head.timestamp < match.challenges_close(bot)
 
-    def _argue(self, outbox: Outbox, snapshot: Snapshot) -> None:
-        arena, now, me = self._chain.arena, snapshot.head.timestamp, outbox.sender.address
+    def _argue(self, me: str, snapshot: Snapshot, patient: Event | None) -> None:
+        chain, now = self._chain, snapshot.head.timestamp
         ours = [dispute for dispute in snapshot.disputes if dispute.challenger == me]
         going = [d for d in ours if d.verdict is DisputeVerdict.OPEN and not lapsed(d, now)]
-        matches = arena.matches_by_id([dispute.match_id for dispute in going], snapshot.head.number)
+        matches = chain.arena.matches_by_id([dispute.match_id for dispute in going], snapshot.head.number)
         bots = {match.id: snapshot.bots[match.bot_id] for match in matches}
         self._open = {d.match_id: reminder(d, bots[d.match_id], now) for d in going}
+        self._stakes |= {dispute.id: bots[dispute.match_id].terms.stake for dispute in going}
         for dispute in ours:
             if dispute.id in self._stakes and dispute not in going:
                 self._close(dispute)
-        for dispute in sorted(going, key=lambda dispute: dispute.deadline):
-            bot, player = bots[dispute.match_id], self._challenger.player
-            self._stakes[dispute.id] = bot.terms.stake
-            if self._chain.traits.holds_all_keys:
-                self._challenger.play_out(dispute.id)
-            elif key := player.owed(dispute, now):
-                outbox.post(key, f"Dispute {dispute.id}", partial(player.turn, bot, dispute, now))
+        if chain.traits.holds_all_keys:
+            for dispute in going:
+                self._play_both_sides(dispute)
+        elif self._turns:
+            self._turns.take(
+                [OpenDispute(chain, bots[d.match_id], d) for d in going], now, self._failures, patient
+            )
+
+    def _play_both_sides(self, dispute: Dispute) -> None:
+        job = self._sending.job(
+            ("dispute", dispute.id), lambda judge: self._challenger(judge).play_out(dispute.id)
+        )
+        if job.done():
+            job.result()
 
     def _close(self, dispute: Dispute) -> None:
         verdict = DisputeVerdict.ABANDONED if dispute.verdict is DisputeVerdict.OPEN else dispute.verdict
@@ -141,52 +170,71 @@ class Watcher:
         if verdict in (DisputeVerdict.REFUTED, DisputeVerdict.FORFEITED):
             del self._stakes[dispute.id]
             self.standing.discard(dispute.match_id)
-            self._uncollected = True
+            self._wins += 1
 
-    def _check(self, bot: Bot, match: Match, stop: Event) -> bool:
-        """Judge a match's claims. Returns True to end the round, so that disputes get their turn."""
-        replay = self._challenger.replays.of_match(self._chain.game_of(bot), bot, match)
-        false, failure = None, None
-        for ply in replay.claims(match):
-            # The judge remembers its findings, so the next round soon gets back to this ply.
-            if stop.is_set() or (self._open and time.monotonic() > self._give_way):
-                return True
-            try:
-                charge = self._challenger.charge(bot, match, ply)
-            except InconclusiveError as error:
-                failure = failure or error
-                continue
-            self.claims[match.id, ply.number] = not charge.false
-            if charge.false:
-                self._notices.say(f"claim {match.id} {ply.number}", charge.words)
-                false = false or charge
-        if match.ending.by_dispute:
-            self.standing.discard(match.id)
-        elif false:
-            self.standing.add(match.id)
-            if self._outbox:
-                return stop.is_set() or self._challenge(false, match)
-        if failure:
-            raise failure
-        self._settled[match.id] = match.history
-        return False
+    def _judge_matches(self, snapshot: Snapshot, stop: Event) -> None:
+        self.troubled = False
+        for match, charges, failure in self._checks.findings():
+            for charge in charges:
+                if stop.is_set():
+                    return
+                self.claims[match.id, charge.ply.number] = not charge.false
+                if charge.false:
+                    self._notices.say(f"claim {match.id} {charge.ply.number}", charge.words)
+            if failure:
+                self._notices.say(f"match {match.id}", f"Match {match.id}: {failure}")
+                self.troubled = True
+            false = next((charge for charge in charges if charge.false), None)
+            if match.ending.by_dispute:
+                self.standing.discard(match.id)
+            elif false:
+                self.standing.add(match.id)
+                if self._outbox and not stop.is_set():
+                    self._challenge(false)
 
-    def _challenge(self, charge: Charge, match: Match) -> bool:
-        stake = charge.bot.terms.stake
-        if match.id in self._open:
-            return False
-        if sum(self._stakes.values()) + stake > self._budget:
+    def _challenge(self, charge: Charge) -> None:
+        match_id, stake = charge.match_id, charge.bot.terms.stake
+        if match_id in self._open or match_id in self._staking or self._failures.had(f"Match {match_id}"):
+            return
+        at_risk = sum(self._stakes.values()) + sum(
+            s for m, (s, _) in self._staking.items() if m not in self._open
+        )
+        if at_risk + stake > self._budget:
             self._notices.say(
-                f"budget {match.id}",
-                f"Match {match.id} is not challenged: its stake of {format_ether(stake)} does not fit in "
+                f"budget {match_id}",
+                f"Match {match_id} is not challenged: its stake of {format_ether(stake)} does not fit in "
                 f"what is left of the budget of {format_ether(self._budget)}.",
             )
-            return False
-        if not self._challenger.own_dispute(match.id, charge.ply.number):
-            dispute_id = self._challenger.open(charge)
-            self._stakes[dispute_id] = stake
-            # If the watcher is stopped now, no later round will say this.
-            dispute, now = self._challenger.read(dispute_id), self._chain.node.head().timestamp
-            if dispute.verdict is DisputeVerdict.OPEN:
-                self._open[match.id] = reminder(dispute, charge.bot, now)
-        return True
+        else:
+            self._staking[match_id] = (
+                stake,
+                self._sending.job(("stake", match_id), partial(self._stake, charge)),
+            )
+
+    def _stake(self, charge: Charge, judge: Judge) -> int:
+        challenger = self._challenger(judge)
+        earlier = challenger.own_dispute(charge.match_id, charge.ply.number)
+        return earlier.id if earlier else challenger.open(charge)
+
+    def _note_stake(self, match_id: int) -> None:
+        """A stake that has been mined counts against the budget until its dispute is seen to be won."""
+        stake, job = self._staking.pop(match_id)
+        self._sending.forget(("stake", match_id))
+        with self._failures.of(f"Match {match_id}"):
+            dispute = self._challenger().read(job.result())
+            self._stakes[dispute.id] = stake
+            if dispute.verdict is not DisputeVerdict.OPEN:
+                self._close(dispute)
+            elif match_id not in self._open:
+                bot = self._chain.arena.bot(self._chain.arena.match(match_id).bot_id)
+                self._open[match_id] = reminder(dispute, bot, self._chain.node.head().timestamp)
+
+    def _collect(self) -> None:
+        if self._collected != self._wins:
+            job = self._sending.job(("collect", self._wins), lambda judge: self._challenger(judge).collect())
+            if job.done():
+                job.result()
+                self._collected = self._wins
+
+    def _challenger(self, judge: Judge | None = None) -> Challenger:
+        return Challenger(self._chain, judge, self._report)

@@ -106,6 +106,11 @@ class Game(Rules[P, M], Protocol[P, M]):
     default_extension: int = 0
     artifact: Path
     """The compiled contract, as written by `plyproof compile`."""
+    checkable_depth: int | None = None
+    """The deepest search that an ordinary machine finishes in seconds.
+
+    By default, two more than the default.
+    """
     version: int = 1
     """Deployed rules never change, so another evaluation is another Game, with its own name and version."""
     family: str = ""
@@ -169,7 +174,14 @@ AnyGame = Game[Any, Any]
 
 
 # A plug-in need not inherit from Game, and one that was written for 0.1.0 then lacks these attributes.
-OPTIONAL_ATTRIBUTES = ("version", "family", "standards", "engine_factory")
+OPTIONAL_ATTRIBUTES = ("checkable_depth", "version", "family", "standards", "engine_factory")
+
+
+def checkable_depth_of(game: AnyGame) -> int:
+    depth: int = getattr(game, "checkable_depth", None) or max(
+        game.default_depth + 2, game.limits.enforced_depth
+    )
+    return min(depth, game.limits.max_depth)
 
 
 def version_of(game: AnyGame) -> int:

@@ -1,10 +1,12 @@
 """A player's view of one match, and the actions open to them."""
 
-from dataclasses import dataclass
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any
 
 from plyproof.analysis import score_in_words
-from plyproof.arena.history import Replay
+from plyproof.arena.history import Ply, Replay
 from plyproof.chain import Connection
 from plyproof.contracts.records import Bot, Ending, Match
 from plyproof.errors import InputError
@@ -12,6 +14,7 @@ from plyproof.games import read_move
 from plyproof.judge import Judge, MoveVerdict
 from plyproof.matches import Action, Channel, ClaimRepetition, ClaimTime, Move, OnChain, Open, Refund, Resign
 from plyproof.rpc.node import Call
+from plyproof.scheduler import Scheduler
 from plyproof.units import format_time
 
 
@@ -111,35 +114,54 @@ class Seat:
         return self.channel.seconds_left()
 
     def hint(self) -> tuple[str, str]:
-        """The best move at the bot's depth, as people say it, and its score in words."""
+        """The best move at the bot's depth, as people say it, and its score in words.
+
+        The search is shallower if it would take over a tenth of the player's clock.
+        """
         self._require_turn()
         terms, position = self.bot.terms, self.position
-        best = self.judge.engine(self.game).deepen(position, terms.depth, terms.extension, self.judge.seconds)
+        seconds = min(self.judge.seconds, max(self.seconds_left() or self.bot.terms.move_clock, 0) / 10)
+        best = self.judge.engine(self.game).deepen(position, terms.depth, terms.extension, seconds)
         words = score_in_words(self.game, position, best.score, best.depth)
         return self.game.describe_move(position, best.move), words
 
-    def reply(self, number: int) -> Reply:
-        """The bot's move at a ply. A bonded claim is checked with the local search."""
+    def reply(self, number: int, *, check: bool = True) -> Reply:
+        """The bot's move at a ply. A bonded claim is checked with the local search, or left unverified."""
         game, terms, ply = self.game, self.bot.terms, self.replay().plies[number - 1]
-        verdict: MoveVerdict = "optimal"
-        better = None
-        if self.bot.bonded:
-            finding = self.judge.finding(game, terms, ply)
-            verdict = finding.judge(ply.step.score) if finding else "unverified"
-            if finding and finding.better is not None:
-                better = game.describe_move(ply.position, finding.better)
         receipt = self.chain.node.receipt(ply.step.tx) if ply.step.tx else None
-        return Reply(
+        reply = Reply(
             number,
             game.format_move(ply.move),
             game.describe_move(ply.position, ply.move),
             ply.step.score,
             score_in_words(game, ply.position, ply.step.score, terms.depth),
-            verdict,
-            better,
+            "optimal" if self.checked_by_contract else "unverified",
+            None,
             ply.step.tx,
             receipt.gas if receipt else None,
         )
+        return self._checked(reply, ply, self.judge) if check and not self.checked_by_contract else reply
+
+    @property
+    def checked_by_contract(self) -> bool:
+        """Whether a claim that has arrived is true for certain."""
+        return not self.bot.bonded
+
+    def check_later(self, reply: Reply) -> Future[Reply]:
+        """Check a claim in the background, since the player's clock is running."""
+        work = partial(self._checked, reply, self.replay().plies[reply.ply - 1])
+        return self._checks.job(reply, work, limit=self.judge.seconds)
+
+    @cached_property
+    def _checks(self) -> Scheduler:
+        return Scheduler(self.judge)
+
+    def _checked(self, reply: Reply, ply: Ply, judge: Judge) -> Reply:
+        finding = judge.finding(self.game, self.bot.terms, ply)
+        if finding is None:
+            return reply
+        better = None if finding.better is None else self.game.describe_move(ply.position, finding.better)
+        return replace(reply, verdict=finding.judge(ply.step.score), better=better)
 
     # Each action, checked. These raise InputError with the reason why the player may not take it now.
 
@@ -168,8 +190,7 @@ class Seat:
 
     def refund_action(self) -> Refund:
         match = self.match
-        unrecorded = match and match.ending is Ending.NONE and not self.bot.live
-        if not (match and unrecorded and self.bot.terms.fee and not match.bot_has_moved):
+        if not (match and match.holds_fee and self.bot.terms.fee and not self.bot.live):
             raise InputError("There is no entry fee to reclaim in this match.")
         return Refund()
 

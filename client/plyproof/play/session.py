@@ -56,10 +56,11 @@ class Session(Seat):
         assert self.match
         return self.match
 
-    def await_bot(self, waiting: Callable[[int], None] | None = None) -> Reply | None:
+    def await_bot(self, waiting: Callable[[int], None] | None = None, *, check: bool = True) -> Reply | None:
         """The bot's move, if one is due. A bot that misses its clock loses on time.
 
-        `waiting` is told the seconds left on the clock of a bot that runs elsewhere.
+        `waiting` is told the seconds left on the clock of a bot that runs elsewhere. Without `check`, a
+        bonded claim comes back at once as unverified: see `check_later`.
         """
         if not self.bot_to_move:
             return None
@@ -70,7 +71,7 @@ class Session(Seat):
             else:
                 self._wait_a_moment(waiting)
             self.refresh()
-        return self.reply(due) if self.open().ply >= due else None
+        return self.reply(due, check=check) if self.open().ply >= due else None
 
     def resign(self) -> Receipt | None:
         self.open()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from plyproof.contracts.reverts import as_revert
 from plyproof.errors import NodeError, OutOfGas, PlyproofError
@@ -35,6 +35,15 @@ class Block:
     base_fee: int | None
 
 
+class Urgency(NamedTuple):
+    """What is lost unless a transaction is mined in time."""
+
+    worth: int
+    deadline: int
+    clock: int
+    """The seconds that there were in all."""
+
+
 @dataclass(frozen=True)
 class Call:
     """A transaction before it is signed. With no `to`, it deploys `data`."""
@@ -46,6 +55,12 @@ class Call:
     value: int = 0
     once: str | None = None
     """The idempotency key, under the name that 0.1.0 and the journal's format give it."""
+    urgency: Urgency | None = None
+
+    @property
+    def is_safe_to_repeat(self) -> bool:
+        """Whether a second copy would cost nothing but its gas."""
+        return self.to is not None and not self.value
 
     @property
     def idempotency_key(self) -> str | None:
@@ -132,6 +147,7 @@ class Node:
     def __init__(self, transport: Transport) -> None:
         self.transport = transport
         self.name = transport.name
+        self.last_head: Block | None = None
 
     def ask(self, read: Callable[[Any], T], method: str, *params: Any) -> T:
         """One request, with its result passed through `read`."""
@@ -161,6 +177,7 @@ class Node:
     def head(self) -> Block:
         for _ in attempts(3):
             if block := self.block("latest"):
+                self.last_head = block
                 return block
         raise NodeError(f"The node at {self.name} has no latest block.")
 

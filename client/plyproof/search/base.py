@@ -1,7 +1,6 @@
 """What the exact algorithms have in common."""
 
 import math
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from time import perf_counter
@@ -9,7 +8,7 @@ from typing import Generic
 
 from plyproof.errors import InputError
 from plyproof.games.base import M, P, Rules
-from plyproof.search.deepening import OutOfTime
+from plyproof.search.deepening import check_time
 from plyproof.search.result import Result
 from plyproof.search.table import Entry
 
@@ -77,8 +76,7 @@ class Searcher(ABC, Generic[P, M]):
 
     def check_clock(self) -> None:
         self.next_look = self.nodes + _NODES_PER_LOOK
-        if time.monotonic() >= self.deadline:
-            raise OutOfTime
+        check_time(self.deadline)
 
     def close(self) -> None:
         """Stop any worker processes. A later search starts them again."""

@@ -2,7 +2,9 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Protocol, TypeVar
 
 T = TypeVar("T")
@@ -10,6 +12,31 @@ T = TypeVar("T")
 
 class OutOfTime(Exception):
     """A search was abandoned at its deadline. What it had put in its table is still true."""
+
+
+class Cancelled(Exception):
+    """A search was abandoned because nobody wants its answer now. Its table too is still true."""
+
+
+_must_stop: ContextVar[Callable[[], bool]] = ContextVar("must_stop", default=lambda: False)
+
+
+@contextmanager
+def cancelled_when(must_stop: Callable[[], bool]) -> Iterator[None]:
+    """A search that this thread runs in here calls `must_stop` often, and raises Cancelled if it must."""
+    token = _must_stop.set(must_stop)
+    try:
+        yield
+    finally:
+        _must_stop.reset(token)
+
+
+def check_time(deadline: float) -> None:
+    """What a running search calls many times a second."""
+    if time.monotonic() >= deadline:
+        raise OutOfTime
+    if _must_stop.get()():
+        raise Cancelled
 
 
 class Stoppable(Protocol):

@@ -28,6 +28,11 @@ class Fees:
         most = max(least, min(market.most, cap))
         return Fees(most, None if self.tip is None else min(max(_bumped(self.tip), market.tip or 0), most))
 
+    def outbidding(self, other: "Fees") -> "Fees":
+        """This offer, raised as far as it must be to replace another."""
+        most = max(self.most, _bumped(other.most))
+        return Fees(most, None if self.tip is None else min(max(self.tip, _bumped(other.tip or 0)), most))
+
 
 def _bumped(fee: int) -> int:
     return fee + fee // 8 + 1
@@ -40,11 +45,11 @@ class Market:
     """What a unit of gas is likely to cost."""
     fees: Fees
 
-    def offer(self, cap: int) -> Fees:
+    def offer(self, cap: int, option: str = "--max-fee") -> Fees:
         if self.price > cap:
             raise InconclusiveError(
                 f"Gas costs {format_gwei(self.price)}, above the cap of {format_gwei(cap)}. "
-                f"Wait, or raise --max-fee."
+                f"Wait, or raise {option}."
             )
         return Fees(min(self.fees.most, cap), self.fees.tip)
 

@@ -26,18 +26,15 @@ class Outbox:
     def __init__(self, sender: Sender, report: Report) -> None:
         self.sender, self._report, self._notices = sender, report, Notices(report)
         self._flights: dict[str, _Flight] = {}
-        self._paid = 0
 
     @property
     def busy(self) -> bool:
         return bool(self._flights)
 
     @property
-    def spent(self) -> int:
-        """For budgeted transactions: what the mined ones cost, and the most that the others may."""
-        return self._paid + sum(
-            flight.entry.most_cost for flight in self._flights.values() if flight.budgeted
-        )
+    def budgeted(self) -> int:
+        """The most that the budgeted transactions in flight may cost."""
+        return sum(flight.entry.most_cost for flight in self._flights.values() if flight.budgeted)
 
     @property
     def committed(self) -> int:
@@ -70,11 +67,10 @@ class Outbox:
         """Report what has been mined, and keep the rest moving."""
         self.sender.poll()
         pending = {entry.hashes[0] for entry in self.sender.pending()} if self._flights else set()
-        for key, (entry, words, budgeted) in list(self._flights.items()):
+        for key, (entry, words, _) in list(self._flights.items()):
             if entry.hashes[0] in pending:
                 continue
             if receipt := self.sender.receipt(entry):
-                self._paid += receipt.cost if budgeted else 0
                 fate = "" if receipt.succeeded else ", but the transaction failed"
                 self._report(f"{words}{fate} ({receipt.gas:,} gas, {receipt.tx}).")
             elif self.sender.under_way(key):

@@ -8,19 +8,21 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from eth_account.signers.local import LocalAccount
-from filelock import FileLock
 
 from plyproof.errors import InconclusiveError, NodeError, PendingTransaction, Reverted, Unfunded
 from plyproof.ether import GWEI
 from plyproof.rpc import transport
-from plyproof.rpc.node import TRANSACTION_CAP, Block, Call, Node, Receipt
+from plyproof.rpc.node import TRANSACTION_CAP, Block, Call, Node, Receipt, Urgency
 from plyproof.rpc.transport import RpcError, attempts
-from plyproof.tx.fees import gas_limit, read_market
+from plyproof.tx.bidding import first_offer, is_urgent, next_offer, patience
+from plyproof.tx.fees import Fees, Market, gas_limit, read_market
 from plyproof.tx.journal import Entry, Journal, idempotency_key
 
 # Only for the amount in a message, where the node will not estimate for an account that cannot pay.
@@ -43,6 +45,8 @@ class Policy:
     poll: float = 2
     no_pool: bool = False
     """Whether the node mines a transaction before it answers. Then what is pending has never arrived."""
+    max_dispute_fee: int | None = None
+    """The most to offer for a unit of gas in an urgent call. By default, whatever the call is worth."""
 
 
 @contextmanager
@@ -66,7 +70,6 @@ class Sender:
         self.address: str = account.address
         self._account = account
         self._journal = Journal(journal)
-        self._lock = FileLock(f"{journal}.sending")
         self._missing_since: dict[str, float] = {}
 
     def send(self, call: Call) -> Receipt:
@@ -82,7 +85,7 @@ class Sender:
 
     def submit(self, call: Call) -> Entry:
         """Broadcast a call without waiting, unless it is already under way or done."""
-        with self._lock:
+        with self._journal.sending():
             self._drop_unsent()
             if earlier := self.under_way(idempotency_key(call)):
                 # A lagging node can show a used nonce as pending, and then the receipt decides.
@@ -90,11 +93,14 @@ class Sender:
                 if receipt is None or (call.idempotency_key and receipt.succeeded):
                     return earlier
             market = read_market(self.node)
-            fees = market.offer(self.policy.max_fee)
-            gas = gas_limit(self._estimate(call, fees.most, market.head), market.head)
+            gas, fees = self._offer(call, market)
             lowest = 0
             for _ in range(5):
-                entry = Entry(self._free_nonce(lowest), call, gas, fees, [], time.time())
+                entry = Entry(
+                    self._free_nonce(lowest), call, gas, fees, [], time.time(), market.head.timestamp
+                )
+                if is_urgent(call, market):
+                    self._overtake(entry, market, passed_over=False)
                 if self._first_broadcast(entry):
                     return entry
                 lowest = entry.nonce + 1
@@ -131,12 +137,12 @@ class Sender:
                 depth = self.policy.confirmations - 1
                 if not depth or self.node.head().number >= receipt.block + depth:
                     return receipt
-            elif self._journal.refresh(entry) is None:
+            elif (current := self._journal.refresh(entry)) is None:
                 return None
-            elif self.node.nonce(self.address) <= entry.nonce:
+            elif self.node.nonce(self.address) <= current.nonce:
                 self.poll()
             elif self._is_lost(entry):
-                self._journal.remove(entry)
+                self._journal.remove(current)
                 raise PendingTransaction(
                     f"The nonce of {entry.call.what} ({entry.hashes[-1]}) has been used, but the node has no "
                     f"receipt for it. Look it up before you run the command again."
@@ -152,15 +158,32 @@ class Sender:
     def pending(self) -> list[Entry]:
         return self._journal.since(self.node.nonce(self.address))
 
+    def mined_since(self, nonce: int) -> Iterator[tuple[Entry, Receipt | None]]:
+        """The journal's entries whose nonces are used, in order. One with no receipt was replaced."""
+        entries = self._journal.since(nonce)
+        unused = self.node.nonce(self.address) if entries else 0
+        for entry in takewhile(lambda entry: entry.nonce < unused, entries):
+            receipt = self.receipt(entry)
+            if (
+                receipt is None
+                and time.time() - entry.sent_at < self.policy.timeout
+                and not self._is_lost(entry)
+            ):
+                return
+            yield entry, receipt
+
     def in_pool(self) -> list[Entry]:
         """The pending transactions that can still be mined."""
         return [] if self.policy.no_pool else self.pending()
 
     def poll(self) -> list[Entry]:
         """Keep pending transactions moving: resend, reprice, and fill gaps. Returns those that it filled."""
-        with self._lock:
+        with self._journal.sending():
             self._drop_unsent()
             entries = self.pending()
+            if any(entry.call.urgency for entry in entries):
+                self._hurry(entries)
+                entries = self.pending()
             fillers = self._fill_gaps(entries) if entries else []
             known = self.node.knows([entry.hashes[-1] for entry in entries])
             for entry, is_known in zip(entries, known, strict=True):
@@ -182,6 +205,61 @@ class Sender:
     def _drop_unsent(self) -> None:
         for entry in self.pending() if self.policy.no_pool else ():
             self._journal.remove(entry)
+
+    def _offer(self, call: Call, market: Market) -> tuple[int, Fees]:
+        """The gas limit and the fees for a new transaction."""
+        if call.urgency and is_urgent(call, market):
+            gas = gas_limit(self._estimate(call, market.price, market.head), market.head)
+            return gas, first_offer(call.urgency, market, self._urgent_cap(call.urgency, call.value, gas))
+        fees = market.offer(self.policy.max_fee)
+        return gas_limit(self._estimate(call, fees.most, market.head), market.head), fees
+
+    def _urgent_cap(self, urgency: Urgency, value: int, gas: int) -> int:
+        cap = self.policy.max_dispute_fee
+        if cap is None:
+            cap = max(urgency.worth // gas, self.policy.max_fee)
+        return min(cap, (self.node.balance(self.address) - value) // gas)
+
+    def _hurry(self, entries: list[Entry]) -> None:
+        """Raise the offer of each urgent transaction that blocks have passed over, and clear its way."""
+        market = read_market(self.node)
+        for entry in entries:
+            if not (entry.call.urgency and is_urgent(entry.call, market)):
+                continue
+            passed_over = market.head.timestamp - entry.offered_at > patience(entry.call.urgency, market)
+            before = deepcopy(entry)
+            if passed_over or entry.fees.most < market.price:
+                cap = self._urgent_cap(entry.call.urgency, entry.call.value, entry.gas)
+                entry.fees = next_offer(entry.fees, entry.call.urgency, market, cap) or entry.fees
+                entry.offered_at = market.head.timestamp
+            self._overtake(entry, market, passed_over=passed_over)
+            if entry.nonce != before.nonce:
+                # The copy that is left in the pool can only revert.
+                self._journal.remove(before)
+            if entry != before:
+                entry.sent_at = time.time()
+                self._resend(entry, reprice=False)
+
+    def _overtake(self, entry: Entry, market: Market, *, passed_over: bool) -> None:
+        """Give an urgent entry the nonce of an ordinary transaction that is stuck ahead of it.
+
+        That one is dropped, and its owner sends it again. One that could then pay twice becomes urgent
+        instead.
+        """
+        ahead = {other.nonce: other for other in self.pending() if other.nonce < entry.nonce}
+        for nonce in range(self.node.nonce(self.address), entry.nonce):
+            other = ahead.get(nonce)
+            stuck = passed_over or (other is not None and other.fees.most < market.price)
+            if not stuck or (other and is_urgent(other.call, market)):
+                continue
+            if other and not other.call.is_safe_to_repeat:
+                other.call = replace(other.call, urgency=entry.call.urgency)
+                self._journal.save(other)
+                continue
+            if other:
+                entry.fees = entry.fees.outbidding(other.fees)
+            entry.nonce = nonce
+            return
 
     def _estimate(self, call: Call, price: int, head: Block) -> int:
         balance = self.node.balance(self.address)
@@ -212,9 +290,9 @@ class Sender:
         fields: dict[str, Any] = {"chainId": self.node.chain_id, "nonce": entry.nonce, "gas": entry.gas}
         fields |= {"to": call.to or b"", "value": call.value, "data": call.data, **entry.fees.fields()}
         signed = self._account.sign_transaction(fields)
-        if signed.hash.to_0x_hex() not in entry.hashes:
-            entry.hashes.append(signed.hash.to_0x_hex())
-        self._journal.save(entry)
+        hashes = list(dict.fromkeys([*entry.hashes, signed.hash.to_0x_hex()]))
+        self._journal.save(replace(entry, hashes=hashes))
+        entry.hashes = hashes
         self.node.transport.request("eth_sendRawTransaction", [signed.raw_transaction.to_0x_hex()])
 
     def _first_broadcast(self, entry: Entry) -> bool:

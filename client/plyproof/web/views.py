@@ -5,11 +5,11 @@ from typing import Any
 from rich.text import Text
 
 from plyproof.analysis import score_in_words
+from plyproof.arena.dispute_costs import reward
 from plyproof.arena.history import Ply
 from plyproof.audit.words import search_in_words
 from plyproof.chain import Connection
 from plyproof.contracts.records import Bot, Match
-from plyproof.dispute.costs import reward
 from plyproof.ether import format_ether
 from plyproof.games import AnyGame
 from plyproof.games.base import family_of, standards_of

@@ -17,7 +17,7 @@ from plyproof.games.base import Game
 from plyproof.games.chess.evaluation import FLIP
 from plyproof.games.chess.packing import pack_move, position_fault
 from plyproof.search.base import INFINITY
-from plyproof.search.deepening import OutOfTime
+from plyproof.search.deepening import check_time
 from plyproof.search.result import Result
 
 DEFAULT_TABLE_BYTES = 128 << 20
@@ -86,8 +86,7 @@ class ChessEngine(Engine[chess.Board, chess.Move]):
     def _turn(self) -> Iterator[None]:
         """Have the threads alone: two callers on their stacks would corrupt memory, not only values."""
         while not self._lock.acquire(timeout=POLL_SECONDS):
-            if time.monotonic() >= self.deadline:
-                raise OutOfTime
+            check_time(self.deadline)
         try:
             yield
         finally:

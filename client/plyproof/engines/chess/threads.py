@@ -1,7 +1,6 @@
 """Running the kernel on one thread or several, in such a way that it can always be stopped."""
 
 import threading
-import time
 
 import chess
 import numpy as np
@@ -10,7 +9,7 @@ from plyproof.engines.chess import build
 from plyproof.engines.chess.node import MAX_PLIES, NODE, describe
 from plyproof.engines.chess.table import Table
 from plyproof.engines.chess.worker import WORKER
-from plyproof.search.deepening import OutOfTime
+from plyproof.search.deepening import check_time
 
 _SOLO_NODES = 100_000
 """What the caller's own thread searches, deaf to Ctrl-C, before it hands over: some 10 ms."""
@@ -54,8 +53,7 @@ class SearchThreads:
 
     def run(self, move: int, depth: int, alpha: int, beta: int, deadline: float) -> int:
         """A move's score, or with zero the root's value. Outside the open window it is only a bound."""
-        if time.monotonic() >= deadline:
-            raise OutOfTime
+        check_time(deadline)
         self._finisher = 0
         self._limits[0] = self._nodes[0] + _SOLO_NODES
         score = self._kernel(*self._addresses[0], move, depth, alpha, beta)
@@ -87,8 +85,7 @@ class SearchThreads:
             for thread in threads:
                 thread.start()
             while not over.wait(POLL_SECONDS):
-                if time.monotonic() >= deadline:
-                    raise OutOfTime
+                check_time(deadline)
         finally:
             self._limits[:] = 0
             over.set()

@@ -21,6 +21,7 @@ class Chess(Game[chess.Board, chess.Move]):
     limits = Limits(max_depth=12, max_extension=8, enforced_depth=1, enforced_extension=0)
     default_depth = 6
     default_extension = 4
+    checkable_depth = 9
     artifact = ARTIFACTS / "Chess.json"
     family = "chess"
     standards = frozenset({"pgn", "uci"})

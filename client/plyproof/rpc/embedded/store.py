@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from eth.db.backends.base import BaseDB
+from eth_hash.auto import keccak
 
 from plyproof.database import Database
 
@@ -16,10 +17,11 @@ _SCHEMA = (
     """CREATE TABLE IF NOT EXISTS transactions
        (block INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, body TEXT NOT NULL, receipt TEXT NOT NULL)""",
 )
+_REMEDY = "Restore it from a backup, or move it away to start a new chain."
 
 
 def open_store(path: Path) -> Database:
-    return Database(path, "embedded chain", FORMAT, _SCHEMA)
+    return Database(path, "embedded chain", FORMAT, _SCHEMA, _REMEDY)
 
 
 class State(BaseDB):
@@ -35,6 +37,9 @@ class State(BaseDB):
         else:
             row = self._db.execute("SELECT value FROM state WHERE key = ?", (key,)).fetchone()
             value = row[0] if row else None
+            # The trie's nodes, the code and the headers are each stored under their own hash.
+            if value is not None and len(key) == 32 and keccak(value) != key:
+                raise sqlite3.DatabaseError("a value does not match its hash")
         if value is None:
             raise KeyError(key)
         return value
@@ -65,6 +70,12 @@ def find_transaction(db: sqlite3.Connection, tx_hash: str) -> tuple[Any, Any]:
     """The transaction and its receipt, or two Nones."""
     row = db.execute("SELECT body, receipt FROM transactions WHERE hash = ?", (tx_hash.lower(),)).fetchone()
     return (json.loads(row[0]), json.loads(row[1])) if row else (None, None)
+
+
+def created_contracts(db: sqlite3.Connection) -> list[str]:
+    """Their addresses, oldest first."""
+    rows = db.execute("SELECT json_extract(receipt, '$.contractAddress') FROM transactions ORDER BY block")
+    return [address for (address,) in rows if address]
 
 
 def transactions_in(db: sqlite3.Connection, block: int) -> list[Any]:

@@ -9,6 +9,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from eth.exceptions import PyEVMError
+from rlp.exceptions import RLPException
+from trie.exceptions import MissingTrieNode
+
 from plyproof.rpc.embedded import store
 from plyproof.rpc.embedded.evm import Evm, write_genesis
 from plyproof.rpc.transport import RpcError, Transport
@@ -30,6 +34,13 @@ class EmbeddedTransport(Transport):
 
     def request(self, method: str, params: Sequence[Any]) -> Any:
         self.requests += 1
+        try:
+            return self._answer(method, params)
+        except (PyEVMError, MissingTrieNode, RLPException, LookupError, ValueError, TypeError) as error:
+            # Nothing but plyproof writes the file, and py-evm refuses a bad request with a ValidationError.
+            raise self._store.damaged(f"its contents make no sense ({type(error).__name__})") from error
+
+    def _answer(self, method: str, params: Sequence[Any]) -> Any:
         if method not in ("eth_sendRawTransaction", "evm_increaseTime"):
             with self._store.reading() as db:
                 return _read(db, method, params)
@@ -71,6 +82,8 @@ def _read(db: sqlite3.Connection, method: str, params: Sequence[Any]) -> Any:
             return store.find_transaction(db, tx_hash)[0]
         case "eth_getTransactionReceipt", [tx_hash]:
             return store.find_transaction(db, tx_hash)[1]
+        case "plyproof_contracts", _:
+            return store.created_contracts(db)
         case "eth_getLogs", [query]:
             logs = store.logs_between(db, int(query["fromBlock"], 16), int(query["toBlock"], 16))
             return [log for log in logs if _selected(log, query)]

@@ -1,0 +1,49 @@
+"""How long a bond can still be lost by absence."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from plyproof.contracts.records import Bot, Ending, Match
+from plyproof.units import format_time
+
+
+@dataclass(frozen=True)
+class Exposure:
+    bot: Bot
+    until: int | None
+    """When the last of its claims so far closes to challenges, if one is still open."""
+    unfinished: bool
+    """Whether a match can still go on, which would start its window again."""
+
+    @property
+    def open_ended(self) -> bool:
+        """Whether others can put `until` off."""
+        return self.unfinished
+
+    def __bool__(self) -> bool:
+        return self.until is not None or self.open_ended
+
+    def words(self, now: int) -> str:
+        bot, sentences = self.bot, []
+        if self.until:
+            sentences.append(
+                f"Bot {bot.id} can be challenged until {format_time(self.until)}, and must be "
+                "online until then "
+                f"to keep its bond. A challenge made now must be answered by "
+                f"{format_time(now + bot.terms.dispute_clock)}."
+            )
+        if self.unfinished:
+            sentences.append(
+                f"Bot {bot.id} must stay online while a match is unfinished, since any move starts "
+                "its window "
+                f"again. `plyproof bot retire` ends that."
+            )
+        return " ".join(sentences)
+
+
+def exposure_of(bot: Bot, matches: Iterable[Match], now: int) -> Exposure:
+    """`matches` may include other bots'."""
+    own = [match for match in matches if match.bot_id == bot.id] if bot.holds_bond else []
+    closes = max((match.challenges_close(bot) for match in own if match.bot_has_moved), default=0)
+    unfinished = any(match.standing(bot) is Ending.NONE and match.ply for match in own)
+    return Exposure(bot, closes if closes > now else None, unfinished)

@@ -1,0 +1,199 @@
+"""How an operator's account stands, for a person or a monitor."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from plyproof.bot.books import Books
+from plyproof.bot.exposure import Exposure, exposure_of
+from plyproof.bot.governor import DaemonLimits, Funds, Governor
+from plyproof.bot.lifecycle import own_bots
+from plyproof.bot.presence import daemon_is_running
+from plyproof.bot.roster import PATIENCE, is_unanswered
+from plyproof.chain import Connection
+from plyproof.contracts.records import Bot, Dispute, DisputeVerdict, Ending, Match
+from plyproof.errors import InputError
+from plyproof.reporting import counted
+from plyproof.tx.fees import read_market
+from plyproof.units import format_time
+
+
+@dataclass(frozen=True)
+class Holdings:
+    """What one arena holds for the account, and what can be lost there."""
+
+    arena: str
+    credit: int
+    bots: list[Bot]
+    matches: list[tuple[Bot, Match]]
+    disputes: list[tuple[Bot, Dispute]]
+    """The open ones."""
+    exposures: list[Exposure]
+    """For each bot that must stay online."""
+
+    @property
+    def bonds(self) -> int:
+        return sum(bot.terms.bond for bot in self.bots if bot.holds_bond)
+
+    @property
+    def bonds_at_risk(self) -> int:
+        exposed = {exposure.bot for exposure in self.exposures} | {bot for bot, _ in self.disputes}
+        return sum(bot.terms.bond for bot in exposed if bot.holds_bond)
+
+
+@dataclass(frozen=True)
+class OperatorStatus:
+    operator: str
+    now: int
+    """The chain's time."""
+    balance: int
+    fees_earned: int
+    gas_spent: int
+    """Wei, on everything that the daemon sends."""
+    budget: int | None
+    budget_left: int | None
+    matches_allowed: dict[int, int | None]
+    """For each live bot, how many more matches the budget allows. None is any number."""
+    present: Holdings
+    earlier: list[Holdings]
+    """The other recorded arenas that hold anything of the account's."""
+    daemon_running: bool
+    problems: list[str]
+    """What needs the operator now."""
+
+    @property
+    def arenas(self) -> list[Holdings]:
+        return [self.present, *self.earlier]
+
+    @property
+    def bonds_at_risk(self) -> int:
+        return sum(holdings.bonds_at_risk for holdings in self.arenas)
+
+    @property
+    def online_until(self) -> int | None:
+        """When the last claim so far closes, or the last deadline in a dispute if that is later."""
+        closings = [exposure.until or 0 for holdings in self.arenas for exposure in holdings.exposures]
+        deadlines = [dispute.deadline for holdings in self.arenas for _, dispute in holdings.disputes]
+        return max([*closings, *deadlines], default=0) or None
+
+    @property
+    def online_indefinitely(self) -> bool:
+        """Whether others can still put that time off."""
+        return any(each.disputes or any(e.open_ended for e in each.exposures) for each in self.arenas)
+
+    def to_json(self) -> dict[str, Any]:
+        """Wei are strings, and times are Unix seconds."""
+        amounts = ("balance", "fees_earned", "gas_spent", "bonds_at_risk", "budget", "budget_left")
+        return {
+            "operator": self.operator,
+            "arena": self.present.arena,
+            **{name: None if getattr(self, name) is None else str(getattr(self, name)) for name in amounts},
+            "credit": str(self.present.credit),
+            "bots": [
+                {
+                    "id": bot.id,
+                    "status": bot.status.label,
+                    "matches_allowed": self.matches_allowed.get(bot.id, 0),
+                }
+                for bot in self.present.bots
+            ],
+            "disputes": [
+                {
+                    "arena": holdings.arena,
+                    "id": dispute.id,
+                    "match": dispute.match_id,
+                    "turn": "challenger" if dispute.challenger_to_move else "operator",
+                    "deadline": dispute.deadline,
+                }
+                for holdings in self.arenas
+                for _, dispute in holdings.disputes
+            ],
+            "earlier_arenas": [
+                {"arena": each.arena, "credit": str(each.credit), "bonds": str(each.bonds)}
+                for each in self.earlier
+            ],
+            "online_until": self.online_until,
+            "online_indefinitely": self.online_indefinitely,
+            "daemon_running": self.daemon_running,
+            "problems": self.problems,
+        }
+
+
+def operator_status(chain: Connection) -> OperatorStatus:
+    """It reads the chain and the daemon's files, and changes neither."""
+    operator, market = chain.signer("operator").address, read_market(chain.node)
+    now, balance = market.head.timestamp, chain.node.balance(operator)
+    present = _holdings(chain, now)
+    earlier = [each for other in chain.other_arenas() if (each := _holdings(other, now)).credit or each.bonds]
+    if not (present.bots or earlier):
+        raise InputError("This account has no bot. Register one with `plyproof bot register`.")
+
+    books = Books(chain)
+    if books.damage:
+        raise books.damage
+    books.update()
+    fees = sum(bot.terms.fee for bot, match in present.matches if match.fee_earned)
+    served = [bot for bot in present.bots if bot.live and chain.game_at(bot.terms.game)]
+    live = [(bot, match) for bot, match in present.matches if bot in served and match.ending is Ending.NONE]
+    own = [bot for holdings in (present, *earlier) for bot in holdings.bots]
+    funds = Funds(market.price, balance, books.loss(fees), live, own)
+    # The cap on live matches is an option of one run, and being at it is no problem.
+    governor = Governor(chain, DaemonLimits(books.budget, max_matches=len(live) * 2 + 1))
+
+    running = daemon_is_running(chain)
+    problems = [
+        f"Bot {bot.id} is held back by {reason}."
+        for bot in served
+        if (reason := governor.reason_to_pause(bot, funds))
+    ]
+    for holdings in (present, *earlier):
+        problems += _overdue(holdings, now)
+    if not running and (served or any(each.exposures or each.disputes for each in (present, *earlier))):
+        problems.append("No daemon runs for this account on this machine. Start `plyproof bot run`.")
+    return OperatorStatus(
+        operator=operator,
+        now=now,
+        balance=balance,
+        fees_earned=fees,
+        gas_spent=books.upkeep + books.defences,
+        budget=books.budget,
+        budget_left=None if books.budget is None else max(books.budget - funds.loss, 0),
+        matches_allowed={bot.id: governor.matches_allowed(bot, funds) for bot in served},
+        present=present,
+        earlier=earlier,
+        daemon_running=running,
+        problems=problems,
+    )
+
+
+def _holdings(chain: Connection, now: int) -> Holdings:
+    arena, bots = chain.arena, own_bots(chain)
+    matches = [(bot, match) for bot in bots for match in arena.matches(bot.id)]
+    bot_of = {match.id: bot for bot, match in matches}
+    disputes = arena.disputes() if any(bot.open_disputes for bot in bots) else []
+    exposures = (exposure_of(bot, (match for _, match in matches), now) for bot in bots)
+    return Holdings(
+        arena.address,
+        arena.credit(chain.signer("operator").address),
+        bots,
+        matches,
+        [
+            (bot_of[d.match_id], d)
+            for d in disputes
+            if d.match_id in bot_of and d.verdict is DisputeVerdict.OPEN
+        ],
+        list(filter(None, exposures)),
+    )
+
+
+def _overdue(holdings: Holdings, now: int) -> Iterator[str]:
+    for bot, dispute in holdings.disputes:
+        # The operator's deadline also gains a minute for each open dispute, so this errs towards patience.
+        waited = now - (dispute.deadline - bot.terms.dispute_clock)
+        if not dispute.challenger_to_move and waited > PATIENCE:
+            yield f"Dispute {dispute.id} is unanswered. The bond is lost at {format_time(dispute.deadline)}."
+    waiting = [
+        m for bot, m in holdings.matches if m.standing(bot) is Ending.NONE and is_unanswered(bot, m, now)
+    ]
+    if waiting:
+        yield f"{counted(len(waiting), 'match')} unanswered in the arena at {holdings.arena}."

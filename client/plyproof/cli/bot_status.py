@@ -1,0 +1,68 @@
+"""`plyproof bot status`."""
+
+from typing import TYPE_CHECKING
+
+import typer
+
+from plyproof.cli.output import print_json, say
+from plyproof.cli.target import Json, Target, on_chain
+
+if TYPE_CHECKING:
+    from plyproof.bot import OperatorStatus
+
+
+@on_chain(signs=True)
+def status(target: Target, as_json: Json = False) -> None:
+    """Show what the account has earned, spent and at risk. Exit status 1 means that it needs you."""
+    from plyproof.bot import operator_status
+
+    found = operator_status(target.connect())
+    if as_json:
+        print_json(found.to_json())
+    else:
+        _show(found)
+    raise typer.Exit(1 if found.problems else 0)
+
+
+def _show(found: "OperatorStatus") -> None:
+    from plyproof.ether import format_ether
+    from plyproof.reporting import counted
+    from plyproof.units import format_time
+
+    def row(label: str, text: str) -> None:
+        say(f"{label:<14} {text}")
+
+    row("Account", f"{found.operator}, with {format_ether(found.balance)}")
+    row("Fees earned", format_ether(found.fees_earned))
+    row("Gas spent", format_ether(found.gas_spent))
+    row("To withdraw", format_ether(found.present.credit))
+    row("Bonds at risk", format_ether(found.bonds_at_risk))
+    if found.budget is not None:
+        row("Budget", f"{format_ether(found.budget_left or 0)} left of {format_ether(found.budget)}")
+    for bot in found.present.bots:
+        allowed = found.matches_allowed.get(bot.id)
+        room = "any number of matches" if allowed is None else counted(allowed, "more match")
+        limited = bot.live and found.budget is not None
+        row(f"Bot {bot.id}", f"{bot.status.label}; the budget allows {room}" if limited else bot.status.label)
+    for holdings in found.arenas:
+        for _, dispute in holdings.disputes:
+            side = "the challenger" if dispute.challenger_to_move else "the bot"
+            row(
+                f"Dispute {dispute.id}",
+                f"match {dispute.match_id}: {side} must move by {format_time(dispute.deadline)}",
+            )
+    for earlier in found.earlier:
+        owed = f"owes {format_ether(earlier.credit)}, and holds bonds of {format_ether(earlier.bonds)}"
+        row("Earlier arena", f"{earlier.arena} {owed}")
+    until = f"until {format_time(found.online_until)}" if found.online_until else ""
+    if found.online_indefinitely:
+        until = (
+            f"{until} at least, and then " * bool(until)
+            + "until the bots are retired and their disputes are over"
+        )
+    row("Stay online", until or "no bond needs it")
+    say()
+    for problem in found.problems:
+        say(problem, "bold red")
+    if not found.problems:
+        say("Nothing needs you.", "bold green")
