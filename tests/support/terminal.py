@@ -28,6 +28,13 @@ class Output:
 
 
 def cli(*arguments, stdin="", status=0):
+    found, shown = outcome(*arguments, stdin=stdin)
+    assert found == status, shown.out + shown.err
+    return shown
+
+
+def outcome(*arguments, stdin=""):
+    """The exit status and the output."""
     data = stdin.encode() if isinstance(stdin, str) else stdin
     out, err = io.StringIO(), io.StringIO()
     with (
@@ -38,5 +45,4 @@ def cli(*arguments, stdin="", status=0):
     ):
         found = run([str(argument) for argument in arguments])
     assert "Traceback" not in err.getvalue(), err.getvalue()
-    assert found == status, out.getvalue() + err.getvalue()
-    return Output(out.getvalue(), err.getvalue())
+    return found, Output(out.getvalue(), err.getvalue())

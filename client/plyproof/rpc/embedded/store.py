@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -62,28 +63,42 @@ class State(BaseDB):
 
 
 def add_transaction(db: sqlite3.Connection, body: dict[str, Any], receipt: dict[str, Any]) -> None:
-    row = (int(receipt["blockNumber"], 16), body["hash"], json.dumps(body), json.dumps(receipt))
+    row = (int(receipt["blockNumber"], 16), body["hash"], _with_checksum(body), _with_checksum(receipt))
     db.execute("INSERT INTO transactions VALUES (?, ?, ?, ?)", row)
 
 
 def find_transaction(db: sqlite3.Connection, tx_hash: str) -> tuple[Any, Any]:
     """The transaction and its receipt, or two Nones."""
     row = db.execute("SELECT body, receipt FROM transactions WHERE hash = ?", (tx_hash.lower(),)).fetchone()
-    return (json.loads(row[0]), json.loads(row[1])) if row else (None, None)
+    return (_checked(row[0]), _checked(row[1])) if row else (None, None)
 
 
 def created_contracts(db: sqlite3.Connection) -> list[str]:
     """Their addresses, oldest first."""
-    rows = db.execute("SELECT json_extract(receipt, '$.contractAddress') FROM transactions ORDER BY block")
-    return [address for (address,) in rows if address]
+    receipts = (
+        _checked(receipt) for (receipt,) in db.execute("SELECT receipt FROM transactions ORDER BY block")
+    )
+    return [receipt["contractAddress"] for receipt in receipts if receipt["contractAddress"]]
 
 
 def transactions_in(db: sqlite3.Connection, block: int) -> list[Any]:
     return [
-        json.loads(body) for (body,) in db.execute("SELECT body FROM transactions WHERE block = ?", (block,))
+        _checked(body) for (body,) in db.execute("SELECT body FROM transactions WHERE block = ?", (block,))
     ]
 
 
 def logs_between(db: sqlite3.Connection, first: int, last: int) -> list[Any]:
     rows = db.execute("SELECT receipt FROM transactions WHERE block BETWEEN ? AND ?", (first, last))
-    return [log for (receipt,) in rows for log in json.loads(receipt)["logs"]]
+    return [log for (receipt,) in rows for log in _checked(receipt)["logs"]]
+
+
+def _with_checksum(fields: dict[str, Any]) -> str:
+    return json.dumps(fields | {"checksum": zlib.crc32(json.dumps(fields).encode())})
+
+
+def _checked(text: str) -> Any:
+    """The rows that 0.1.0 wrote have no checksum."""
+    fields = json.loads(text)
+    if fields.pop("checksum", None) is not None and _with_checksum(fields) != text:
+        raise sqlite3.DatabaseError("a transaction does not match its checksum")
+    return fields
