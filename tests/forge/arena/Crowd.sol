@@ -1,23 +1,26 @@
 // SPDX-License-Identifier: MIT
 pragma solidity ^0.8.39;
 
-import {Disputes} from "../../../contracts/arena/Disputes.sol";
 import {Fault, NOISY} from "../support/Puppet.sol";
 import {Reenterer, Refuser} from "../support/Receivers.sol";
 import {Tree} from "../support/Tree.sol";
 import {Vm} from "../support/Vm.sol";
-import "../support/Table.sol";
+import "../support/Signing.sol";
 
 /// @dev Many parties doing anything at all, most of it allowed. OPERATOR alone is honest: its bots play the
 /// random tree, claim only the truth and always answer before time passes.
-abstract contract Crowd is Table {
+abstract contract Crowd is Signing {
     Tree internal tree;
     Puppet internal hostile;
     address[4] internal accounts;
 
     uint256 internal burnt;
     mapping(uint32 botId => uint256) internal slashings;
+    // How many of a match's plies came from its transcript.
+    mapping(uint32 matchId => uint256) internal signedPlies;
     uint256 private _dice;
+    // The last opening that was signed, which the next line may fork.
+    Opening private _lastOpening;
 
     function setUp() public virtual override {
         super.setUp();
@@ -37,7 +40,9 @@ abstract contract Crowd is Table {
         vm.recordLogs();
         uint256 deed = _roll(100);
         if (deed < 6) _newBot();
-        else if (deed < 18) _newMatch();
+        else if (deed < 14) _newMatch();
+        else if (deed < 19) _recordAtRandom();
+        else if (deed < 24) _continueAtRandom();
         else if (deed < 44) _moveAtRandom();
         else if (deed < 59) _challengeAtRandom();
         else if (deed < 73) _argueAtRandom();
@@ -53,7 +58,7 @@ abstract contract Crowd is Table {
     function _noteSlashings() internal {
         Vm.Log[] memory logs = vm.getRecordedLogs();
         for (uint256 i; i < logs.length; ++i) {
-            if (logs[i].topics[0] != Disputes.BondSlashed.selector) continue;
+            if (logs[i].topics[0] != IArena.BondSlashed.selector) continue;
             ++slashings[uint32(uint256(logs[i].topics[1]))];
             burnt += abi.decode(logs[i].data, (uint256));
         }
@@ -76,6 +81,86 @@ abstract contract Crowd is Table {
         uint32 id = _roll(4) == 0 ? 1 : _recent(bots);
         tree.plant(_dice);
         _send(_anyone(), _bot(id).fee, abi.encodeCall(arena.open, (id, _termsHash(id), _roll(3) != 0)));
+    }
+
+    function _recordAtRandom() private {
+        Ending[6] memory declared = [
+            Ending.None,
+            Ending.None,
+            Ending.None,
+            Ending.PlayerResigned,
+            Ending.BotResigned,
+            Ending.Repetition
+        ];
+        (Opening memory o, bytes memory plies) = _anyLine();
+        if (plies.length == 0) return;
+        Transcript memory t = _signed(o, plies, declared[_roll(6)]);
+        bytes[] memory batch = new bytes[](3);
+        (batch[0], batch[2]) = (abi.encode(t), abi.encode(t));
+
+        bytes memory before = _money();
+        bytes memory call = _roll(3) == 0
+            ? abi.encodeCall(arena.recordBatch, (batch, 1_000_000))
+            : abi.encodeCall(arena.record, t);
+        _submit(t, _anyone(), 0, call);
+        vm.assertEq(_money(), before);
+    }
+
+    function _continueAtRandom() private {
+        (Opening memory o, bytes memory plies) = _anyLine();
+        if (plies.length == 0) return;
+        address account = _anyone();
+        Transcript memory t = _continuation(o, plies, account);
+        uint32 earlier = arena.continuedAs(_hash(o));
+        _submit(
+            t,
+            account,
+            _roll(5) == 0 ? _roll(1 ether) : _bot(o.botId).fee,
+            abi.encodeCall(arena.continueMatch, t)
+        );
+        vm.assertTrue(
+            earlier == 0 || arena.continuedAs(_hash(o)) == earlier, "an opening was continued twice"
+        );
+    }
+
+    function _submit(Transcript memory t, address sender, uint256 value, bytes memory call) private {
+        (,, uint32 id,) = arena.counts();
+        _send(sender, value, call);
+        (,, uint32 last,) = arena.counts();
+        while (id++ < last) {
+            _file(id, t);
+            signedPlies[id] = _match(id).ply;
+        }
+    }
+
+    /// @dev A few plies, mostly legal, of any bot in any state. There are none if its rules are failing.
+    function _anyLine() private returns (Opening memory o, bytes memory plies) {
+        (, uint32 bots,,) = arena.counts();
+        if (_lastOpening.botId == 0 || _roll(3) != 0) {
+            _lastOpening = _opening(_roll(3) == 0 ? uint32(1 + _roll(bots)) : _recent(bots), _roll(2) == 0);
+            if (_roll(3) == 0) _lastOpening.player = visitor;
+        }
+        o = _lastOpening;
+        Bot memory bot = _bot(o.botId);
+        if (bot.game == address(hostile) && hostile.fault() != Fault.None) return (o, plies);
+
+        (uint256 position, Outcome outcome) = (IGame(bot.game).start(), Outcome.Ongoing);
+        for (uint256 ply; outcome == Outcome.Ongoing && (ply == 0 || _roll(4) != 0); ++ply) {
+            (uint32 move, int256 score) = (_anyMove(bot, position), 0);
+            if ((ply % 2 == 0) == o.botFirst) {
+                if (bot.operator == OPERATOR) (move, score) = _best(bot, position, 0);
+                else score = int256(_roll(6)) - 1;
+            }
+            plies = bytes.concat(plies, _ply(move, int16(score)));
+            (position, outcome) = IGame(bot.game).play(position, move);
+        }
+    }
+
+    function _money() private view returns (bytes memory all) {
+        all = abi.encode(address(arena).balance, arena.credit(OPERATOR), arena.credit(visitor));
+        for (uint256 i; i < accounts.length; ++i) {
+            all = abi.encodePacked(all, arena.credit(accounts[i]));
+        }
     }
 
     function _moveAtRandom() private {

@@ -2,10 +2,6 @@
 pragma solidity ^0.8.39;
 
 import {IGame} from "../../../contracts/IGame.sol";
-import {Bots} from "../../../contracts/arena/Bots.sol";
-import {Credits} from "../../../contracts/arena/Credits.sol";
-import {Disputes} from "../../../contracts/arena/Disputes.sol";
-import {Matches} from "../../../contracts/arena/Matches.sol";
 import {DRAWN, ILLEGAL, LOST, NOISY, WON} from "../support/Puppet.sol";
 import "../support/Table.sol";
 
@@ -27,9 +23,9 @@ contract DisputesTest is Table {
         _move(1, 8, 0);
         (Attack attack, uint32 first) = better ? (Attack.Better, 9) : (Attack.Worse, 7);
         vm.expectEmit();
-        emit Disputes.DisputeOpened(1, 1, CHALLENGER, 3, attack);
+        emit IArena.DisputeOpened(1, 1, CHALLENGER, 3, attack);
         vm.expectEmit();
-        emit Disputes.DisputeMoved(1, 1, first, 0);
+        emit IArena.DisputeMoved(1, 1, first, 0);
         vm.assertEq(_challenge(1, 3, attack, 9), 1);
 
         bytes32 seed = keccak256(abi.encode(_proof(1, 3).previous, _link(6, 7, -4), 1, CHALLENGER, attack));
@@ -43,22 +39,22 @@ contract DisputesTest is Table {
 
     function test_challenge_refusals() public {
         Proof memory proof = _proof(1, 1);
-        _refused(CHALLENGER, STAKE, _call(2, proof, 5), _error(Matches.UnknownMatch.selector, 2));
-        _refused(CHALLENGER, 1, _call(1, proof, 5), _error(Credits.WrongPayment.selector, STAKE, 1));
+        _refused(CHALLENGER, STAKE, _call(2, proof, 5), _error(IArena.UnknownMatch.selector, 2));
+        _refused(CHALLENGER, 1, _call(1, proof, 5), _error(IArena.WrongPayment.selector, STAKE, 1));
         _refused(CHALLENGER, STAKE, _call(1, proof, ILLEGAL), _error(IGame.IllegalMove.selector, 1, ILLEGAL));
 
         _move(1, 6, 0);
-        _refused(CHALLENGER, STAKE, _call(1, _proof(1, 2), 5), _error(Disputes.NotABondedClaim.selector, 2));
+        _refused(CHALLENGER, STAKE, _call(1, _proof(1, 2), 5), _error(IArena.NotABondedClaim.selector, 2));
         _move(_open(1, false), 5, 0);
-        _refused(CHALLENGER, STAKE, _call(2, _proof(2, 1), 5), _error(Disputes.NotABondedClaim.selector, 1));
+        _refused(CHALLENGER, STAKE, _call(2, _proof(2, 1), 5), _error(IArena.NotABondedClaim.selector, 1));
         _claimed(_register(_enforced(address(puppet), 1, 0)), 5, 0);
-        _refused(CHALLENGER, _call(3, _proof(3, 1), 5), _error(Disputes.NotABondedClaim.selector, 1));
+        _refused(CHALLENGER, _call(3, _proof(3, 1), 5), _error(IArena.NotABondedClaim.selector, 1));
     }
 
     function test_challenge_needsEveryPartOfTheProof() public {
         _move(1, 6, 0);
         _move(1, 7, 0);
-        bytes memory stale = abi.encodeWithSelector(Matches.StaleHistory.selector, _history(1));
+        bytes memory stale = abi.encodeWithSelector(IArena.StaleHistory.selector, _history(1));
         for (uint256 part; part < 7; ++part) {
             Proof memory proof = _proof(1, 1);
             if (part == 0) proof.previous ^= bytes24(uint192(1));
@@ -79,7 +75,7 @@ contract DisputesTest is Table {
         vm.warp(closes - 1);
         _challenge(1, 1, Attack.Worse, 0);
         vm.warp(closes);
-        _refused(CHALLENGER, STAKE, _call(1, _proof(1, 1), 5), _error(Disputes.WindowClosed.selector, closes));
+        _refused(CHALLENGER, STAKE, _call(1, _proof(1, 1), 5), _error(IArena.WindowClosed.selector, closes));
     }
 
     // Arguing.
@@ -90,7 +86,7 @@ contract DisputesTest is Table {
         vm.roll(150);
         vm.warp(_dispute(1).deadline);
         vm.expectEmit();
-        emit Disputes.DisputeMoved(1, 2, 7, 100);
+        emit IArena.DisputeMoved(1, 2, 7, 100);
         _accepted(OPERATOR, abi.encodeCall(arena.argue, (1, history, 7)));
 
         Dispute memory d = _dispute(1);
@@ -103,23 +99,23 @@ contract DisputesTest is Table {
         _challenge(1, 1, better ? Attack.Better : Attack.Worse, 6);
         for (uint256 step = 1; step < 4; ++step) {
             address waiting = (step % 2 == 1) == better ? CHALLENGER : OPERATOR;
-            _refuseAll(waiting, _dispute(1).history, _error(Matches.WrongTurn.selector), 2);
-            _refuseAll(PLAYER, _dispute(1).history, _error(Matches.WrongTurn.selector), 2);
+            _refuseAll(waiting, _dispute(1).history, _error(IArena.WrongTurn.selector), 2);
+            _refuseAll(PLAYER, _dispute(1).history, _error(IArena.WrongTurn.selector), 2);
             _argue(1, NOISY);
         }
     }
 
     function test_everyCallOnADispute_checksItsIdHistoryAndState() public {
-        _refuseAll(OPERATOR, 0, _error(Disputes.UnknownDispute.selector, 1), 3);
+        _refuseAll(OPERATOR, 0, _error(IArena.UnknownDispute.selector, 1), 3);
         _challenge(1, 1, Attack.Worse, 0);
         bytes24 old = _dispute(1).history;
         _argue(1, 6);
         Dispute memory d = _dispute(1);
-        _refuseAll(OPERATOR, old, abi.encodeWithSelector(Matches.StaleHistory.selector, d.history), 3);
+        _refuseAll(OPERATOR, old, abi.encodeWithSelector(IArena.StaleHistory.selector, d.history), 3);
         vm.warp(d.deadline + 1);
-        _refuseAll(OPERATOR, d.history, _error(Disputes.TooLate.selector, d.deadline), 2);
+        _refuseAll(OPERATOR, d.history, _error(IArena.TooLate.selector, d.deadline), 2);
         _letExpire(1);
-        _refuseAll(OPERATOR, d.history, _error(Disputes.DisputeOver.selector, uint256(Verdict.Forfeited)), 3);
+        _refuseAll(OPERATOR, d.history, _error(IArena.DisputeOver.selector, uint256(Verdict.Forfeited)), 3);
     }
 
     function test_theDepth_allowsAnyMoveAndThenOnlyNoisyOnesOrAStop() public {
@@ -127,7 +123,7 @@ contract DisputesTest is Table {
         _refused(
             OPERATOR,
             abi.encodeCall(arena.stop, (1, _dispute(1).history)),
-            _error(Disputes.CannotStop.selector, 1)
+            _error(IArena.CannotStop.selector, 1)
         );
         _argue(1, 7);
         for (uint256 i; i < 2; ++i) {
@@ -135,7 +131,7 @@ contract DisputesTest is Table {
             _refused(
                 _disputant(d),
                 abi.encodeCall(arena.argue, (1, d.history, 8)),
-                _error(Disputes.NotNoisy.selector, 8)
+                _error(IArena.NotNoisy.selector, 8)
             );
             _expect(1, Verdict.Open);
             _argue(1, NOISY | 11);
@@ -181,12 +177,12 @@ contract DisputesTest is Table {
         Dispute memory d = _dispute(1);
         bytes memory expire = abi.encodeCall(arena.expire, (1, d.history));
         vm.warp(d.deadline);
-        _refused(STRANGER, expire, _error(Matches.ClockRunning.selector, d.deadline));
+        _refused(STRANGER, expire, _error(IArena.ClockRunning.selector, d.deadline));
 
         _wait(1);
         Verdict verdict = operatorLate ? Verdict.Forfeited : Verdict.Abandoned;
         vm.expectEmit();
-        emit Disputes.DisputeEnded(1, verdict);
+        emit IArena.DisputeEnded(1, verdict);
         _accepted(STRANGER, expire);
         _expect(1, verdict);
         _expect(1, operatorLate ? Ending.Forfeited : Ending.None);
@@ -208,14 +204,14 @@ contract DisputesTest is Table {
         _open(1, true);
         _wait(5);
         vm.expectEmit();
-        emit Disputes.BondSlashed(1, 1, 2 ether + 3);
+        emit IArena.BondSlashed(1, 1, 2 ether + 3);
         _challenge(1, 1, Attack.Better, LOST);
 
         _expectCredits(FEE, SHARE, STAKE + SHARE);
         _expect(1, Ending.Refuted);
         _expect(1, Status.Slashed);
         vm.assertEq(_bot(1).retiredAt, block.timestamp);
-        bytes memory slashed = _error(Bots.WrongStatus.selector, uint256(Status.Slashed));
+        bytes memory slashed = _error(IArena.WrongStatus.selector, uint256(Status.Slashed));
         _refused(OPERATOR, abi.encodeCall(arena.claim, (2, _history(2), 5, 0, 0)), slashed);
         _wait(WINDOW);
         _refused(OPERATOR, abi.encodeCall(arena.releaseBond, 1), slashed);

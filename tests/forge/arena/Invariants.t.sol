@@ -2,9 +2,10 @@
 pragma solidity ^0.8.39;
 
 import {Fault} from "../support/Puppet.sol";
-import "../support/Table.sol";
+import "../support/Signing.sol";
 import {Crowd} from "./Crowd.sol";
 
+/// forge-config: default.evm_version = "osaka"
 contract InvariantsTest is Crowd {
     uint256 private constant DEEDS = 200;
 
@@ -28,8 +29,10 @@ contract InvariantsTest is Crowd {
         for (uint256 i; i < bots.length; ++i) {
             statuses |= 1 << uint256(bots[i].status);
         }
+        uint256 flagSets = 0;
         for (uint256 i; i < matches.length; ++i) {
             endings |= 1 << uint256(matches[i].ending);
+            flagSets |= 1 << (_flags(matches[i].id) & ~FEE_HELD);
         }
         for (uint256 i; i < disputes.length; ++i) {
             verdicts |= 1 << uint256(disputes[i].verdict);
@@ -39,8 +42,10 @@ contract InvariantsTest is Crowd {
         vm.assertEq(statuses, 2 ** 5 - 1, "statuses");
         vm.assertEq(verdicts, 2 ** 5 - 1, "verdicts");
         vm.assertEq(
-            endings | 1 << uint256(Ending.PlyLimit) | 1 << uint256(Ending.Repetition), 2 ** 13 - 1, "endings"
+            endings | 1 << uint256(Ending.PlyLimit) | 1 << uint256(Ending.Repetition), 2 ** 14 - 1, "endings"
         );
+        uint256 recordedSets = 1 << RECORDED | 1 << (RECORDED | CONTINUED) | 1 << (RECORDED | KEYLESS);
+        vm.assertEq(flagSets, 1 | recordedSets, "kinds of match");
         vm.assertTrue(honestDefences > 5, "the honest bots were hardly challenged");
         _checkInvariants();
     }
@@ -48,6 +53,25 @@ contract InvariantsTest is Crowd {
     function actAndCheck(uint256 seed) external {
         act(seed);
         _checkInvariants();
+    }
+
+    /// @dev Returns the fee that the match holds.
+    function _checkMatch(MatchView memory m, Bot memory bot) private view returns (uint256) {
+        uint256 flags = _flags(m.id);
+        // The first claim after the transcript's plies, if there were any.
+        uint256 earningPly = signedPlies[m.id] + ((signedPlies[m.id] % 2 == 0) == m.botFirst ? 1 : 2);
+        bool held = m.ending == Ending.None && m.ply < earningPly;
+        vm.assertEq(flags & FEE_HELD != 0, held);
+
+        if (flags & (RECORDED | CONTINUED) == RECORDED) {
+            vm.assertTrue(
+                m.ending != Ending.None && m.ending != Ending.PlayerTimedOut, "a record had a clock"
+            );
+        }
+        if (bot.operator == OPERATOR) {
+            vm.assertTrue(m.ending != Ending.BotTimedOut && m.ending != Ending.Refuted, "an honest bot lost");
+        }
+        return held ? bot.fee : 0;
     }
 
     function _checkInvariants() private view {
@@ -69,19 +93,17 @@ contract InvariantsTest is Crowd {
         }
 
         for (uint256 i; i < matches.length; ++i) {
-            (MatchView memory m, Bot memory bot) = (matches[i], bots[matches[i].botId - 1]);
-            if (m.ending == Ending.None && m.ply < (m.botFirst ? 1 : 2)) owed += bot.fee;
-            bool challengeable = block.timestamp < m.movedAt + bot.window;
-            vm.assertTrue(!challengeable || bot.status != Status.Released, "a bond left before its window");
-            vm.assertTrue(
-                m.ending != Ending.BotTimedOut || bot.operator != OPERATOR, "an honest bot lost on time"
-            );
+            owed += _checkMatch(matches[i], bots[matches[i].botId - 1]);
         }
 
         for (uint32 i; i < bots.length; ++i) {
             if (bots[i].status <= Status.Retired) owed += bots[i].bond;
             vm.assertEq(bots[i].openDisputes, open[i], "open disputes");
             vm.assertTrue(open[i] == 0 || bots[i].status != Status.Released, "a bond left during a dispute");
+            bool challengeable = block.timestamp < bots[i].retiredAt + bots[i].window;
+            vm.assertTrue(
+                !challengeable || bots[i].status != Status.Released, "a bond left before its window"
+            );
             vm.assertEq(slashings[i + 1], bots[i].status == Status.Slashed ? 1 : 0, "slashings");
         }
         vm.assertEq(address(arena).balance, owed + burnt, "ether held");

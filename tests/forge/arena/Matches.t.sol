@@ -2,9 +2,7 @@
 pragma solidity ^0.8.39;
 
 import {IGame} from "../../../contracts/IGame.sol";
-import {Bots} from "../../../contracts/arena/Bots.sol";
-import {Credits} from "../../../contracts/arena/Credits.sol";
-import {Matches} from "../../../contracts/arena/Matches.sol";
+import {FEE_HELD} from "../../../contracts/arena/Header.sol";
 import {DRAWN, ILLEGAL, LOST, WIDE, WON} from "../support/Puppet.sol";
 import "../support/Table.sol";
 
@@ -28,7 +26,7 @@ contract MatchesTest is Table {
         vm.chainId(chain);
         bytes32 terms = _termsHash(ENFORCED);
         vm.expectEmit();
-        emit Matches.MatchOpened(1, ENFORCED, PLAYER, botFirst);
+        emit IArena.MatchOpened(1, ENFORCED, PLAYER, botFirst);
         _send(PLAYER, FEE, abi.encodeCall(arena.open, (ENFORCED, terms, botFirst)));
 
         bytes24 seed = bytes24(keccak256(abi.encode(chain, arena, 1, PLAYER, ENFORCED, terms, botFirst)));
@@ -40,11 +38,11 @@ contract MatchesTest is Table {
     function test_open_refusals() public {
         bytes32 terms = _termsHash(BONDED);
         _refused(
-            PLAYER, FEE, abi.encodeCall(arena.open, (3, terms, true)), _error(Bots.UnknownBot.selector, 3)
+            PLAYER, FEE, abi.encodeCall(arena.open, (3, terms, true)), _error(IArena.UnknownBot.selector, 3)
         );
-        bytes memory wrongTerms = _error(Matches.WrongTerms.selector, uint256(_termsHash(ENFORCED)));
+        bytes memory wrongTerms = _error(IArena.WrongTerms.selector, uint256(_termsHash(ENFORCED)));
         _refused(PLAYER, FEE, abi.encodeCall(arena.open, (ENFORCED, terms, true)), wrongTerms);
-        bytes memory unpaid = _error(Credits.WrongPayment.selector, FEE, 0);
+        bytes memory unpaid = _error(IArena.WrongPayment.selector, FEE, 0);
         _refused(PLAYER, abi.encodeCall(arena.open, (BONDED, terms, true)), unpaid);
         _refused(PLAYER, abi.encodeCall(arena.openAndPlay, (BONDED, terms, 5)), unpaid);
     }
@@ -67,14 +65,14 @@ contract MatchesTest is Table {
         _open(BONDED, false);
         bytes24 history = _history(1);
         vm.expectEmit();
-        emit Matches.Moved(1, 1, 5, 0, 0);
+        emit IArena.Moved(1, 1, 5, 0, 0);
         _accepted(PLAYER, abi.encodeCall(arena.play, (1, history, 5)));
 
         history = _extend(history, _link(1, 5, 0));
         vm.roll(170);
         _wait(9);
         vm.expectEmit();
-        emit Matches.Moved(1, 2, 6, -12, 100);
+        emit IArena.Moved(1, 2, 6, -12, 100);
         _accepted(OPERATOR, abi.encodeCall(arena.claim, (1, history, 6, -12, 0)));
 
         history = _extend(history, _link(5, 6, -12));
@@ -85,7 +83,7 @@ contract MatchesTest is Table {
 
     function test_moves_takeTurns(bool botFirst) public {
         _open(BONDED, botFirst);
-        bytes memory wrongTurn = _error(Matches.WrongTurn.selector);
+        bytes memory wrongTurn = _error(IArena.WrongTurn.selector);
         for (uint256 ply; ply < 3; ++ply) {
             bytes memory play = abi.encodeCall(arena.play, (1, _history(1), 5));
             bytes memory claim = abi.encodeCall(arena.claim, (1, _history(1), 5, 0, 0));
@@ -106,15 +104,15 @@ contract MatchesTest is Table {
     }
 
     function test_everyCallOnAMatch_checksItsIdHistoryAndState() public {
-        _refuseAll(0, _error(Matches.UnknownMatch.selector, 1), 6);
+        _refuseAll(0, _error(IArena.UnknownMatch.selector, 1), 6);
         _open(BONDED, false);
         bytes24 old = _history(1);
         _move(1, 5, 0);
-        _refuseAll(old, abi.encodeWithSelector(Matches.StaleHistory.selector, _history(1)), 6);
+        _refuseAll(old, abi.encodeWithSelector(IArena.StaleHistory.selector, _history(1)), 6);
         _retire(BONDED);
-        _refuseAll(_history(1), _error(Bots.WrongStatus.selector, uint256(Status.Retired)), 5);
+        _refuseAll(_history(1), _error(IArena.WrongStatus.selector, uint256(Status.Retired)), 5);
         arena.award(1, _history(1));
-        _refuseAll(_history(1), _error(Matches.MatchOver.selector, uint256(Ending.BotRetired)), 6);
+        _refuseAll(_history(1), _error(IArena.MatchOver.selector, uint256(Ending.BotRetired)), 6);
     }
 
     function test_positions_ofAnyWidthAreKept() public {
@@ -135,7 +133,7 @@ contract MatchesTest is Table {
     function test_enforced_refusesAFalseClaimAtAnyPly() public {
         _open(ENFORCED, true);
         for (uint256 i; i < 2; ++i) {
-            bytes memory falseClaim = abi.encodeWithSelector(Matches.FalseClaim.selector, 5, -1);
+            bytes memory falseClaim = abi.encodeWithSelector(IArena.FalseClaim.selector, 5, -1);
             _refused(OPERATOR, abi.encodeCall(arena.claim, (1, _history(1), 5, -1, DEAR)), falseClaim);
             _move(1, 5, 0);
             _move(1, 6, 0);
@@ -186,7 +184,7 @@ contract MatchesTest is Table {
     function test_enforced_realTicTacToe() public {
         _move(_open(_register(_enforced(deployShipped("TicTacToe"), 9, 0)), false), 0, 0);
         // After a corner only the centre draws, and it does no better than draw.
-        bytes4 falseClaim = Matches.FalseClaim.selector;
+        bytes4 falseClaim = IArena.FalseClaim.selector;
         _refused(OPERATOR, abi.encodeCall(arena.claim, (1, _history(1), 8, 0, 0)), _error(falseClaim, 8, 0));
         _refused(OPERATOR, abi.encodeCall(arena.claim, (1, _history(1), 4, 1, 0)), _error(falseClaim, 4, 1));
         _move(1, 4, 0);
@@ -230,9 +228,9 @@ contract MatchesTest is Table {
     function test_resign() public {
         _open(BONDED, true);
         bytes memory resign = abi.encodeCall(arena.resign, (1, _history(1)));
-        _refused(STRANGER, resign, _error(Matches.NotAParty.selector));
+        _refused(STRANGER, resign, _error(IArena.NotAParty.selector));
         vm.expectEmit();
-        emit Matches.MatchEnded(1, Ending.PlayerResigned);
+        emit IArena.MatchEnded(1, Ending.PlayerResigned);
         _accepted(PLAYER, resign);
         _expect(1, Ending.PlayerResigned);
 
@@ -249,10 +247,10 @@ contract MatchesTest is Table {
         bytes memory call = abi.encodeCall(arena.claimTime, (1, _history(1)));
 
         _wait(MOVE_CLOCK);
-        _refused(waiting, call, _error(Matches.ClockRunning.selector, block.timestamp));
+        _refused(waiting, call, _error(IArena.ClockRunning.selector, block.timestamp));
         _wait(1);
-        _refused(late, call, _error(Matches.WrongTurn.selector));
-        _refused(STRANGER, call, _error(Matches.WrongTurn.selector));
+        _refused(late, call, _error(IArena.WrongTurn.selector));
+        _refused(STRANGER, call, _error(IArena.WrongTurn.selector));
         _accepted(waiting, call);
         _expect(1, botLate ? Ending.BotTimedOut : Ending.PlayerTimedOut);
     }
@@ -268,7 +266,7 @@ contract MatchesTest is Table {
         _open(BONDED, true);
         _accepted(OPERATOR, abi.encodeCall(arena.setPaused, (BONDED, true)));
         bytes memory award = abi.encodeCall(arena.award, (1, _history(1)));
-        _refused(STRANGER, award, _error(Bots.WrongStatus.selector, uint256(Status.Paused)));
+        _refused(STRANGER, award, _error(IArena.WrongStatus.selector, uint256(Status.Paused)));
         _retire(BONDED);
         _accepted(STRANGER, award);
         _expect(1, Ending.BotRetired);
@@ -277,7 +275,7 @@ contract MatchesTest is Table {
 
     // Fees.
 
-    function test_fee_isEarnedByTheBotsFirstMoveAndOtherwiseReturned() public {
+    function test_fee_isHeldUntilTheBotsFirstMoveOrTheEnd() public {
         uint256 earned;
         uint256 returned;
         for (uint256 i; i < 10; ++i) {
@@ -289,10 +287,25 @@ contract MatchesTest is Table {
             bool botMoved = plies >= (botFirst ? 1 : 2);
             if (botMoved) earned += FEE;
             _expectCredits(earned, returned, 0);
-            _accepted(PLAYER, abi.encodeCall(arena.resign, (matchId, _history(matchId))));
+            vm.assertEq(_flags(matchId), botMoved ? 0 : FEE_HELD);
+            _accepted(OPERATOR, abi.encodeCall(arena.resign, (matchId, _history(matchId))));
             if (!botMoved) returned += FEE;
             _expectCredits(earned, returned, 0);
+            vm.assertEq(_flags(matchId), 0);
         }
+    }
+
+    function test_fee_cannotBeTakenBackByResigningAheadOfTheBotsClaim() public {
+        _open(BONDED, true);
+        _accepted(PLAYER, abi.encodeCall(arena.resign, (1, _history(1))));
+        _move(_open(BONDED, false), 5, 0);
+        _accepted(PLAYER, abi.encodeCall(arena.resign, (2, _history(2))));
+        _expectCredits(2 * FEE, 0, 0);
+
+        // The bot has been asked for nothing yet.
+        _open(BONDED, false);
+        _accepted(PLAYER, abi.encodeCall(arena.resign, (3, _history(3))));
+        _expectCredits(2 * FEE, FEE, 0);
     }
 
     function test_fee_ofAMatchThatEndsOnItsFirstPly() public {
@@ -317,14 +330,14 @@ contract MatchesTest is Table {
         // The last position is another word with the same key.
         _line([uint32(7), 8, 7, 9, WIDE | 7]);
         bytes memory call = _repetition(2, 4);
-        _refused(STRANGER, call, _error(Matches.NotAParty.selector));
+        _refused(STRANGER, call, _error(IArena.NotAParty.selector));
         _accepted(byPlayer ? PLAYER : OPERATOR, call);
         _expect(1, Ending.Repetition);
     }
 
     function test_repetition_needsTwoEarlierStandingsInOrder() public {
         _line([uint32(7), 8, 7, 9, 7]);
-        bytes memory none = _error(Matches.NoRepetition.selector);
+        bytes memory none = _error(IArena.NoRepetition.selector);
         _refused(PLAYER, _repetition(2, 2), none);
         _refused(PLAYER, _repetition(4, 2), none);
         _refused(PLAYER, _repetition(1, 4), none);
@@ -337,7 +350,7 @@ contract MatchesTest is Table {
         _line([uint32(6), 8, 5, 9, 7]);
         (Proof memory first, Proof memory second) = (_proof(1, 2), _proof(1, 4));
         bytes24 history = _history(1);
-        bytes memory stale = abi.encodeWithSelector(Matches.StaleHistory.selector, history);
+        bytes memory stale = abi.encodeWithSelector(IArena.StaleHistory.selector, history);
         first.position = 7;
         _refused(PLAYER, abi.encodeCall(arena.claimRepetition, (1, history, first, second)), stale);
         (first.position, second.position) = (6, 7);
@@ -346,7 +359,7 @@ contract MatchesTest is Table {
 
     function test_repetition_isNoRuleWhereTheKeyIsZero() public {
         _line([uint32(0), 8, 0, 9, 0]);
-        _refused(PLAYER, _repetition(2, 4), _error(Matches.NoRepetition.selector));
+        _refused(PLAYER, _repetition(2, 4), _error(IArena.NoRepetition.selector));
     }
 
     function test_repetition_realChessCountsTheStartAndIgnoresTheCounter() public {

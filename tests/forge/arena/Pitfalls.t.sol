@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: MIT
 pragma solidity ^0.8.39;
 
-import {Bots} from "../../../contracts/arena/Bots.sol";
-import {Credits} from "../../../contracts/arena/Credits.sol";
-import {Disputes} from "../../../contracts/arena/Disputes.sol";
-import {Matches} from "../../../contracts/arena/Matches.sol";
 import {DRAWN, Fault, LOST, NOISY} from "../support/Puppet.sol";
 import {Refuser} from "../support/Receivers.sol";
 import "../support/Table.sol";
@@ -43,12 +39,14 @@ contract PitfallsTest is Table {
         vm.warp(closes - 1);
         _challenge(1, 1, Attack.Worse, 0);
         vm.warp(_dispute(1).deadline);
-        _refused(STRANGER, abi.encodeCall(arena.releaseBond, 1), _error(Bots.BondLocked.selector, closes, 1));
+        _refused(
+            STRANGER, abi.encodeCall(arena.releaseBond, 1), _error(IArena.BondLocked.selector, closes, 1)
+        );
 
         // Neither a new challenge nor a new move can follow.
         bytes memory again = abi.encodeCall(arena.challenge, (1, _proof(1, 1), Attack.Worse, 0));
-        _refused(CHALLENGER, STAKE, again, _error(Disputes.WindowClosed.selector, closes));
-        bytes memory retired = _error(Bots.WrongStatus.selector, uint256(Status.Retired));
+        _refused(CHALLENGER, STAKE, again, _error(IArena.WindowClosed.selector, closes));
+        bytes memory retired = _error(IArena.WrongStatus.selector, uint256(Status.Retired));
         _refused(PLAYER, abi.encodeCall(arena.play, (1, _history(1), 6)), retired);
         _letExpire(1);
         arena.releaseBond(1);
@@ -70,18 +68,16 @@ contract PitfallsTest is Table {
     }
 
     function test_anUnsetTime_isNotAnExpiredOne() public {
-        _refused(STRANGER, abi.encodeCall(arena.expire, (1, 0)), _error(Disputes.UnknownDispute.selector, 1));
-        _refused(
-            address(0), abi.encodeCall(arena.claimTime, (2, 0)), _error(Matches.UnknownMatch.selector, 2)
-        );
-        bytes memory active = _error(Bots.WrongStatus.selector, uint256(Status.Active));
+        _refused(STRANGER, abi.encodeCall(arena.expire, (1, 0)), _error(IArena.UnknownDispute.selector, 1));
+        _refused(address(0), abi.encodeCall(arena.claimTime, (2, 0)), _error(IArena.UnknownMatch.selector, 2));
+        bytes memory active = _error(IArena.WrongStatus.selector, uint256(Status.Active));
         _refused(OPERATOR, abi.encodeCall(arena.releaseBond, 1), active);
         // A match with no move yet, and a dispute that ended before it had a deadline.
         _open(1, true);
-        bytes memory running = _error(Matches.ClockRunning.selector, block.timestamp + MOVE_CLOCK);
+        bytes memory running = _error(IArena.ClockRunning.selector, block.timestamp + MOVE_CLOCK);
         _refused(PLAYER, abi.encodeCall(arena.claimTime, (2, _history(2))), running);
         _challenge(1, 1, Attack.Better, DRAWN);
-        bytes memory over = _error(Disputes.DisputeOver.selector, uint256(Verdict.Defended));
+        bytes memory over = _error(IArena.DisputeOver.selector, uint256(Verdict.Defended));
         _refused(STRANGER, abi.encodeCall(arena.expire, (1, _dispute(1).history)), over);
     }
 
@@ -100,8 +96,8 @@ contract PitfallsTest is Table {
         _register(_bonded(address(puppet), 1, 0));
         _claimed(1, 5, 1);
         _challenge(2, 1, Attack.Better, 6);
-        bytes4 stale = Matches.StaleHistory.selector;
-        _refused(PLAYER, FEE, open, _error(Matches.WrongTerms.selector, uint256(_termsHash(2))));
+        bytes4 stale = IArena.StaleHistory.selector;
+        _refused(PLAYER, FEE, open, _error(IArena.WrongTerms.selector, uint256(_termsHash(2))));
         _refused(PLAYER, play, abi.encodeWithSelector(stale, _history(2)));
         _refused(CHALLENGER, STAKE, challenge, abi.encodeWithSelector(stale, _history(2)));
         _refused(OPERATOR, argue, abi.encodeWithSelector(stale, _dispute(1).history));
@@ -174,7 +170,7 @@ contract PitfallsTest is Table {
         _expect(_challengeAs(refuser, 2, LOST), Verdict.Refuted);
 
         _accepted(CHALLENGER, abi.encodeCall(arena.withdraw, CHALLENGER));
-        bytes memory failed = _error(Credits.TransferFailed.selector, uint160(refuser));
+        bytes memory failed = _error(IArena.TransferFailed.selector, uint160(refuser));
         _refused(refuser, abi.encodeCall(arena.withdraw, refuser), failed);
         _accepted(refuser, abi.encodeCall(arena.withdraw, address(0xBEEF)));
         vm.assertEq(address(0xBEEF).balance, STAKE + 1 ether);

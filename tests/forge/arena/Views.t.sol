@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 pragma solidity ^0.8.39;
 
-import {Matches} from "../../../contracts/arena/Matches.sol";
 import "../support/Table.sol";
 
 contract ViewsTest is Table {
@@ -55,7 +54,31 @@ contract ViewsTest is Table {
         (ids[0], ids[1], ids[2]) = (4, 1, 4);
         vm.assertEq(_digits(arena.matchesById(ids)), 414);
         ids[1] = 5;
-        _refused(STRANGER, abi.encodeCall(arena.matchesById, ids), _error(Matches.UnknownMatch.selector, 5));
+        _refused(STRANGER, abi.encodeCall(arena.matchesById, ids), _error(IArena.UnknownMatch.selector, 5));
+    }
+
+    function test_matchFlags_keepsTheOrderAndRefusesUnknownIds() public {
+        uint32[] memory ids = new uint32[](2);
+        (ids[0], ids[1]) = (4, 1);
+        uint32[] memory flags = arena.matchFlags(ids);
+        vm.assertEq(abi.encode(flags.length, flags[0], flags[1]), abi.encode(2, 1, 0));
+        ids[1] = 5;
+        _refused(STRANGER, abi.encodeCall(arena.matchFlags, ids), _error(IArena.UnknownMatch.selector, 5));
+    }
+
+    function test_presetCounts_leaveAGapThatPagesCross() public {
+        bytes32 slot = bytes32(uint256(2));
+        vm.assertEq(vm.load(address(arena), slot), bytes32(uint256(100 | 3 << 64 | 4 << 96 | 2 << 128)));
+        vm.store(address(arena), slot, bytes32(uint256(100 | 5 << 64 | 6 << 96 | 7 << 128)));
+        _challenge(_claimed(_register(_bonded(address(puppet), 8, 0)), 5, 0), 1, Attack.Worse, 0);
+
+        vm.assertEq(_digits(arena.matches(1, 9, 0, address(0))), 12347);
+        Bot[] memory bots = arena.bots(5, 9);
+        vm.assertEq(abi.encode(bots.length, bots[0].depth, bots[1].depth), abi.encode(2, 0, 8));
+        Dispute[] memory disputes = arena.disputes(7, 9);
+        vm.assertEq(
+            abi.encode(disputes.length, disputes[0].matchId, disputes[1].matchId), abi.encode(2, 0, 7)
+        );
     }
 
     function _digits(MatchView[] memory page) private pure returns (uint256 ids) {

@@ -2,6 +2,7 @@
 pragma solidity ^0.8.39;
 
 import {IGame, Limits, Outcome} from "../../../contracts/IGame.sol";
+import {Plies} from "../../../contracts/Plies.sol";
 
 // A puppet's move says what comes of it. Its low 16 bits are the next position's evaluation and repetition
 // key, and these flags give the rest.
@@ -20,16 +21,17 @@ enum Fault {
     ReturnsNothing,
     ReturnsGarbage,
     WritesState,
-    CallsArena
+    CallsArena,
+    RevertsAtLength
 }
 
 /// @dev Rules that do as the test says, and can turn hostile at any moment.
 contract Puppet {
-    Fault private _fault;
+    Fault public fault;
     uint256 private _start = 1;
 
-    function setFault(Fault fault) external {
-        _fault = fault;
+    function setFault(Fault next) external {
+        fault = next;
     }
 
     function setStart(uint256 position) external {
@@ -41,12 +43,12 @@ contract Puppet {
         return Limits({maxDepth: 8, maxExtension: 4, enforcedDepth: 2, enforcedExtension: 1});
     }
 
-    function start() external returns (uint256) {
+    function start() public returns (uint256) {
         _misbehave();
         return _start;
     }
 
-    function play(uint256 position, uint256 move) external returns (uint256, Outcome) {
+    function play(uint256 position, uint256 move) public returns (uint256, Outcome) {
         _misbehave();
         if (move & ILLEGAL != 0) revert IGame.IllegalMove(position, move);
         return (uint16(move) | (move & WIDE) << 200, Outcome(move >> 16 & 3));
@@ -76,16 +78,16 @@ contract Puppet {
     }
 
     function _misbehave() private {
-        Fault fault = _fault;
-        if (fault == Fault.Reverts) revert();
-        assert(fault != Fault.Panics);
-        if (fault == Fault.WritesState) ++_start;
-        if (fault == Fault.CallsArena) {
+        Fault kind = fault;
+        if (kind == Fault.Reverts) revert();
+        assert(kind != Fault.Panics);
+        if (kind == Fault.WritesState) ++_start;
+        if (kind == Fault.CallsArena) {
             (bool done,) = msg.sender.call(abi.encodeWithSignature("withdraw(address)", this));
             require(done);
         }
         assembly ("memory-safe") {
-            switch fault
+            switch kind
             case 3 { invalid() }
             case 4 { return(0, 0) }
             case 5 {
@@ -93,6 +95,23 @@ contract Puppet {
                 mstore(32, not(0))
                 return(0, 64)
             }
+            case 8 {
+                mstore(0, not(0))
+                revert(0, 500000)
+            }
+        }
+    }
+}
+
+/// @dev A puppet that also offers IReplay.
+contract Replayer is Puppet {
+    function replay(bytes calldata plies) external returns (uint256[] memory positions, Outcome result) {
+        positions = new uint256[](Plies.count(plies) + 1);
+        positions[0] = start();
+        for (uint256 i; i < Plies.count(plies); ++i) {
+            require(result == Outcome.Ongoing);
+            (uint32 move,) = Plies.get(plies, i);
+            (positions[i + 1], result) = play(positions[i], move);
         }
     }
 }

@@ -1,17 +1,29 @@
 // SPDX-License-Identifier: MIT
 pragma solidity ^0.8.39;
 
-import {Arena, MatchView} from "../../../contracts/Arena.sol";
+import {Arena} from "../../../contracts/Arena.sol";
+import {IArena} from "../../../contracts/IArena.sol";
 import {Ending} from "../../../contracts/arena/Header.sol";
-import {Attack, Bot, Dispute, Mode, Proof, Status, Terms, Verdict} from "../../../contracts/arena/Types.sol";
+import {
+    Attack,
+    Bot,
+    Dispute,
+    MatchView,
+    Mode,
+    Proof,
+    Status,
+    Terms,
+    Verdict
+} from "../../../contracts/arena/Types.sol";
 import {deploy, deployShipped} from "./Deploy.sol";
 import {Puppet} from "./Puppet.sol";
 import {vm} from "./Vm.sol";
 
-address constant OPERATOR = address(0xA1);
-address constant PLAYER = address(0xA2);
-address constant CHALLENGER = address(0xA3);
-address constant STRANGER = address(0xA4);
+// The accounts of the private keys 1 to 4.
+address constant OPERATOR = 0x7E5F4552091A69125d5DfCb7b8C2659029395Bdf;
+address constant PLAYER = 0x2B5AD5c4795c026514f8317c7a215E218DcCD6cF;
+address constant CHALLENGER = 0x6813Eb9362372EEF6200f3b1dbC3f819671cBA69;
+address constant STRANGER = 0x1efF47bc3a10a45D4B230B5d10E37751FE6AA718;
 
 // All different, so that no term can stand in for another. The bond does not divide by four.
 uint96 constant FEE = 7 gwei;
@@ -32,8 +44,8 @@ abstract contract Table {
         vm.roll(100);
         arena = Arena(deployShipped("Arena"));
         puppet = Puppet(deploy("Puppet", "Puppet.sol:Puppet"));
-        for (uint160 account = uint160(OPERATOR); account <= uint160(STRANGER); ++account) {
-            vm.deal(address(account), 10_000 ether);
+        for (uint256 key = 1; key <= 4; ++key) {
+            vm.deal(vm.addr(key), 10_000 ether);
         }
     }
 
@@ -171,6 +183,12 @@ abstract contract Table {
 
     function _history(uint32 matchId) internal view returns (bytes24) {
         return _match(matchId).history;
+    }
+
+    function _flags(uint32 matchId) internal view returns (uint256) {
+        uint32[] memory ids = new uint32[](1);
+        ids[0] = matchId;
+        return arena.matchFlags(ids)[0];
     }
 
     function _termsHash(uint32 botId) internal view returns (bytes32) {
