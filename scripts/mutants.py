@@ -24,6 +24,15 @@ SWAPS = {
     ">>": "<<",
     "+=": "=",
 }
+ASSEMBLY_SWAPS = {
+    "add": "sub",
+    "mul": "div",
+    "div": "mul",
+    "and": "or",
+    "or": "and",
+    "shr": "shl",
+    "lt": "gt",
+}
 
 
 @dataclass(frozen=True)
@@ -81,6 +90,12 @@ def _edits(node: Node, code: bytes) -> Iterator[tuple[Node, str]]:
             yield from ((statement, "0") for statement in statements if statement["nodeType"] in deeds)
         case {"nodeType": "VariableDeclaration", "constant": True, "value": value}:
             yield value, f"{_text(value, code)} - 1"
+        case {"nodeType": "YulFunctionCall", "functionName": {"name": name}} if name in ASSEMBLY_SWAPS:
+            yield node, ASSEMBLY_SWAPS[name] + _text(node, code).removeprefix(name)
+        case {"nodeType": "YulIf", "condition": condition}:
+            yield condition, "0"
+        case {"nodeType": "YulExpressionStatement" | "YulAssignment"}:
+            yield node, "{}"
 
 
 def _span(node: Node) -> tuple[int, int]:

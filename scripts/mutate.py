@@ -47,15 +47,19 @@ class Subject:
         return Path(self.unit).stem
 
 
+ON_CHAIN = ("Bots", "Matches", "Disputes", "Pitfalls", "Views")
+SIGNED = ("Records", "Continuing")
+KEYS = ("Signatures",)
+SEARCHES = ("Soundness", "Invariants", "Model")
+
 SUBJECTS = (
     Subject(
         "contracts/Arena.sol",
-        ("contracts/Arena.sol", "contracts/arena/"),
-        (("Bots", "Matches", "Disputes", "Pitfalls", "Views"), ("Soundness", "Invariants")),
+        ("Arena", "Bots", "Credits", "Disputes", "Header", "History", "Matches"),
+        (ON_CHAIN, SIGNED, KEYS, SEARCHES),
     ),
-    Subject(
-        "tests/forge/support/Tree.sol", ("contracts/Verifier.sol", "contracts/IGame.sol"), (("Search",),)
-    ),
+    Subject("contracts/Arena.sol", ("Plies", "Records", "Replay", "Signatures"), (SIGNED, KEYS, SEARCHES)),
+    Subject("tests/forge/support/Tree.sol", ("Verifier", "IGame"), (("Search",),)),
 )
 
 
@@ -72,7 +76,7 @@ class Bench:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         # A project for each stage: asked to filter its tests, Forge would start the compiler on every run.
-        for stage in (stage for subject in SUBJECTS for stage in subject.stages):
+        for stage in {stage for subject in SUBJECTS for stage in subject.stages}:
             for part in ("contracts", "tests/forge", "client/plyproof/artifacts"):
                 shutil.copytree(ROOT / part, folder / stage[0] / part)
             shutil.copy(ROOT / "foundry.toml", folder / stage[0])
@@ -91,7 +95,7 @@ class Bench:
         sources = self._sources[subject]
         trees = solc(sources, {"*": {"": ["ast"]}})["sources"]
         for path in sources:
-            if path.startswith(subject.mutated):
+            if Path(path).stem in subject.mutated:
                 yield from mutants(path, sources[path], trees[path]["ast"])
 
     def require_sound(self, subject: Subject) -> None:
