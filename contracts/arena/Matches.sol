@@ -192,15 +192,21 @@ abstract contract Matches is Bots {
         uint256 hints,
         bool remember
     ) internal returns (bool) {
-        (IGame game, uint8 depth, uint8 extension) = (IGame(bot.game), bot.depth, bot.extension);
-        bytes32 key =
-            remember ? keccak256(abi.encode(game, depth, extension, position, move, score)) : bytes32(0);
+        bytes32 key = remember ? _claimKey(bot, position, move, score) : bytes32(0);
         if (remember && _proved[key]) return true;
 
         uint256 gasBefore = gasleft();
-        if (!game.check(position, move, score, depth, extension, hints)) return false;
+        if (!IGame(bot.game).check(position, move, score, bot.depth, bot.extension, hints)) return false;
         if (remember && gasBefore - gasleft() > WORTH_REMEMBERING) _proved[key] = true;
         return true;
+    }
+
+    function _claimKey(Bot storage bot, uint256 position, uint32 move, int16 score)
+        private
+        view
+        returns (bytes32)
+    {
+        return keccak256(abi.encode(bot.game, bot.depth, bot.extension, position, move, score));
     }
 
     /// @dev A match stops with its bot, which makes no more claims.

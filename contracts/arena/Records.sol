@@ -3,7 +3,7 @@ pragma solidity ^0.8.39;
 
 import {IArena} from "../IArena.sol";
 import {IGame, Outcome} from "../IGame.sol";
-import {Plies} from "../Plies.sol";
+import {PLY_SIZE, Plies} from "../Plies.sol";
 import {CONTINUED, Ending, FEE_HELD, Header, Headers, KEYLESS, RECORDED} from "./Header.sol";
 import {Matches} from "./Matches.sol";
 import {Replay} from "./Replay.sol";
@@ -108,7 +108,7 @@ abstract contract Records is Matches {
         m.header = header;
         _store(m, line.history, line.positions[header.ply()]);
 
-        bytes calldata plies = transcript.plies[:header.ply() * Plies.SIZE];
+        bytes calldata plies = transcript.plies[:header.ply() * PLY_SIZE];
         emit MatchRecorded(
             matchId, line.openingHash, header.botId(), transcript.opening, plies, header.ending()
         );
@@ -146,7 +146,7 @@ abstract contract Records is Matches {
         Opening calldata opening = transcript.opening;
         bot = _botWithTerms(opening.botId, opening.termsHash);
         bytes calldata plies = transcript.plies;
-        if (plies.length == 0 || plies.length % Plies.SIZE != 0 || plies.count() > MAX_PLIES) {
+        if (plies.length == 0 || plies.length % PLY_SIZE != 0 || plies.count() > MAX_PLIES) {
             revert MalformedPlies(plies.length);
         }
 

@@ -4,7 +4,7 @@ pragma solidity ^0.8.39;
 import {IArena} from "../IArena.sol";
 import {IGame, Outcome} from "../IGame.sol";
 import {IReplay} from "../IReplay.sol";
-import {Plies} from "../Plies.sol";
+import {PLY_SIZE, Plies} from "../Plies.sol";
 import {Header} from "./Header.sol";
 
 /// @title What a line of plies leads to: its positions by the game's rules, and its history hash
@@ -41,7 +41,8 @@ library Replay {
             history := and(seed, not(0xffffffffffffffff))
             let link := mload(0x40)
             for { let i := 0 } lt(i, count) { i := add(i, 1) } {
-                let ply := calldataload(add(plies.offset, mul(i, 6)))
+                let ply := calldataload(add(plies.offset, mul(i, PLY_SIZE)))
+                // The link: position, move and score.
                 mstore(link, mload(add(add(positions, 32), mul(i, 32))))
                 mstore(add(link, 32), shr(224, ply))
                 mstore(add(link, 64), signextend(1, shr(208, ply)))
@@ -71,11 +72,11 @@ library Replay {
         assembly ("memory-safe") {
             let data := mload(0x40)
             mstore(data, selector)
-            for { let cell := add(positions, 32) } and(lt(played, count), iszero(outcome)) {
-                played := add(played, 1)
-            } {
+            let cell := add(positions, 32)
+            for {} and(lt(played, count), iszero(outcome)) { played := add(played, 1) } {
+                // The arguments: position and move.
                 mstore(add(data, 4), mload(cell))
-                mstore(add(data, 36), shr(224, calldataload(add(plies.offset, mul(played, 6)))))
+                mstore(add(data, 36), shr(224, calldataload(add(plies.offset, mul(played, PLY_SIZE)))))
                 if iszero(staticcall(gas(), game, data, 68, 0, 0)) {
                     returndatacopy(data, 0, returndatasize())
                     revert(data, returndatasize())

@@ -175,6 +175,12 @@ contract SignaturesTest is Signing {
         _expect(1, Ending.Adjourned);
     }
 
+    function test_p256_aPrecompileThatFailsSaysNothingOfTheSignature() public {
+        Transcript memory t = _signed(_openingFor(true, true), _ply(5, 0));
+        vm.mockCallRevert(address(0x100), "", "");
+        _notRecorded(t, "");
+    }
+
     function test_p256_aPlayersShareOfABondIsBurnt() public {
         _enter(_signed(_openingFor(true, true), _ply(5, 10)));
         vm.assertEq(abi.encode(_match(1).player, _flags(1)), abi.encode(visitor, 2 + 8));

@@ -30,6 +30,7 @@ interface Vm {
     function assertLe(uint256, uint256) external pure;
     function assertTrue(bool) external pure;
     function assertTrue(bool, string calldata) external pure;
+    function assume(bool) external pure;
     function chainId(uint256) external;
     function deal(address, uint256) external;
     function eip712HashTypedData(string calldata) external pure returns (bytes32);
@@ -43,6 +44,7 @@ interface Vm {
     function lastCallGas() external view returns (Gas memory);
     function load(address, bytes32) external view returns (bytes32);
     function mockCall(address, bytes calldata, bytes calldata) external;
+    function mockCallRevert(address, bytes calldata, bytes calldata) external;
     function prank(address) external;
     function publicKeyP256(uint256) external pure returns (uint256 x, uint256 y);
     function recordLogs() external;
