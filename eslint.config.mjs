@@ -6,7 +6,7 @@ export default [
   { files: ["client/**"], languageOptions: { globals: globals.browser } },
   { files: ["tests/web/**"], languageOptions: { sourceType: "script", globals: globals.browser } },
   {
-    files: ["scripts/**", "tests/support/**"],
+    files: ["scripts/**"],
     languageOptions: { sourceType: "commonjs", globals: globals.node },
   },
 ];

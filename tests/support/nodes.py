@@ -9,6 +9,8 @@ from pathlib import Path
 import requests
 from web3 import HTTPProvider, Web3
 
+from plyproof.contracts.factory import FACTORY, FACTORY_CODE
+
 ROOT = Path(__file__).resolve().parents[2]
 
 
@@ -58,13 +60,17 @@ def run_anvil(*options, hardfork="prague"):
     return _serving(command, port)
 
 
-def run_hardhat():
-    """A context that gives the URL of a new Hardhat node."""
+def run_hardhat(hardfork="osaka"):
+    """A context that gives the URL of a new Hardhat node. It has no CREATE2 factory."""
     port = free_port()
     hardhat = ROOT / "node_modules" / ".bin" / "hardhat"
-    config = Path(__file__).with_name("hardhat.config.js")
-    command = [hardhat, "--config", config, "node", "--hostname", "127.0.0.1", "--port", str(port)]
-    return _serving(command, port, cwd=ROOT)
+    command = [hardhat, "node", "--network", hardfork, "--hostname", "127.0.0.1", "--port", str(port)]
+    return _serving(command, port, cwd=Path(__file__).with_name("hardhat"))
+
+
+def set_factory(url, code=FACTORY_CODE):
+    """Give a node the CREATE2 factory, or with no code take it away. anvil answers to Hardhat's name too."""
+    rpc(url, "hardhat_setCode", FACTORY, "0x" + code.hex())
 
 
 def deploy_contract(url, artifact):

@@ -1,1 +1,0 @@
-module.exports = { paths: { cache: "../../build/hardhat", artifacts: "../../build/hardhat" } };
