@@ -149,7 +149,7 @@ SAVED_KEYS = {
 
 
 @pytest.mark.parametrize("content", SAVED_KEYS.values(), ids=SAVED_KEYS)
-def test_fault_18_a_key_as_people_save_it(save, content, tmp_path):
+def test_a_key_as_people_save_it(save, content, tmp_path):
     password = ("--password-file", save(PASSWORD, "password"))
     assert (
         cli("key", "import", save(content), "--keystore", "a", *password, "--json").json["address"] == ADDRESS
@@ -172,7 +172,7 @@ def test_fault_18_a_key_as_people_save_it(save, content, tmp_path):
         ("f" * 64, "outside the range"),
     ],
 )
-def test_fault_18_a_wrong_key_gives_no_other_account(monkeypatch, anvil, text, words):
+def test_a_wrong_key_gives_no_other_account(monkeypatch, anvil, text, words):
     assert words in cli("key", "import", stdin=text, status=2).error
     monkeypatch.setenv("PLYPROOF_PRIVATE_KEY", text)
     assert words in cli("key", "show", "--rpc", anvil, status=2).error
@@ -213,6 +213,14 @@ def test_other_tools_keystores_open_and_import(home, save, content):
     assert Account.decrypt((home / "keystore.json").read_text(), PASSWORD).hex() == KEY
 
 
+@pytest.mark.parametrize("stored", ["x\N{SUPERSCRIPT TWO}\N{MICRO SIGN}", "x2\N{GREEK SMALL LETTER MU}"])
+def test_a_password_as_geth_keeps_it_and_as_ethers_normalises_it(save, stored):
+    path = save(like_geth(password=stored))
+    assert keys.unlock(path, "x\N{SUPERSCRIPT TWO}\N{MICRO SIGN}").key.hex() == KEY
+    with pytest.raises(InputError, match="Wrong password"):
+        keys.unlock(path, "x\N{SUPERSCRIPT THREE}\N{MICRO SIGN}")
+
+
 def test_an_old_keystore_without_its_leading_zero_and_one_with_no_password(save):
     assert keys.unlock(save(like_geth(key=KEY[2:])), PASSWORD).key.hex() == "00" + KEY[2:]
     assert keys.own_account({}, save(like_geth(password="")), save("", "password"), None).address == ADDRESS
@@ -249,12 +257,12 @@ def test_endless_input_is_refused():
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("end", ["", "\n", "\r\n", " \t\n", "\n\nnotes\n"])
-def test_fault_19_a_password_file_as_people_save_it(save, encoding, end):
+def test_a_password_file_as_people_save_it(save, encoding, end):
     password = save((PASSWORD + end).encode(encoding), "password")
     assert keys.own_account({}, save(like_geth()), password, None).address == ADDRESS
 
 
-def test_fault_19_a_password_from_the_environment_or_a_prompt(save, monkeypatch):
+def test_a_password_from_the_environment_or_a_prompt(save, monkeypatch):
     path = save(like_geth(password=" 'spaced' "))
     assert (
         connect(options=Options(keystore=path, ask_password=lambda _: " 'spaced' \n")).own_account.address
@@ -264,7 +272,7 @@ def test_fault_19_a_password_from_the_environment_or_a_prompt(save, monkeypatch)
     assert connect(options=Options(keystore=path)).own_account.address == ADDRESS
 
 
-def test_fault_19_a_wrong_or_missing_password_is_called_so(save):
+def test_a_wrong_or_missing_password_is_called_so(save):
     with pytest.raises(InputError, match="Wrong password for the keystore"):
         keys.unlock(save(FOUNDRY), "password")
     assert "needs a password" in cli("key", "show", "--keystore", save(FOUNDRY), status=2).error

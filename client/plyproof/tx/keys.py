@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -86,18 +87,23 @@ def _password_bytes(password: str) -> Any:
     return password.rstrip("\r\n").encode(errors="surrogateescape")
 
 
+def _decrypt(path: Path, keystore: dict[str, Any], password: str) -> bytes:
+    # Foundry and geth take a password as it is typed, and ethers normalises it first.
+    forms = [password.rstrip("\r\n"), password.strip()]
+    for form in dict.fromkeys([*forms, *(unicodedata.normalize("NFKC", form) for form in forms)]):
+        try:
+            return bytes(Account.decrypt(keystore, _password_bytes(form)))
+        except Exception as error:
+            # The decoder raises many kinds of error, and their text may quote the file.
+            if "MAC mismatch" not in str(error):
+                raise InputError(f"The keystore {path} is damaged or of an unknown kind.") from None
+    raise InputError(f"Wrong password for the keystore {path}.")
+
+
 def unlock(path: Path, password: str) -> LocalAccount:
     keystore = read_keystore(path)
-    try:
-        key = Account.decrypt(keystore, _password_bytes(password))
-    except Exception as error:
-        # The decoder raises many kinds of error, and their text may quote the file.
-        if "MAC mismatch" in str(error):
-            if password.rstrip("\r\n") != password.strip():
-                return unlock(path, password.strip())
-            raise InputError(f"Wrong password for the keystore {path}.") from None
-        raise InputError(f"The keystore {path} is damaged or of an unknown kind.") from None
-    account = parse_key(bytes(key).rjust(32, b"\0").hex(), f"the keystore {path}")
+    key = _decrypt(path, keystore, password)
+    account = parse_key(key.rjust(32, b"\0").hex(), f"the keystore {path}")
     # The MAC leaves out the IV, so damage there decrypts without complaint, to another key.
     stated = str(keystore.get("address") or account.address).lower().removeprefix("0x")
     if stated != account.address[2:].lower():
