@@ -20,6 +20,9 @@ API_KEY = "ETHERSCAN7KEY7FOR7TESTS"
 ARENA = Deployment(11155111, "0x" + "11" * 20)
 
 QUEUED = Http(202, {"verificationId": "job-1"})
+UNDER_WAY = Http(
+    429, {"customCode": "duplicate_verification_request", "message": "It is already being verified"}
+)
 WORKING = Http(200, {"isJobCompleted": False, "contract": {"match": None}})
 MATCHED = Http(200, {"isJobCompleted": True, "contract": {"match": "exact_match"}})
 
@@ -119,6 +122,9 @@ def test_etherscan_gets_what_reproduces_each_contract(sepolia, service, caplog):
         ("sourcify", [Http(409, {"customCode": "already_verified"})]),
         ("sourcify", [QUEUED, sourcify_failure("already_verified", "")]),
         ("sourcify", [Http(429, {}), DROP, QUEUED, Http(502, "<html>"), MATCHED]),
+        ("sourcify", [UNDER_WAY] * 6 + [Http(409, {"customCode": "already_verified"})]),
+        ("sourcify", [QUEUED, sourcify_failure("contract_not_deployed", "No code"), QUEUED, MATCHED]),
+        ("sourcify", [Http(404, {"customCode": "contract_not_deployed"}), QUEUED, MATCHED]),
         ("etherscan", [not_ok("Contract source code already verified")]),
         ("etherscan", [ok("guid"), not_ok("Already Verified")]),
         ("etherscan", [not_ok("Unable to locate ContractCode at 0x11"), ok("guid"), ok("Pass - Verified")]),
@@ -139,6 +145,7 @@ def test_what_is_done_already_or_only_delayed_succeeds(anvil, service, name, rep
         ("sourcify", [QUEUED, Http(200, {"isJobCompleted": True, "contract": {"match": None}})], "no match"),
         ("sourcify", [QUEUED, Http(404, {"message": "No such job"})], "No such job"),
         ("sourcify", [QUEUED, WORKING], "still working"),
+        ("sourcify", [UNDER_WAY], "already being verified"),
         ("sourcify", [Http(200, "<html>")], "did not answer"),
         ("etherscan", [not_ok(f"Invalid API Key {API_KEY}")], r"Invalid API Key \*\*\*"),
         ("etherscan", [ok("guid"), not_ok("Fail - Unable to verify")], "Unable to verify"),

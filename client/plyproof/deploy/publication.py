@@ -21,6 +21,9 @@ SOURCIFY = "https://sourcify.dev/server"
 ETHERSCAN = "https://api.etherscan.io"
 _NEXT = "The contracts stand: run the command again, without --fresh, to publish them."
 _POLLS, _POLL_SECONDS, _TIMEOUT = 40, 3, 60
+_WORKING = "it is still working on it"
+# Another job for the contract is under way, or Sourcify's own node lags or is down. Each passes.
+_SOURCIFY_DELAYS = ("duplicate_verification_request", "contract_not_deployed", "cannot_fetch_bytecode")
 
 
 def check_service(chain: Connection, service: str) -> None:
@@ -62,20 +65,26 @@ def _sourcify(chain: Connection, address: str, artifact: Artifact) -> None:
         "compilerVersion": artifact.compiler,
         "contractIdentifier": f"{artifact.source}:{artifact.name}",
     }
-    reply = _ask("POST", f"{base}/{chain.node.chain_id}/{address}", json=job)
-    if reply.get("customCode") == "already_verified":
-        return
-    if "verificationId" not in reply:
-        raise _refused("Sourcify", artifact, reply.get("message"))
+    job_id = None
     for _ in range(_POLLS):
-        status = _ask("GET", f"{base}/{reply['verificationId']}")
-        if status.get("isJobCompleted") is not False:
-            error, contract = (_part(status, name) for name in ("error", "contract"))
-            if contract.get("match") or error.get("customCode") == "already_verified":
-                return
-            raise _refused("Sourcify", artifact, (error or status).get("message", "it found no match"))
+        if job_id is None:
+            reply = _ask("POST", f"{base}/{chain.node.chain_id}/{address}", json=job)
+        else:
+            reply = _ask("GET", f"{base}/{job_id}")
+        error = _part(reply, "error") or reply
+        if _part(reply, "contract").get("match") or error.get("customCode") == "already_verified":
+            return
+        if job_id is None and "verificationId" in reply:
+            job_id, cause = reply["verificationId"], _WORKING
+            continue
+        if reply.get("isJobCompleted") is False:
+            cause = _WORKING
+        else:
+            job_id, cause = None, error.get("message", "it found no match")
+            if error.get("customCode") not in _SOURCIFY_DELAYS:
+                break
         transport.pause(_POLL_SECONDS)
-    raise _refused("Sourcify", artifact, "it is still working on it")
+    raise _refused("Sourcify", artifact, cause)
 
 
 def _part(reply: dict[str, Any], name: str) -> dict[str, Any]:
@@ -125,7 +134,8 @@ def _ask(method: str, url: str, **request: Any) -> dict[str, Any]:
         except (requests.RequestException, ValueError, RecursionError):
             # The exception's text quotes the URL, with its key.
             continue
-        if isinstance(reply, dict) and response.status_code != 429 and response.status_code < 500:
+        busy = response.status_code == 429 or response.status_code >= 500
+        if isinstance(reply, dict) and (not busy or reply.get("customCode") in _SOURCIFY_DELAYS):
             return reply
     raise InconclusiveError(f"{origin(url)} did not answer. {_NEXT}")
 
