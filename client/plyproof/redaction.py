@@ -9,6 +9,7 @@ _SHORTEST = 6
 _PLAIN_WORDS = re.compile(r"(?:[-_/]|eth|ethereum|base|op|optimism|arbitrum|sepolia|hoodi|public|server)+")
 # Some providers put the key in the host name.
 _KEY_IN_HOST = re.compile(r"(?=.*[0-9])[0-9a-z]{20,}")
+_BETWEEN_URLS = re.compile(r"\s*,[\s,]*(?=\w+://|(?:localhost|[\w-]+(?:\.[\w-]+)+)(?::\d+)?(?:[/,]|$))")
 _URL_LOGGERS = (
     "web3.providers.HTTPProvider",
     "web3._utils.http_session_manager.HTTPSessionManager",
@@ -24,6 +25,11 @@ def hide(secret: str) -> None:
     """Have `redact` remove this text from now on."""
     if len(secret) >= _SHORTEST:
         _secrets.add(secret)
+
+
+def split_urls(text: str) -> list[str]:
+    """The URLs in a list with commas. A comma that no scheme or host follows is part of its URL."""
+    return _BETWEEN_URLS.split(text.strip(", "))
 
 
 def hide_url(url: str) -> str:

@@ -17,7 +17,7 @@ from plyproof.tx.sender import Sender
 from plyproof.units import parse_amount
 from tests.support.cli import command
 from tests.support.matches import new_bot
-from tests.support.nodes import rpc, run_anvil, run_hardhat
+from tests.support.nodes import rpc, run_anvil, run_hardhat, set_factory
 from tests.support.proxy import DROP, answer, run_proxy
 from tests.support.terminal import cli
 
@@ -44,7 +44,7 @@ def test_a_preset_deploys_on_its_own_chain_with_links(owner, name, chain_id, exp
     assert f"On {name} (chain id {chain_id})" in shown.err
     for address in (done.arena, done.games["fingers"]):
         assert f"{explorer}/address/{address}" in shown.out
-    assert f"plyproof play --network {name} --arena {done.arena}\n" in shown.out
+    assert f"plyproof play --network {name}\n" in shown.out
     assert f"plyproof bot register fingers --network {name} --rpc http" in shown.out
 
 
@@ -75,8 +75,9 @@ def test_the_cost_is_shown_and_asked_for_and_close_to_the_truth(sepolia, owner):
     assert sent(sepolia, owner) == 4
 
 
-def test_a_stranger_can_use_the_printed_commands(sepolia, monkeypatch, tmp_path):
-    shown = cli(*FINGERS, "--rpc", sepolia, "--yes")
+@pytest.mark.parametrize("flags", [(), ("--fresh",)], ids=["shared", "fresh"])
+def test_a_stranger_can_use_the_printed_commands(sepolia, monkeypatch, tmp_path, flags):
+    shown = cli(*FINGERS, *flags, "--rpc", sepolia, "--yes")
     register, play = (shlex.split(line) for line in re.findall(r": +plyproof (.*)", shown.out))
     monkeypatch.setenv("PLYPROOF_HOME", str(tmp_path / "stranger"))
     cli(*register, "--rpc", sepolia, "--yes")
@@ -91,7 +92,7 @@ def test_a_chain_whose_ether_may_be_real_needs_a_flag(owner):
         assert "Not confirmed" in cli(*FINGERS, "--rpc", url, "--any-chain", status=2).error
         assert sent(url, owner) == 0
         shown = cli(*FINGERS, "--rpc", url, "--any-chain", "--yes")
-    assert "plyproof play --rpc URL --arena 0x" in shown.out
+    assert "plyproof play --rpc URL\n" in shown.out
     assert "secretOfMainnet" not in shown.out + shown.err
 
 
@@ -157,18 +158,23 @@ def cut_off(patch, chain, step):
     wrap(chain.node.transport, "request", lambda method, _: method == "eth_sendRawTransaction")
 
 
-@pytest.mark.parametrize("mining", [True, False], ids=["mined", "in the pool"])
+@pytest.mark.parametrize(
+    ("mining", "factory"), [(True, False), (False, True)], ids=["mined", "in the pool, for the factory"]
+)
 def test_cut_off_at_every_step_it_resumes_without_paying_twice(
-    sepolia, owner, monkeypatch, tmp_path, clock, mining
+    sepolia, owner, monkeypatch, tmp_path, clock, mining, factory
 ):
     def mine():
         rpc(sepolia, "evm_mine")
         clock.after(0.5, mine)
 
+    if not factory:
+        set_factory(sepolia, b"")
     if not mining:
         rpc(sepolia, "evm_setAutomine", False)
         mine()
     for step in range(16):
+        start = rpc(sepolia, "evm_snapshot")
         monkeypatch.setenv("PLYPROOF_HOME", str(tmp_path / str(step)))
         chain = connect(rpc=sepolia)
         with monkeypatch.context() as patch:
@@ -177,9 +183,10 @@ def test_cut_off_at_every_step_it_resumes_without_paying_twice(
                 deploy(chain, ["fingers"])
         chain = connect(rpc=sepolia)
         done = deploy(chain, ["fingers"])
-        assert sent(sepolia, owner) == 2 * (step + 1), step
+        assert sent(sepolia, owner) == 2, step
         assert (chain.arena.address, done.earlier_arenas) == (done.arena, [])
         assert chain.game_at(done.games["fingers"]).name == "fingers"
+        assert rpc(sepolia, "evm_revert", start)
 
 
 def test_a_process_that_is_killed_as_it_sends(sepolia, proxy, owner):
@@ -235,6 +242,7 @@ def test_fresh_that_is_cut_off_makes_one_arena(sepolia, owner, monkeypatch):
 
 
 def test_fresh_never_hands_back_an_arena_that_has_been_used(sepolia, monkeypatch):
+    set_factory(sepolia, b"")
     with monkeypatch.context() as patch:
         patch.setattr(Sender, "forget", lambda *_: None)
         used = deploy(connect(rpc=sepolia), ["fingers"]).arena
@@ -273,5 +281,5 @@ def test_a_bad_record_is_refused_and_left_alone(anvil, change, words):
     record = connect(rpc=anvil).record
     text = json.dumps({"format": 1, "arena": None, "games": {}, "earlier_arenas": []} | change)
     record.write_text(text)
-    assert words in cli("deploy", "--rpc", anvil, "--yes", status=2).error
+    assert words in cli("deploy", "--rpc", anvil, "--yes", status=3 if words == "damaged" else 2).error
     assert record.read_text() == text

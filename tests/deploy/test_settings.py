@@ -31,13 +31,13 @@ ENV_FILES = {
 
 
 @pytest.mark.parametrize("content", ENV_FILES.values(), ids=ENV_FILES)
-def test_fault_18_an_env_file_as_people_save_it(tmp_path, home, content):
+def test_an_env_file_as_people_save_it(tmp_path, home, content):
     (tmp_path / ".env").write_bytes(content)
     assert read_settings() == {"PRIVATE_KEY": KEY, "RPC_URL": URL, "HOME": str(home)}
 
 
 @pytest.mark.parametrize("value", [f"{KEY}\r", f'"{KEY}"', f"\ufeff{KEY[2:]} "])
-def test_fault_18_what_shells_and_docker_leave_around_a_key(monkeypatch, value):
+def test_what_shells_and_docker_leave_around_a_key(monkeypatch, value):
     monkeypatch.setenv("PLYPROOF_PRIVATE_KEY", value)
     assert connect().own_account.address == ADDRESS
 
@@ -57,7 +57,7 @@ def test_fault_18_what_shells_and_docker_leave_around_a_key(monkeypatch, value):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_fault_18_an_env_file_that_cannot_be_read_is_not_passed_over(tmp_path, content, words):
+def test_an_env_file_that_cannot_be_read_is_not_passed_over(tmp_path, content, words):
     (tmp_path / ".env").write_bytes(content)
     shown = cli("key", "show", status=2)
     assert words in shown.error
@@ -84,11 +84,11 @@ def test_a_virtual_environment_called_env_is_no_settings_file(tmp_path):
 @pytest.mark.parametrize(
     "text", [ADDRESS, ADDRESS.lower(), ADDRESS.upper(), ADDRESS[2:], f' "{ADDRESS}"\r\n']
 )
-def test_fault_17_an_address_in_one_case_or_with_its_checksum(text):
+def test_an_address_in_one_case_or_with_its_checksum(text):
     assert parse_address(text) == ADDRESS
 
 
-def test_fault_17_addresses_on_the_command_line(anvil):
+def test_addresses_on_the_command_line(anvil):
     arena = deploy(connect(rpc=anvil), ["fingers"]).arena
     assert (
         cli("audit", "--rpc", anvil, "--arena", arena.lower(), "--player", ADDRESS.upper(), "--json").json[

@@ -75,7 +75,7 @@ def test_a_forged_constructor_whichever_block_it_names(anvil, block):
 def test_a_constructor_that_cannot_be_seen_is_warned_of_unless_it_was_ours(
     anvil, caplog, monkeypatch, tmp_path
 ):
-    arena = deploy(connect(rpc=anvil), ["fingers"]).arena
+    arena = deploy(connect(rpc=anvil), ["fingers"], fresh=True).arena
     with run_proxy(
         anvil, answer(error(4444, "pruned"), "eth_getBlockByNumber", when=lambda p: p[1])
     ) as proxy:

@@ -48,7 +48,7 @@ def claims(result):
 
 
 @pytest.mark.parametrize("data", NOT_REVERTS.values(), ids=NOT_REVERTS)
-def test_fault_09_an_error_with_data_is_no_revert(world, through, data):
+def test_an_error_with_data_is_no_revert(world, through, data):
     reply = error(-32000, "internal error", data)
     result = audit(through(on_the_verifier(world, reply)), [HONEST])
     assert result.exit_status == 0
@@ -59,7 +59,7 @@ def test_fault_09_an_error_with_data_is_no_revert(world, through, data):
         unfinished(through(answer(reply, "eth_estimateGas"))).move("9")
 
 
-def test_fault_09_a_forged_revert_or_answer_accuses_no_bot(world, through):
+def test_a_forged_revert_or_answer_accuses_no_bot(world, through):
     result = audit(through(on_the_verifier(world, error(3, "execution reverted", FALSE_CLAIM))), [HONEST])
     assert {move.verdict for move in claims(result)} == {"optimal"}
     lie = {"result": "0x" + encode(["bool", "int16", "int16"], [False, -9, 9]).hex()}
@@ -70,7 +70,7 @@ def test_fault_09_a_forged_revert_or_answer_accuses_no_bot(world, through):
 @pytest.mark.parametrize(
     "node", [contextlib.nullcontext, run_anvil, run_hardhat], ids=["embedded", "anvil", "hardhat"]
 )
-def test_fault_10_custom_errors_from_each_node(node):
+def test_custom_errors_from_each_node(node):
     with node() as url:
         chain = connect(rpc=url)
         deploy(chain, ["tictactoe"])
@@ -93,11 +93,11 @@ def test_fault_10_custom_errors_from_each_node(node):
     "data",
     [FALSE_CLAIM, f"Reverted {FALSE_CLAIM}", {"data": FALSE_CLAIM}, {"originalError": {"data": FALSE_CLAIM}}],
 )
-def test_fault_10_the_wrappings_of_revert_data(data):
+def test_the_wrappings_of_revert_data(data):
     assert as_revert(RpcError("eth_call", 3, "", data)).values == (1, -5)
 
 
-def test_fault_10_every_custom_error_has_a_sentence():
+def test_every_custom_error_has_a_sentence():
     games = [load_artifact(get_game(name).artifact) for name in ("tictactoe", "fingers", "chess")]
     in_games = {entry["name"] for game in games for entry in game.abi if entry["type"] == "error"}
     assert set(SENTENCES) == set(ERRORS) >= in_games
@@ -107,7 +107,7 @@ def test_fault_10_every_custom_error_has_a_sentence():
 
 
 @pytest.mark.parametrize("reply", CAPS.values(), ids=CAPS)
-def test_fault_11_a_capped_call_leaves_the_verdict_to_the_search(world, through, reply):
+def test_a_capped_call_leaves_the_verdict_to_the_search(world, through, reply):
     found = claims(audit(through(on_the_verifier(world, reply)), [HONEST, CHEATED]))
     assert [move.verdict for move in found] == ["optimal"] * 4 + ["suboptimal"]
     for move in found:
@@ -116,14 +116,14 @@ def test_fault_11_a_capped_call_leaves_the_verdict_to_the_search(world, through,
 
 
 @pytest.mark.parametrize("reply", CAPS.values(), ids=CAPS)
-def test_fault_11_verify_gives_no_verdict(world, proxy, reply):
+def test_verify_gives_no_verdict(world, proxy, reply):
     proxy.faults.append(on_the_verifier(world, reply))
     shown = cli("verify", "tictactoe", "....x....", "2", "--rpc", proxy.url, "--arena", world.arena, status=3)
     assert "Unverified by the contract" in shown.error
     assert shown.out == ""
 
 
-def test_fault_11_a_real_gas_cap():
+def test_a_real_gas_cap():
     with run_anvil("--gas-limit", "8000000") as url:
         chain = connect(rpc=url)
         deploy(chain, ["tictactoe"])
@@ -135,7 +135,7 @@ def test_fault_11_a_real_gas_cap():
     assert "more gas or time than the node allows" in move.assessment.note
 
 
-def test_fault_11_a_capped_view_is_read_in_smaller_pages(world, through):
+def test_a_capped_view_is_read_in_smaller_pages(world, through):
     selector = "0x" + through().arena.functions["matches"].selector.hex()
 
     def is_wide(params):

@@ -10,7 +10,7 @@ from plyproof import redaction
 from plyproof.audit import audit
 from plyproof.chain import connect
 from plyproof.errors import InconclusiveError, InputError
-from plyproof.rpc import http
+from plyproof.rpc import endpoint
 from plyproof.rpc.transport import RpcError
 from tests.network.world import API_KEY, HONEST, findings, payment, received, unfinished
 from tests.support.cli import plyproof
@@ -41,48 +41,48 @@ BREAKS = {
 
 
 @pytest.mark.parametrize("reply", LIMITS.values(), ids=LIMITS)
-def test_fault_03_a_rate_limit_on_one_call_in_three(world, through, reply):
+def test_a_rate_limit_on_one_call_in_three(world, through, reply):
     assert findings(audit(through(every(3, reply)))) == world.truth
 
 
 @pytest.mark.parametrize("header", ["20", "20.0", "date"])
-def test_fault_03_retry_after_is_honoured(through, clock, header):
+def test_retry_after_is_honoured(through, clock, header):
     value = formatdate(time.time() + 23, usegmt=True) if header == "date" else header
     assert through(answer(Http(429, "", {"Retry-After": value}), times=1)).node.chain_id == 31337
     assert 20 <= clock.elapsed <= 24
 
 
 @pytest.mark.parametrize("header", ["soon", "-1", "Thu, 01 Jan 1970 00:00:00 GMT", "9" * 5000])
-def test_fault_03_a_useless_retry_after_leaves_the_usual_wait(through, clock, header):
+def test_a_useless_retry_after_leaves_the_usual_wait(through, clock, header):
     through(answer(Http(429, "", {"Retry-After": header}), times=1))
     assert clock.elapsed == 0.25
 
 
-def test_fault_03_the_back_off_is_bounded(through, proxy, clock):
+def test_the_back_off_is_bounded(through, proxy, clock):
     with pytest.raises(InconclusiveError, match="did not answer: HTTP 429"):
         through(answer(LIMITS["429"]))
     assert [pause for pause in clock.pauses if pause] == [0.25, 0.5, 1, 2, 4, 8, 8]
     assert proxy.requests == 8
 
 
-def test_fault_03_a_long_wait_is_named_and_not_sat_out(through, clock):
+def test_a_long_wait_is_named_and_not_sat_out(through, clock):
     with pytest.raises(InconclusiveError, match="asks for a wait of 3,600 s"):
         through(answer(Http(429, "", {"Retry-After": "3600"})))
     assert clock.elapsed == 0
 
 
-def test_fault_03_a_rate_limit_does_not_shrink_the_log_range(world, through, proxy):
+def test_a_rate_limit_does_not_shrink_the_log_range(world, through, proxy):
     assert findings(audit(through(answer(LIMITS["429"], "eth_getLogs", times=6)))) == world.truth
     assert proxy.count("eth_getLogs") == 7
 
 
 @pytest.mark.parametrize("reply", BREAKS.values(), ids=BREAKS)
-def test_fault_04_a_break_on_one_call_in_three(world, through, reply):
+def test_a_break_on_one_call_in_three(world, through, reply):
     assert findings(audit(through(every(3, reply)))) == world.truth
 
 
 @pytest.mark.parametrize("reply", BREAKS.values(), ids=BREAKS)
-def test_fault_04_a_break_that_lasts_is_status_3(world, proxy, reply):
+def test_a_break_that_lasts_is_status_3(world, proxy, reply):
     proxy.faults.append(answer(reply, "eth_call"))
     shown = cli("audit", "--rpc", proxy.url, "--arena", world.arena, "--json", status=3)
     assert "did not answer" in shown.error
@@ -90,14 +90,14 @@ def test_fault_04_a_break_that_lasts_is_status_3(world, proxy, reply):
     assert API_KEY not in shown.err
 
 
-def test_fault_04_a_request_that_hangs(through, monkeypatch):
-    monkeypatch.setattr(http, "TIMEOUT", 0.5)
+def test_a_request_that_hangs(through, monkeypatch):
+    monkeypatch.setattr(endpoint, "TIMEOUT", 0.5)
     chain = through(before("eth_chainId", lambda: time.sleep(0.7)))
     assert chain.node.chain_id == 31337
     assert chain.node.transport.requests >= 2
 
 
-def test_fault_04_a_move_through_a_bad_line_is_paid_for_once(through):
+def test_a_move_through_a_bad_line_is_paid_for_once(through):
     chain = through(every(4, DROP), every(5, BREAKS["502 page"]))
     session, player = unfinished(chain), chain.sender("player").address
     nonce = chain.node.nonce(player)
@@ -185,7 +185,7 @@ def test_a_nodes_words_cannot_steer_the_terminal(through):
     ],
 )
 @pytest.mark.parametrize("status", [401, 403, 500, 200])
-def test_fault_20_a_secret_anywhere_in_the_url(world, proxy, caplog, monkeypatch, form, secret, status):
+def test_a_secret_anywhere_in_the_url(world, proxy, caplog, monkeypatch, form, secret, status):
     monkeypatch.setattr(redaction, "_secrets", set())
     url = form.format(host=proxy.url.split("/")[2], secret=secret)
     proxy.faults.append(answer(error(-32000, f"No such project: {url}", status=status), "eth_getCode"))
@@ -196,7 +196,7 @@ def test_fault_20_a_secret_anywhere_in_the_url(world, proxy, caplog, monkeypatch
     caplog.clear()
 
 
-def test_fault_20_a_key_in_the_host_name_is_hidden_and_plain_words_are_not():
+def test_a_key_in_the_host_name_is_hidden_and_plain_words_are_not():
     key = "0f3c5b7d9e1a2c4e6f8091a2b3c4d5e6"
     assert redaction.hide_url(f"https://{key}.node.invalid/") == "https://***.node.invalid"
     assert redaction.hide_url("https://sepolia.node.invalid/sepolia") == "https://sepolia.node.invalid/***"
@@ -204,13 +204,13 @@ def test_fault_20_a_key_in_the_host_name_is_hidden_and_plain_words_are_not():
 
 
 @pytest.mark.parametrize("place", [["--network"], ["--arena"], ["--bot"], ["--no-such-option"], []])
-def test_fault_20_a_url_in_the_wrong_place(place):
+def test_a_url_in_the_wrong_place(place):
     secret = f"secretFor{len(''.join(place))}x{''.join(place).strip('-')}"
     shown = cli("audit", *place, f"http://127.0.0.1:1/v2/{secret}", status=2)
     assert secret not in shown.err
 
 
-def test_fault_20_a_quoted_url_reaches_no_export(world, proxy, tmp_path):
+def test_a_quoted_url_reaches_no_export(world, proxy, tmp_path):
     proxy.faults.append(answer(error(4444, f"pruned: upgrade {proxy.url}"), "eth_getLogs"))
     for name in ("audit.json", "audit.csv"):
         shown = cli("audit", HONEST, "--rpc", proxy.url, "--arena", world.arena, "--export", name, status=3)
@@ -218,14 +218,14 @@ def test_fault_20_a_quoted_url_reaches_no_export(world, proxy, tmp_path):
         assert API_KEY not in shown.out + shown.err + (tmp_path / name).read_text()
 
 
-def test_fault_20_debug_logs_are_redacted(through, caplog):
+def test_debug_logs_are_redacted(through, caplog):
     through()
     loggers = {r.name.partition(".")[0] for r in caplog.records if "***" in r.getMessage()}
     assert loggers == {"web3", "urllib3"}
     assert logging.getLogger("web3").isEnabledFor(logging.DEBUG)
 
 
-def test_fault_20_a_whole_process_with_the_url_in_its_env_file(world, proxy, tmp_path):
+def test_a_whole_process_with_the_url_in_its_env_file(world, proxy, tmp_path):
     (tmp_path / ".env").write_text(f"PLYPROOF_RPC_URL={proxy.url}\nPLYPROOF_ARENA={world.arena}\n")
     proxy.faults.append(answer(error(-32000, f"bad key {API_KEY}"), "eth_getBalance"))
     done = plyproof("key", "show", status=3)

@@ -56,13 +56,13 @@ def stale_nonce(through, world, by=1, **limit):
 
 
 @pytest.mark.parametrize("reply", [NULL, error(-32000, "transaction indexing is in progress")])
-def test_fault_05_the_receipt_is_late(world, through, proxy, clock, reply):
+def test_the_receipt_is_late(world, through, proxy, clock, reply):
     chain = through(answer(reply, RECEIPT, when=lambda _: clock.elapsed < 20))
     assert chain.sender("player").send(payment()).succeeded
     assert (received(world.url), len(signed(proxy))) == (1, 1)
 
 
-def test_fault_05_the_receipt_never_comes(world, through):
+def test_the_receipt_never_comes(world, through):
     with pytest.raises(
         InconclusiveError, match=r"\(0x[0-9a-f]{64}\) has been used, but the node has no receipt"
     ):
@@ -70,14 +70,14 @@ def test_fault_05_the_receipt_never_comes(world, through):
     assert received(world.url) == 1
 
 
-def test_fault_05_a_stale_nonce_does_not_pass_off_an_old_match_as_new(world, through):
+def test_a_stale_nonce_does_not_pass_off_an_old_match_as_new(world, through):
     chain = through()
     first = Session(chain, chain.arena.bot(1)).open()
     chain = through(stale_nonce(through, world, times=2))
     assert Session(chain, chain.arena.bot(1)).open().id == first.id + 1
 
 
-def test_fault_05_the_state_is_late_after_a_move(world, through, clock):
+def test_the_state_is_late_after_a_move(world, through, clock):
     block = rpc(world.url, "eth_blockNumber")
 
     def lagging(method, params, forward):
@@ -89,7 +89,7 @@ def test_fault_05_the_state_is_late_after_a_move(world, through, clock):
     assert clock.elapsed >= 5
 
 
-def test_fault_06_a_move_that_a_reorg_undoes_is_sent_again(world, through, proxy, clock):
+def test_a_move_that_a_reorg_undoes_is_sent_again(world, through, proxy, clock):
     fork, session = rpc(world.url, "evm_snapshot"), unfinished(through(confirmations=3))
     clock.after(2, lambda: rpc(world.url, "evm_revert", fork))
     clock.after(10, lambda: rpc(world.url, "anvil_mine", "0x2"))
@@ -99,7 +99,7 @@ def test_fault_06_a_move_that_a_reorg_undoes_is_sent_again(world, through, proxy
     assert (proxy.count(SEND), len(signed(proxy))) == (2, 1)
 
 
-def test_fault_06_with_the_nodes_own_reorg():
+def test_with_the_nodes_own_reorg():
     with run_anvil() as url:
         rpc(url, "anvil_mine", "0x5")
         sender = connect(rpc=url).sender("player")
@@ -111,7 +111,7 @@ def test_fault_06_with_the_nodes_own_reorg():
         assert received(url) == 11
 
 
-def test_fault_06_a_move_that_no_longer_fits_is_given_up_and_its_nonce_freed(world, through):
+def test_a_move_that_no_longer_fits_is_given_up_and_its_nonce_freed(world, through):
     fork, session = rpc(world.url, "evm_snapshot"), unfinished(through())
     chain, match = session.chain, session.match
     sender = chain.sender("player")
@@ -126,7 +126,7 @@ def test_fault_06_a_move_that_no_longer_fits_is_given_up_and_its_nonce_freed(wor
 
 @pytest.mark.parametrize("loss", [BAD_GATEWAY, DROP], ids=["502", "dropped"])
 @pytest.mark.parametrize("mined", [True, False], ids=["mined", "in the pool"])
-def test_fault_12_the_answer_to_a_send_is_lost(world, through, proxy, clock, loss, mined):
+def test_the_answer_to_a_send_is_lost(world, through, proxy, clock, loss, mined):
     rpc(world.url, "evm_setAutomine", mined)
     clock.after(10, miner(world))
     assert through(answer(loss, SEND, times=1, after_forwarding=True)).sender("player").send(payment())
@@ -136,7 +136,7 @@ def test_fault_12_the_answer_to_a_send_is_lost(world, through, proxy, clock, los
 @pytest.mark.parametrize(
     "words", ["already known", "Known transaction: 0x12", "AlreadyKnown", "nonce too low"]
 )
-def test_fault_12_and_the_node_that_is_asked_next_lags(world, through, proxy, clock, words):
+def test_and_the_node_that_is_asked_next_lags(world, through, proxy, clock, words):
     chain = through(
         answer(BAD_GATEWAY, SEND, times=1, after_forwarding=True),
         answer(error(-32000, words), SEND, times=1),
@@ -147,7 +147,7 @@ def test_fault_12_and_the_node_that_is_asked_next_lags(world, through, proxy, cl
     assert (received(world.url), len(signed(proxy))) == (1, 1)
 
 
-def test_fault_12_the_hash_is_on_the_disk_before_the_send(world, through):
+def test_the_hash_is_on_the_disk_before_the_send(world, through):
     chain, saved = through(), []
     path = chain.folder / f"{world.player}.sqlite"
     through(before(SEND, lambda: saved.extend(Journal(path).since(0))))
@@ -155,7 +155,7 @@ def test_fault_12_the_hash_is_on_the_disk_before_the_send(world, through):
 
 
 @pytest.mark.parametrize("arrived", [True, False])
-def test_fault_12_an_outage_during_the_send_and_a_second_run(world, through, proxy, arrived):
+def test_an_outage_during_the_send_and_a_second_run(world, through, proxy, arrived):
     with pytest.raises(InconclusiveError, match=r"HTTP 502.*\(0x[0-9a-f]{64}\) may still be mined"):
         through(answer(BAD_GATEWAY, SEND, after_forwarding=arrived)).sender("player").send(
             replace(payment(), once="the deed")
@@ -171,30 +171,30 @@ def test_a_refused_transaction_is_not_left_to_be_sent_later(world, through, word
     assert through().sender("player").pending() == []
 
 
-def test_fault_13_another_program_takes_the_nonce(world, through, proxy):
+def test_another_program_takes_the_nonce(world, through, proxy):
     assert through(before(SEND, lambda: other_program(world))).sender("player").send(payment()).succeeded
     first, second = signed(proxy)
     assert (second["nonce"], received(world.url)) == (first["nonce"] + 1, 1)
 
 
-def test_fault_13_the_nonce_is_from_a_node_that_stays_behind(world, through):
+def test_the_nonce_is_from_a_node_that_stays_behind(world, through):
     assert through(stale_nonce(through, world, by=2)).sender("player").send(payment()).succeeded
     assert received(world.url) == 1
 
 
-def test_fault_13_the_nonce_is_low_because_of_our_own_transaction(world, through, proxy):
+def test_the_nonce_is_low_because_of_our_own_transaction(world, through, proxy):
     chain = through(answer(error(-32000, "nonce too low"), SEND, after_forwarding=True))
     assert chain.sender("player").send(payment()).succeeded
     assert (received(world.url), proxy.count(SEND)) == (1, 1)
 
 
-def test_fault_13_another_program_takes_every_nonce(world, through):
+def test_another_program_takes_every_nonce(world, through):
     with pytest.raises(InconclusiveError, match="Another program keeps using the nonces"):
         through(before(SEND, lambda: other_program(world), times=99)).sender("player").send(payment())
     assert received(world.url) == 0
 
 
-def test_fault_13_a_wallet_replaces_the_transaction(world, through):
+def test_a_wallet_replaces_the_transaction(world, through):
     stop_mining(world)
     sender = through().sender("player")
     entry = sender.submit(payment())
@@ -206,7 +206,7 @@ def test_fault_13_a_wallet_replaces_the_transaction(world, through):
     assert received(world.url) == 0
 
 
-def test_fault_14_a_dropped_transaction_is_sent_again(world, through, proxy, clock):
+def test_a_dropped_transaction_is_sent_again(world, through, proxy, clock):
     stop_mining(world)
     clock.after(2, lambda: rpc(world.url, "anvil_dropAllTransactions"))
     clock.after(20, miner(world))
@@ -214,7 +214,7 @@ def test_fault_14_a_dropped_transaction_is_sent_again(world, through, proxy, clo
     assert (received(world.url), proxy.count(SEND), len(signed(proxy))) == (1, 2, 1)
 
 
-def test_fault_14_a_stuck_transaction_is_repriced_up_to_the_cap(world, through, proxy):
+def test_a_stuck_transaction_is_repriced_up_to_the_cap(world, through, proxy):
     stop_mining(world)
     cap = 3 * GWEI // 2
     with pytest.raises(InconclusiveError, match=r"still pending.*--max-fee") as failure:
@@ -230,7 +230,7 @@ def test_fault_14_a_stuck_transaction_is_repriced_up_to_the_cap(world, through, 
     assert received(world.url) == 1
 
 
-def test_fault_14_the_base_fee_leaps_past_the_offer(world, through, proxy, clock):
+def test_the_base_fee_leaps_past_the_offer(world, through, proxy, clock):
     stop_mining(world)
     sender = through().sender("player")
     entry = sender.submit(payment())
@@ -241,7 +241,7 @@ def test_fault_14_the_base_fee_leaps_past_the_offer(world, through, proxy, clock
     assert (received(world.url), len(signed(proxy))) == (1, 2)
 
 
-def test_fault_14_the_replacement_is_underpriced_and_the_first_is_mined(world, through, proxy, clock):
+def test_the_replacement_is_underpriced_and_the_first_is_mined(world, through, proxy, clock):
     stop_mining(world)
     entry = through().sender("player").submit(payment())
     clock.after(100, miner(world))
@@ -251,7 +251,7 @@ def test_fault_14_the_replacement_is_underpriced_and_the_first_is_mined(world, t
     assert received(world.url) == 1
 
 
-def test_fault_14_gas_above_the_cap_sends_nothing(through, proxy):
+def test_gas_above_the_cap_sends_nothing(through, proxy):
     with pytest.raises(InconclusiveError, match=r"above the cap of 0\.5 gwei"):
         through(max_fee=GWEI // 2).sender("player").send(payment())
     assert proxy.count(SEND) == 0
@@ -265,7 +265,7 @@ def test_a_move_that_is_under_way_wins_over_a_different_one(world, through, cloc
     assert unfinished(through()).move("9").tx == entry.hashes[0]
 
 
-def test_fault_15_no_base_fee_and_long_extra_data(world, through, clock):
+def test_no_base_fee_and_long_extra_data(world, through, clock):
     def before_london(block):
         return {key: value for key, value in block.items() if key != "baseFeePerGas"} | {
             "extraData": "0x" + "ab" * 97
@@ -282,13 +282,13 @@ def test_fault_15_no_base_fee_and_long_extra_data(world, through, clock):
     assert int(tx["gasPrice"], 16) >= 1.1 * price
 
 
-def test_fault_15_on_a_chain_from_before_london():
+def test_on_a_chain_from_before_london():
     with run_anvil(hardfork="berlin") as url:
         assert connect(rpc=url).sender("player").send(payment()).succeeded
         assert received(url) == 1
 
 
-def test_fault_15_a_base_fee_but_no_suggested_tip(world, through, proxy):
+def test_a_base_fee_but_no_suggested_tip(world, through, proxy):
     chain = through(answer(error(-32601, "no such method"), "eth_maxPriorityFeePerGas"))
     assert chain.sender("player").send(payment()).succeeded
     assert signed(proxy)[0]["maxPriorityFeePerGas"] > 0
@@ -298,13 +298,13 @@ def scaled_estimate(factor):
     return rewrite("eth_estimateGas", lambda gas: hex(int(int(gas, 16) * factor)))
 
 
-def test_fault_16_the_margin_covers_a_slightly_stale_estimate(through, proxy):
+def test_the_margin_covers_a_slightly_stale_estimate(through, proxy):
     chain = through(scaled_estimate(0.85))
     assert Session(chain, chain.arena.bot(1)).move("5").succeeded
     assert proxy.count(SEND) == 1
 
 
-def test_fault_16_out_of_gas_is_noticed_and_sent_again_with_more(world, through, proxy):
+def test_out_of_gas_is_noticed_and_sent_again_with_more(world, through, proxy):
     chain = through(scaled_estimate(0.45))
     session = Session(chain, chain.arena.bot(1))
     session.move("5")
@@ -313,7 +313,7 @@ def test_fault_16_out_of_gas_is_noticed_and_sent_again_with_more(world, through,
     assert (session.match.id, chain.arena.counts().matches) == (4, 4)
 
 
-def test_fault_16_a_mined_revert_gives_the_contracts_reason(world, through):
+def test_a_mined_revert_gives_the_contracts_reason(world, through):
     direct = connect(rpc=world.url, arena=world.arena)
     resign = direct.arena.resign(unfinished(direct).match).fields(direct.sender("operator").address)
     session = unfinished(through(before(SEND, lambda: mine(world, resign))))
@@ -321,7 +321,7 @@ def test_fault_16_a_mined_revert_gives_the_contracts_reason(world, through):
         session.move("9")
 
 
-def test_fault_16_failures_end_and_never_ask_for_more_than_the_cap(through, proxy):
+def test_failures_end_and_never_ask_for_more_than_the_cap(through, proxy):
     failed = rewrite(RECEIPT, lambda receipt: receipt | {"status": "0x0", "gasUsed": hex(15_000_000)})
     with pytest.raises(InconclusiveError, match="failed three times"):
         through(failed).sender("player").send(payment())
@@ -338,7 +338,7 @@ def test_fault_16_failures_end_and_never_ask_for_more_than_the_cap(through, prox
         (59 * 10**6, 6 * 10**7),
     ],
 )
-def test_fault_16_the_margin_stops_at_a_cap_but_an_estimate_is_never_cut(estimate, limit):
+def test_the_margin_stops_at_a_cap_but_an_estimate_is_never_cut(estimate, limit):
     assert gas_limit(estimate, Block(1, "", 0, 60_000_000, 1)) == limit
 
 

@@ -72,8 +72,8 @@ def assert_incomplete(result, *words):
         assert API_KEY not in problem
 
 
-def payment(wei=1):
-    return Call(NOBODY, b"", "the payment", wei)
+def payment(wei=1, once=None):
+    return Call(NOBODY, b"", "the payment", wei, once)
 
 
 def received(url):

@@ -89,6 +89,8 @@ class Proxy:
     def reset(self):
         self.requests = 0
         """HTTP round trips."""
+        self.received = 0
+        """Bytes in the bodies of the answers."""
         self.calls = []
         """Each JSON-RPC call's method and parameters, those in batches too."""
 
@@ -109,7 +111,10 @@ class Proxy:
                 return reply
             replies.append(reply | {"jsonrpc": "2.0", "id": call.get("id")})
         answer = self.on_batch(replies) if isinstance(payload, list) else replies[0]
-        return answer if isinstance(answer, Http) else Http(200, answer)
+        if isinstance(answer, Http):
+            return answer
+        self.received += len(json.dumps(answer))
+        return Http(200, answer)
 
 
 @contextlib.contextmanager

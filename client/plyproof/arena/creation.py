@@ -1,13 +1,15 @@
 """Checking the transaction that deployed a contract."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from eth_typing import HexAddress, HexStr
 from web3.types import Nonce
 from web3.utils.address import get_create_address
 
+from plyproof.contracts.factory import FACTORY, shared_address
 from plyproof.contracts.releases import Release
-from plyproof.errors import UnknownCode
+from plyproof.errors import NodeError, UnknownCode
 from plyproof.rpc.node import Node, data, quantity
 from plyproof.rpc.transport import RpcError, attempts
 
@@ -23,15 +25,18 @@ def created_address(deployer: str, nonce: int) -> str:
 class Creation:
     deployer: str
     nonce: int
+    """Zero for the factory, whose addresses depend on none."""
     constructor: bytes
 
 
 def checked_creation(node: Node, address: str, block: int, release: Release) -> Creation | None:
-    """The transaction that deployed `address` with the release's constructor. None if the node cannot tell.
+    """How `address` was deployed with the release's constructor. None if the node cannot tell.
 
     Another constructor could leave the same code behind with planted storage, such as credits. `block` is
     from that storage too, so a block without the transaction is as bad as the wrong constructor.
     """
+    if address == shared_address(release.artifact):
+        return Creation(FACTORY, 0, release.artifact.bytecode)
     for last in attempts(3):
         creations = _creations_in(node, block)
         if creations and address in creations:
@@ -62,7 +67,11 @@ def _creations_in(node: Node, block: int) -> dict[str, Creation] | None:
         made = [Creation(tx["from"], quantity(tx["nonce"]), data(tx["input"])) for tx in sent]
         return {created_address(creation.deployer, creation.nonce): creation for creation in made}
 
-    try:
-        return node.ask(read, "eth_getBlockByNumber", hex(block), True)
-    except RpcError:
-        return None
+    with suppress(RpcError):
+        if (creations := node.ask(read, "eth_getBlockByNumber", hex(block), True)) is not None:
+            return creations
+    for other in node.others():
+        with suppress(NodeError):
+            if (creations := other.ask(read, "eth_getBlockByNumber", hex(block), True)) is not None:
+                return creations
+    return None

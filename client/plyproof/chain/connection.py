@@ -16,11 +16,16 @@ from plyproof.chain.deployments import Deployment, read_deployment, recover_depl
 from plyproof.chain.known_code import KnownCode
 from plyproof.chain.options import Options
 from plyproof.chain.traits import EMBEDDED, traits_of
+from plyproof.contracts.artifacts import Artifact, arena_artifact, load_artifact
+from plyproof.contracts.factory import shared_address
 from plyproof.contracts.records import Bot
 from plyproof.errors import InputError, UnknownCode
 from plyproof.files import home
 from plyproof.games import AnyGame
+from plyproof.redaction import split_urls
+from plyproof.reporting import counted
 from plyproof.rpc.node import Node
+from plyproof.rpc.transport import attempts
 from plyproof.settings import read_settings
 from plyproof.units import parse_address, parse_amount
 
@@ -54,7 +59,9 @@ class Connection:
         name = (
             self.testnet.name if self.testnet else "a development node" if self.local else "an unknown chain"
         )
-        return f"{name} (chain id {self.node.chain_id}) at {self.node.name}"
+        spares = len(self.node.transport.names) - 1
+        more = f", with {counted(spares, 'spare node')}" if spares else ""
+        return f"{name} (chain id {self.node.chain_id}) at {self.node.name}{more}"
 
     def link(self, kind: Literal["address", "tx"], value: str) -> str | None:
         """A block explorer's page for an address or a transaction."""
@@ -69,7 +76,7 @@ class Connection:
     @cached_property
     def folder(self) -> Path:
         """Where this chain's records are kept. Local chains share ids, and differ in their first block."""
-        genesis = self.node.block(0) if self.local else None
+        genesis = next(filter(None, (self.node.block(0) for _ in attempts(3))), None) if self.local else None
         suffix = f"-{genesis.hash.removeprefix('0x')[:12]}" if genesis else ""
         folder = home() / "chains" / f"{self.node.chain_id}{suffix}"
         folder.mkdir(parents=True, exist_ok=True)
@@ -98,21 +105,28 @@ class Connection:
         return parse_address(text) if text else None
 
     def has_arena(self) -> bool:
-        return bool(self.named_arena() or self.deployment().arena)
+        return self.arena_address() is not None
+
+    def arena_address(self) -> str | None:
+        """That of the named arena, or else the recorded one, or else the one that the whole chain shares."""
+        return self.named_arena() or self.deployment().arena or self.find_shared(arena_artifact())
+
+    def find_shared(self, artifact: Artifact) -> str | None:
+        """The address that a contract has on every chain, if it has been deployed there on this one."""
+        return None if self.embedded else self._code.find_shared(artifact)
 
     @property
     def arena(self) -> Arena:
-        """The named or remembered arena. Raises UnknownCode unless it is one that this client knows."""
+        """The arena at `arena_address`. Raises UnknownCode unless it is one that this client knows."""
         if self._arena is None:
-            deployment = self.deployment()
-            address = self.named_arena() or deployment.arena
+            address = self.arena_address()
             if address is None and self.embedded:
                 raise InputError(
                     "Nothing has been played on the embedded chain yet. Start with `plyproof play`."
                 )
-            if address is None:
+            self._arena = self._code.arena_at(address or shared_address(arena_artifact()), self.deployment())
+            if self._arena is None and address is None:
                 raise InputError("No arena is known on this chain. Name one with --arena, or run `deploy`.")
-            self._arena = self._code.arena_at(address, deployment)
             if self._arena is None:
                 raise InputError(
                     f"There is no contract at {address} on {self}. Check the network and --arena."
@@ -136,7 +150,7 @@ class Connection:
         They may still hold bonds and credit.
         """
         deployment = self.deployment()
-        present = self.named_arena() or deployment.arena
+        present = self.arena_address()
         return [self.at(address) for address in deployment.arenas if address != present]
 
     def use_arena(self, address: str | None) -> None:
@@ -157,10 +171,12 @@ class Connection:
         return game
 
     def find_game(self, game: AnyGame) -> GameContract | None:
-        """A deployed copy of a game: ours, one deployed just before the arena, or one that a bot uses."""
+        """A deployed copy of a game: ours, the shared one, one that came with the arena, or a bot's."""
         address = self.deployment().games.get(game.name)
         if not (address and self.game_at(address) is game):
-            address = self._code.game_near(self.arena, game) if self.has_arena() else None
+            address = self.find_shared(load_artifact(game.artifact))
+        if address is None and self.has_arena():
+            address = self._code.game_near(self.arena, game)
         return GameContract(self.node, address, game) if address else None
 
     # Signing and sending
@@ -229,7 +245,13 @@ def connect(
     from plyproof.rpc.http import HttpTransport
 
     testnet = networks.testnet_named(name) if name and name != networks.LOCAL else None
-    node = Node(HttpTransport(url or (testnet.rpc if testnet else networks.LOCAL_RPC)))
+    presets = [testnet.rpc, *testnet.spares] if testnet else [networks.LOCAL_RPC]
+    # Whoever names a node is never sent to another.
+    transport = HttpTransport(*(split_urls(url) if url else presets))
+    node = Node(transport)
     if name and node.chain_id not in ([testnet.chain_id] if testnet else networks.DEVELOPMENT_CHAIN_IDS):
         raise InputError(f"The node at {node.name} is on chain id {node.chain_id}, which is not {name}.")
-    return Connection(node, options, settings, embedded=False)
+    connection = Connection(node, options, settings, embedded=False)
+    if url:
+        transport.check_spares()
+    return connection

@@ -6,6 +6,8 @@ from plyproof.arena.binding import Arena
 from plyproof.arena.creation import Creation, checked_creation, created_address
 from plyproof.chain.deployments import Deployment
 from plyproof.chain.traits import Traits
+from plyproof.contracts.artifacts import Artifact
+from plyproof.contracts.factory import shared_address
 from plyproof.contracts.releases import arena_release, identify_game
 from plyproof.errors import UnknownCode
 from plyproof.games import AnyGame
@@ -23,14 +25,26 @@ class KnownCode:
         # A lagging node may not have a new contract yet.
         self._attempts = 1 if traits.mines_on_demand else 3
         self._games: dict[str, AnyGame | None] = {}
+        self._found: set[str] = set()
         self.creations: dict[str, Creation | None] = {}
         """The deployment of each arena that has been checked, if the node has that block."""
 
     def code_at(self, address: str) -> bytes:
         for _ in attempts(self._attempts):
-            if code := self._node.code(address):
+            if code := self._read_code(address):
                 return code
         return b""
+
+    def _read_code(self, address: str) -> bytes:
+        if code := self._node.code(address):
+            self._found.add(address)
+        else:
+            self._found.discard(address)
+        return code
+
+    def find_shared(self, artifact: Artifact) -> str | None:
+        address = shared_address(artifact)
+        return address if address in self._found or self._read_code(address) else None
 
     def game_at(self, address: str) -> AnyGame | None:
         if address not in self._games:

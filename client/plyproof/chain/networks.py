@@ -16,17 +16,45 @@ class Testnet:
     chain_id: int
     rpc: str
     explorer: str
+    spares: tuple[str, ...] = ()
+    """Other providers' nodes, for when the first is down, limited or pruned."""
 
 
 TESTNETS = (
     Testnet(
-        "sepolia", 11155111, "https://ethereum-sepolia-rpc.publicnode.com", "https://sepolia.etherscan.io"
+        "sepolia",
+        11155111,
+        "https://ethereum-sepolia-rpc.publicnode.com",
+        "https://sepolia.etherscan.io",
+        ("https://sepolia.gateway.tenderly.co", "https://rpc.sepolia.ethpandaops.io"),
     ),
-    Testnet("hoodi", 560048, "https://ethereum-hoodi-rpc.publicnode.com", "https://hoodi.etherscan.io"),
-    Testnet("base-sepolia", 84532, "https://sepolia.base.org", "https://sepolia.basescan.org"),
-    Testnet("op-sepolia", 11155420, "https://sepolia.optimism.io", "https://sepolia-optimism.etherscan.io"),
     Testnet(
-        "arbitrum-sepolia", 421614, "https://sepolia-rollup.arbitrum.io/rpc", "https://sepolia.arbiscan.io"
+        "hoodi",
+        560048,
+        "https://ethereum-hoodi-rpc.publicnode.com",
+        "https://hoodi.etherscan.io",
+        ("https://hoodi.gateway.tenderly.co", "https://rpc.hoodi.ethpandaops.io"),
+    ),
+    Testnet(
+        "base-sepolia",
+        84532,
+        "https://sepolia.base.org",
+        "https://sepolia.basescan.org",
+        ("https://base-sepolia.gateway.tenderly.co", "https://base-sepolia-rpc.publicnode.com"),
+    ),
+    Testnet(
+        "op-sepolia",
+        11155420,
+        "https://sepolia.optimism.io",
+        "https://sepolia-optimism.etherscan.io",
+        ("https://optimism-sepolia.gateway.tenderly.co", "https://optimism-sepolia-rpc.publicnode.com"),
+    ),
+    Testnet(
+        "arbitrum-sepolia",
+        421614,
+        "https://sepolia-rollup.arbitrum.io/rpc",
+        "https://sepolia.arbiscan.io",
+        ("https://arbitrum-sepolia.gateway.tenderly.co", "https://arbitrum-sepolia-rpc.publicnode.com"),
     ),
 )
 

@@ -14,7 +14,9 @@ def deploy(
     games: Annotated[
         list[str] | None, typer.Option("--game", metavar="NAME", help="Repeatable. By default, every game.")
     ] = None,
-    fresh: Annotated[bool, typer.Option("--fresh", help="Deploy a new arena even if there is one.")] = False,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Deploy an arena of your own, even if there is one.")
+    ] = False,
     any_chain: Annotated[
         bool, typer.Option("--any-chain", help="Allow a chain that is not a known test or local chain.")
     ] = False,
@@ -24,7 +26,7 @@ def deploy(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Deploy the arena and the games. Run again, it does only what is left."""
+    """Deploy the arena and the games, or find those that the chain already shares."""
     from plyproof import deploy as deploying
     from plyproof.deploy.publication import check_service
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import typer
 
 from plyproof.cli.app import app
-from plyproof.cli.output import complain
+from plyproof.cli.output import IN_ASCII, complain
 from plyproof.errors import InconclusiveError, InputError, PlyproofError
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
@@ -23,7 +23,7 @@ def main() -> None:
             setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            stream.reconfigure(errors="replace" if stream is sys.stdin else IN_ASCII)
     status = run(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         try:
@@ -75,11 +75,12 @@ def run(arguments: list[str]) -> int:
 
 
 def _fail(message: str, status: int, arguments: list[str]) -> int:
-    from plyproof.redaction import hide_url, redact
+    from plyproof.redaction import hide_url, redact, split_urls
 
     for word in arguments:
-        if url := re.search(r"\w+://.*", word):
-            hide_url(url[0])
+        if urls := re.search(r"\w+://.*", word):
+            for url in split_urls(urls[0]):
+                hide_url(url)
     with suppress(OSError, SystemExit):
         complain(redact(message))
     return status

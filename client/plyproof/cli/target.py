@@ -38,10 +38,14 @@ class Target:
             help="embedded (default), local, sepolia, hoodi, base-sepolia, op-sepolia, arbitrum-sepolia.",
         ),
     ] = None
-    rpc: Annotated[str | None, typer.Option(metavar="URL", help="A node. Also PLYPROOF_RPC_URL.")] = None
+    rpc: Annotated[
+        str | None, typer.Option(metavar="URL", help="A node, or several with commas. Also PLYPROOF_RPC_URL.")
+    ] = None
     arena: Annotated[
         str | None,
-        typer.Option(metavar="ADDRESS", help="By default, the one from `deploy`. Also PLYPROOF_ARENA."),
+        typer.Option(
+            metavar="ADDRESS", help="By default, the recorded or the shared one. Also PLYPROOF_ARENA."
+        ),
     ] = None
     keystore: Keystore = None
     password_file: PasswordFile = None
@@ -91,13 +95,19 @@ class Target:
 
 def where(chain: "Connection", *, for_others: bool = False) -> str:
     """The options that reach this arena, for a command to suggest. A URL with a secret is left out."""
+    from plyproof.contracts.artifacts import arena_artifact
+    from plyproof.contracts.factory import shared_address
+
     if chain.embedded:
         return " --network embedded" if "RPC_URL" in chain.settings else ""
-    rpc = f" --rpc {'URL' if '***' in chain.node.name else chain.node.name}"
+    urls = ",".join(chain.node.transport.names)
+    rpc = f" --rpc {'URL' if '***' in urls else urls}"
     if chain.testnet:
         rpc = f" --network {chain.testnet.name}{rpc if chain.options.rpc and not for_others else ''}"
-    # The node is not asked: one that lags may not have a new arena yet.
-    return f"{rpc} --arena {chain.named_arena() or chain.deployment().arena}"
+    # Others have no record of ours, and nothing in their environment. They find the shared arena alone.
+    arena = chain.arena_address()
+    is_default = arena == shared_address(arena_artifact()) and (for_others or not chain.options.arena)
+    return rpc if is_default else f"{rpc} --arena {arena}"
 
 
 def ask_password(keystore: Path) -> str:

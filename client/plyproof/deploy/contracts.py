@@ -1,7 +1,11 @@
-"""Deploying the games and the arena, so that an interrupted run resumes without paying twice."""
+"""Deploying the games and the arena, so that an interrupted run resumes without paying twice.
+
+Where the chain has the CREATE2 factory, they go to the addresses that everybody shares, unless somebody has
+put them there already.
+"""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from filelock import FileLock
 
@@ -10,8 +14,9 @@ from plyproof.arena.game_contract import GameContract
 from plyproof.chain import Connection
 from plyproof.chain.deployments import Deployment
 from plyproof.contracts.artifacts import Artifact, arena_artifact, load_artifact
+from plyproof.contracts.factory import FACTORY, FACTORY_CODE, factory_input, shared_address
 from plyproof.contracts.releases import arena_release, fingerprint
-from plyproof.errors import Declined, InconclusiveError, InputError, Unfunded
+from plyproof.errors import Declined, InconclusiveError, InputError, PendingTransaction, Unfunded
 from plyproof.ether import format_ether, format_gwei
 from plyproof.games import AnyGame, game_names, get_game
 from plyproof.reporting import Confirm, Report, agree, silent
@@ -19,6 +24,32 @@ from plyproof.rpc.node import Call
 from plyproof.tx.fees import gas_limit, read_market
 from plyproof.tx.journal import idempotency_key
 from plyproof.tx.sender import Sender
+
+
+@dataclass(frozen=True)
+class _Contract:
+    """A game, or with None the arena."""
+
+    game: AnyGame | None
+
+    @property
+    def name(self) -> str:
+        return self.game.name if self.game else "the arena"
+
+    @property
+    def artifact(self) -> Artifact:
+        return load_artifact(self.game.artifact) if self.game else arena_artifact()
+
+    def creation(self) -> Call:
+        bytecode = self.artifact.bytecode
+        return Call(None, bytecode, f"deploying {self.name}", once=f"deploy {fingerprint(bytecode)}")
+
+    def shared_creation(self) -> Call:
+        key = f"deploy {shared_address(self.artifact)}"
+        return Call(FACTORY, factory_input(self.artifact), f"deploying {self.name}", once=key)
+
+
+_ARENA = _Contract(None)
 
 
 def deploy(
@@ -30,9 +61,10 @@ def deploy(
     confirm: Confirm = agree,
     report: Report = silent,
 ) -> Deployment:
-    """Deploy whatever this chain's record lacks: the named games, or all of them, and an arena.
+    """Find or deploy whatever this chain's record lacks: the named games, or all of them, and an arena.
 
-    `fresh` deploys a new arena even if there is one. `any_chain` allows a chain whose ether may be real.
+    `fresh` deploys an arena of one's own even if there is one. `any_chain` allows a chain whose ether may
+    be real.
     """
     wanted = list(dict.fromkeys(get_game(name) for name in games or game_names()))
     if not (chain.local or chain.testnet or any_chain):
@@ -45,23 +77,29 @@ def deploy(
 
     with FileLock(f"{chain.record}.lock"):
         record = chain.deployment()
-        # The arena goes last: a run that is cut off then has not yet used up its `fresh`.
-        calls: dict[AnyGame | None, Call] = {
-            game: _creation(game.name, load_artifact(game.artifact))
+        missing = [
+            _Contract(game)
             for game in wanted
             if game.name not in record.games or chain.game_at(record.games[game.name]) is not game
-        }
-        if not chain.named_arena() and (fresh or not _is_arena(chain, record.arena)):
-            calls[None] = _creation("the arena", arena_artifact())
-        elif chain.named_arena():
+        ]
+        if chain.named_arena():
             report(f"Using the arena at {chain.arena.address}.")
-        if calls:
+        elif not fresh and not _is_arena(chain, record.arena):
+            missing.append(_ARENA)
+        elif fresh and record.arena is None:
+            # The shared arena was this user's until now, and may owe them something.
+            record.arena = chain.find_shared(_ARENA.artifact)
+        missing = [contract for contract in missing if not _adopt(chain, record, contract, report)]
+        if missing or fresh:
             sender = chain.sender("operator")
+            calls = _calls(chain, sender, missing)
             if fresh:
-                _forget_used_arena(sender, calls[None])
+                # It goes last: a run that is cut off then has not yet used up its `fresh`.
+                calls[_ARENA] = _ARENA.creation()
+                _forget_used_arena(sender, calls[_ARENA])
             _agree_on_cost(sender, list(calls.values()), confirm, report)
-            for game, call in calls.items():
-                _send(chain, sender, record, game, call, report)
+            for contract, call in calls.items():
+                _send(chain, sender, record, contract, call, report)
     return replace(record, arena=chain.named_arena() or record.arena)
 
 
@@ -79,12 +117,37 @@ def game_contract(chain: Connection, game: AnyGame, report: Report = silent) -> 
     return contract
 
 
-def _creation(name: str, artifact: Artifact) -> Call:
-    return Call(None, artifact.bytecode, f"deploying {name}", once=f"deploy {fingerprint(artifact.bytecode)}")
-
-
 def _is_arena(chain: Connection, address: str | None) -> bool:
     return address is not None and arena_release(chain.code_at(address)) is not None
+
+
+def _adopt(chain: Connection, record: Deployment, contract: _Contract, report: Report) -> bool:
+    """Record the shared copy of a contract, if there is one."""
+    address = chain.find_shared(contract.artifact)
+    if address:
+        _record(chain, record, contract, address)
+        report(f"Found {contract.name} at {address}.")
+    return address is not None
+
+
+def _record(chain: Connection, record: Deployment, contract: _Contract, address: str) -> None:
+    if contract.game:
+        record.games[contract.game.name] = address
+    else:
+        record.earlier_arenas = [earlier for earlier in record.arenas if earlier != address]
+        record.arena = address
+    chain.save_deployment(record)
+
+
+def _calls(chain: Connection, sender: Sender, contracts: Sequence[_Contract]) -> dict[_Contract, Call]:
+    """Through the factory if there is one, except where an earlier run has paid for a plain deployment."""
+    has_factory = bool(contracts) and not chain.embedded and chain.code_at(FACTORY) == FACTORY_CODE
+    return {
+        contract: contract.shared_creation()
+        if has_factory and not sender.under_way(idempotency_key(contract.creation()))
+        else contract.creation()
+        for contract in contracts
+    }
 
 
 def _forget_used_arena(sender: Sender, call: Call) -> None:
@@ -119,18 +182,18 @@ def _agree_on_cost(sender: Sender, calls: list[Call], confirm: Confirm, report: 
 
 
 def _send(
-    chain: Connection, sender: Sender, record: Deployment, game: AnyGame | None, call: Call, report: Report
+    chain: Connection, sender: Sender, record: Deployment, contract: _Contract, call: Call, report: Report
 ) -> None:
-    receipt = sender.send(call)
-    if receipt.contract is None:
+    try:
+        receipt = sender.send(call)
+    except InconclusiveError as error:
+        # The factory refuses an address that is taken, as it is if somebody else has just been quicker.
+        if isinstance(error, PendingTransaction) or not (call.to and _adopt(chain, record, contract, report)):
+            raise
+        return
+    address = shared_address(contract.artifact) if call.to else receipt.contract
+    if address is None:
         raise InconclusiveError(f"The receipt of {receipt.tx} names no contract.")
-    if game:
-        record.games[game.name] = receipt.contract
-    else:
-        if record.arena and record.arena != receipt.contract:
-            record.earlier_arenas.append(record.arena)
-        record.arena = receipt.contract
-    chain.save_deployment(record)
+    _record(chain, record, contract, address)
     sender.forget(call)
-    name = game.name if game else "the arena"
-    report(f"Deployed {name} at {receipt.contract} for {receipt.gas:,} gas.")
+    report(f"Deployed {contract.name} at {address} for {receipt.gas:,} gas.")

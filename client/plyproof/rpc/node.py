@@ -1,13 +1,16 @@
 """A node's answers, typed. Only the fields that are needed are read, so odd chains read like any other."""
 
 import re
+import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from plyproof.contracts.reverts import as_revert
 from plyproof.errors import NodeError, OutOfGas, PlyproofError
+from plyproof.rpc.refusals import is_indexing, is_pruned, lacks_block
 from plyproof.rpc.transport import RpcError, Transport, attempts
 from plyproof.units import checksummed
 
@@ -21,7 +24,8 @@ FALLBACK_CONFIRMATIONS = 64
 """How deep a block must lie to count as final where the node has no `finalized` tag."""
 
 _OUT_OF_GAS = re.compile(r"gas|execution aborted|timeout", re.IGNORECASE)
-_FINAL_REFUSAL = re.compile(r"revert|funds", re.IGNORECASE)
+_STALLED = 120
+"""The age in seconds of a latest block, beyond which another node is asked whether it has a later one."""
 # NUMBER, stored and returned.
 _RETURN_BLOCK_NUMBER = bytes.fromhex("4360005260206000f3")
 
@@ -42,6 +46,16 @@ class Urgency(NamedTuple):
     deadline: int
     clock: int
     """The seconds that there were in all."""
+
+
+@dataclass(frozen=True)
+class Header:
+    """A block, with what shows how it follows from the one before."""
+
+    block: Block
+    parent: str | None
+    bloom: int | None
+    """The Bloom filter of its logs' addresses and topics. None where the chain may keep none."""
 
 
 @dataclass(frozen=True)
@@ -117,6 +131,16 @@ def _block(fields: Any) -> Block | None:
     )
 
 
+def _header(fields: Any) -> Header | None:
+    block = _block(fields)
+    if block is None:
+        return None
+    parent, bloom = fields.get("parentHash"), int.from_bytes(data(fields.get("logsBloom") or ""))
+    # An empty filter is believed only of an empty block.
+    known = bloom or fields.get("gasUsed") == "0x0"
+    return Header(block, parent and digest(parent), bloom if known else None)
+
+
 def _receipt(fields: Any) -> Receipt | None:
     if fields is None or fields["blockNumber"] is None:
         return None
@@ -146,8 +170,16 @@ def _call_failure(error: RpcError) -> PlyproofError:
 class Node:
     def __init__(self, transport: Transport) -> None:
         self.transport = transport
-        self.name = transport.name
         self.last_head: Block | None = None
+        self._compared_at = 0.0
+
+    @property
+    def name(self) -> str:
+        return self.transport.name
+
+    def others(self) -> list["Node"]:
+        """The chain's other nodes, each alone, for what this one has forgotten without saying so."""
+        return [Node(other) for other in self.transport.others()]
 
     def ask(self, read: Callable[[Any], T], method: str, *params: Any) -> T:
         """One request, with its result passed through `read`."""
@@ -161,10 +193,10 @@ class Node:
         """None if the node does not have it, which some say with null and some with an error."""
         try:
             return self.ask(_block, "eth_getBlockByNumber", _tag(block), False)
-        except RpcError:
-            if block == "latest":
-                raise
-            return None
+        except RpcError as error:
+            if block == "finalized" or (block != "latest" and lacks_block(error)):
+                return None
+            raise
 
     @cached_property
     def has_own_numbers(self) -> bool:
@@ -175,10 +207,26 @@ class Node:
         return seen - height in (0, 1)
 
     def head(self) -> Block:
+        return self.header().block
+
+    def header(self) -> Header:
+        """The latest block's. A node that has stopped following the chain is left for one that has not."""
+        header, now = self._latest(), time.time()
+        if now - max(header.block.timestamp, self._compared_at) > _STALLED:
+            self._compared_at = now
+            for other in self.others():
+                with suppress(NodeError):
+                    theirs = other._latest()
+                    if theirs.block.timestamp > header.block.timestamp + _STALLED:
+                        self.transport.prefer(other.transport)
+                        header = theirs
+        self.last_head = header.block
+        return header
+
+    def _latest(self) -> Header:
         for _ in attempts(3):
-            if block := self.block("latest"):
-                self.last_head = block
-                return block
+            if header := self.ask(_header, "eth_getBlockByNumber", "latest", False):
+                return header
         raise NodeError(f"The node at {self.name} has no latest block.")
 
     def is_canonical(self, block: Block) -> bool:
@@ -218,25 +266,24 @@ class Node:
     def receipt(self, tx_hash: str) -> Receipt | None:
         try:
             return self.ask(_receipt, "eth_getTransactionReceipt", tx_hash)
-        except RpcError:
-            # While geth builds its index, it gives an error for a hash that it does not know.
-            return None
+        except RpcError as error:
+            if is_indexing(error) or is_pruned(error):
+                return None
+            raise
 
     def knows(self, tx_hashes: Sequence[str]) -> list[bool]:
         """Whether each transaction is in the node's pool or chain."""
         answers = self.transport.batch([("eth_getTransactionByHash", [tx_hash]) for tx_hash in tx_hashes])
+        for answer in answers:
+            if isinstance(answer, RpcError) and not (is_indexing(answer) or is_pruned(answer)):
+                raise answer
         return [isinstance(answer, dict) for answer in answers]
 
     def _execute(self, read: Callable[[Any], T], method: str, *params: Any) -> T:
-        # Behind a load balancer, the node that is asked may not have the block yet.
-        for last in attempts(6):
-            try:
-                return self.ask(read, method, *params)
-            except RpcError as error:
-                failure = _call_failure(error)
-                if last or failure is not error or _FINAL_REFUSAL.search(error.message):
-                    raise failure from None
-        raise AssertionError("the last attempt returns or raises")
+        try:
+            return self.ask(read, method, *params)
+        except RpcError as error:
+            raise _call_failure(error) from None
 
     def _read(self, read: Callable[[Any], T], method: str, result: Any) -> T:
         try:

@@ -16,14 +16,32 @@ class RpcError(NodeError):
 
     def __init__(self, method: str, code: object, message: str, data: object = None) -> None:
         self.method, self.code, self.message, self.data = method, code, one_line(message), data
+        self.repeated = False
+        """Whether an earlier copy of the request may have reached a node."""
         super().__init__(f"The node refused {method}: {self.message}")
 
 
 class Transport(Protocol):
-    name: str
-    """What to call the node in messages. It holds no secret."""
-    requests: int
-    """How many round trips have been made."""
+    @property
+    def name(self) -> str:
+        """What to call the node in messages. It holds no secret."""
+
+    @property
+    def requests(self) -> int:
+        """How many round trips have been made."""
+
+    @property
+    def names(self) -> list[str]:
+        """Those of all the nodes that it may use."""
+        return [self.name]
+
+    def others(self) -> list["Transport"]:
+        """A transport to each of the chain's other nodes alone."""
+        return []
+
+    def prefer(self, other: "Transport") -> None:
+        """Go on with one of `others`."""
+        return
 
     def request(self, method: str, params: Sequence[Any]) -> Any:
         """The result. Raises RpcError for a refusal, and NodeError if there is no answer."""

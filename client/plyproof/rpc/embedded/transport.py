@@ -19,9 +19,10 @@ from plyproof.rpc.transport import RpcError, Transport
 
 
 class EmbeddedTransport(Transport):
+    name = "the embedded chain"
+    requests = 0
+
     def __init__(self, path: Path) -> None:
-        self.name = "the embedded chain"
-        self.requests = 0
         self._store = store.open_store(path)
         with self._store.reading() as db:
             new = store.State(db).is_empty()

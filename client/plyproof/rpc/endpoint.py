@@ -1,0 +1,143 @@
+"""One node's URL, and a single attempt at a request to it."""
+
+import re
+import time
+import warnings
+from collections.abc import Callable, Sequence
+from email.utils import parsedate_to_datetime
+from typing import Any
+from urllib.parse import urlsplit
+
+import requests
+from eth_typing import URI
+from web3 import HTTPProvider
+from web3.types import RPCEndpoint
+
+from plyproof.errors import InputError, NodeError
+from plyproof.redaction import hide_url
+from plyproof.rpc.refusals import is_rate_limit
+from plyproof.rpc.transport import Request, RpcError
+
+TIMEOUT = 60
+
+# Replies that cannot be matched to their requests are dropped here, so web3's warning of them is noise.
+warnings.filterwarnings("ignore", "Received batch response with missing `id`")
+
+
+class NoAnswer(NodeError):
+    """The node is down, limited or behind a broken gateway. It may ask for a `wait`, in seconds."""
+
+    def __init__(self, name: str, cause: str, wait: float = 0, *, throttled: bool = False) -> None:
+        self.cause, self.wait, self.throttled = cause, wait, throttled
+        super().__init__(f"The node at {name} did not answer: {cause}.")
+
+
+class Endpoint:
+    def __init__(self, url: str) -> None:
+        self.name = hide_url(url)
+        try:
+            parts = urlsplit(url)
+            valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            valid = False
+        if not valid or re.search(r"\s", url):
+            raise InputError(
+                "An RPC URL must be http:// or https://, a host, and no spaces. Separate several with commas."
+            )
+        self.requests = 0
+        self.answered = False
+        """Whether anything that could be a node has ever replied."""
+        self.chain_id: int | None = None
+        self._url = URI(url)
+        self._provider = self._provider_with(TIMEOUT)
+        self._takes_batches = True
+
+    def request(self, method: str, params: Sequence[Any], timeout: float | None = None) -> Any:
+        """The result. Raises RpcError, NoAnswer, or NodeError if the node will have nothing to do with us."""
+        provider = self._provider_with(timeout) if timeout else self._provider
+        return self.result(method, self._post(lambda: provider.make_request(RPCEndpoint(method), params)))
+
+    def batch(self, group: Sequence[Request]) -> list[Any] | None:
+        """The replies in order, each for `result`, or None if the requests must go one by one."""
+        if self._takes_batches and len(group) > 1:
+            payload = [(RPCEndpoint(method), params) for method, params in group]
+            replies: Any
+            try:
+                replies = self._post(lambda: self._provider.make_batch_request(payload))
+            except NoAnswer:
+                raise
+            except (NodeError, TypeError, AttributeError, KeyError):
+                replies = None
+            if _answers_each(replies, len(group)):
+                return list(replies)
+            self._takes_batches = False
+        return None
+
+    def result(self, method: str, reply: Any) -> Any:
+        if not isinstance(reply, dict) or not (reply.get("error") or "result" in reply):
+            raise NoAnswer(self.name, "its reply is not JSON-RPC")
+        fields = reply.get("error")
+        if not fields:
+            return reply["result"]
+        if not isinstance(fields, dict):
+            fields = {"message": fields}
+        error = RpcError(method, fields.get("code"), str(fields.get("message", "")), fields.get("data"))
+        if is_rate_limit(error):
+            raise NoAnswer(self.name, f"it is limiting requests ({error.message})")
+        raise error
+
+    def _provider_with(self, timeout: float) -> HTTPProvider:
+        return HTTPProvider(self._url, {"timeout": timeout}, exception_retry_configuration=None)
+
+    def _post(self, send: Callable[[], Any]) -> Any:
+        # The libraries' own exceptions quote the URL, so none of them is chained or repeated.
+        self.requests += 1
+        try:
+            reply = send()
+        except requests.HTTPError as error:
+            response = error.response
+        except requests.Timeout:
+            raise NoAnswer(self.name, "the request timed out") from None
+        except requests.exceptions.SSLError:
+            raise NoAnswer(self.name, "the TLS connection failed") from None
+        except requests.RequestException:
+            raise NoAnswer(self.name, "the connection was refused or dropped") from None
+        except (ValueError, RecursionError):
+            raise NoAnswer(self.name, "its reply is not JSON") from None
+        else:
+            self.answered = True
+            return reply
+        return self._error_reply(response)
+
+    def _error_reply(self, response: Any) -> Any:
+        status = response.status_code
+        if status in (408, 429) or status >= 500:
+            self.answered = True
+            wait = _retry_after(response.headers.get("Retry-After", ""))
+            raise NoAnswer(self.name, f"HTTP {status}", wait, throttled=status == 429)
+        if status == 401:
+            raise NodeError(f"The node at {self.name} refused the API key or password (HTTP 401).")
+        try:
+            return {"error": response.json()["error"]}
+        except (ValueError, KeyError, TypeError, RecursionError):
+            # These speak of the request. Any other page is a firewall's or a gateway's, and may pass.
+            if status in (400, 413):
+                return {"error": {"code": status, "message": f"HTTP {status} from {self.name}"}}
+            raise NoAnswer(self.name, f"HTTP {status}") from None
+
+
+def _answers_each(replies: Any, count: int) -> bool:
+    """Whether each request has a reply of its own. web3 sorts them by id, unless one has none."""
+    if not isinstance(replies, list) or len(replies) != count:
+        return False
+    ids = [reply.get("id") if isinstance(reply, dict) else None for reply in replies]
+    return len({number for number in ids if isinstance(number, int)}) == count
+
+
+def _retry_after(header: str) -> float:
+    try:
+        if re.fullmatch(r"[0-9]{1,12}(\.[0-9]*)?", header):
+            return float(header)
+        return max(0, parsedate_to_datetime(header).timestamp() - time.time())
+    except (ValueError, OverflowError):
+        return 0
