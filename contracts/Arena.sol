@@ -10,7 +10,8 @@ import {Bot, Dispute, Match, MatchView} from "./arena/Types.sol";
 /// @title The ledger of bots, matches and disputes, for any game
 /// @notice It has no owner and cannot be upgraded. This file holds its views: with them, finding a bot,
 /// a match or a dispute needs no logs.
-contract Arena is Records, Disputes {
+// The order of the bases keeps version 1's storage layout, which the embedded chain's upgrade relies on.
+contract Arena is Disputes, Records {
     /// @inheritdoc IArena
     function counts()
         external

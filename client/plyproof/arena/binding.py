@@ -1,6 +1,7 @@
 """The arena contract: its views as records, and its transactions as calls for any signer to send."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -14,6 +15,7 @@ from plyproof.contracts.records import (
     DisputeVerdict,
     Ending,
     Match,
+    MatchFlag,
     Mode,
     Proof,
     Status,
@@ -28,6 +30,7 @@ T = TypeVar("T")
 
 PAGE = 500
 _MAX_ID = 2**32 - 1
+_CREATIONS = ("BotRegistered", "MatchOpened", "MatchRecorded", "DisputeOpened")
 
 
 class Arena:
@@ -76,14 +79,14 @@ class Arena:
             return self._view(block, "matches", ids[0], len(ids), bot_id or 0, player or ZERO_ADDRESS)[0]
 
         ids = range(first, (self.counts(block).matches if last is None else last) + 1)
-        return [_match(*row) for row in self._paged(ids, fetch)]
+        return self._with_flags([_match(*row) for row in self._paged(ids, fetch)], block)
 
     def matches_by_id(self, ids: Sequence[int], block: BlockTag = "latest") -> list[Match]:
         try:
             unknown = next((match_id for match_id in ids if not 0 < match_id <= _MAX_ID), None)
             if unknown is None:
                 rows = self._paged(ids, lambda page: self._view(block, "matchesById", list(page))[0])
-                return [_match(*row) for row in rows]
+                return self._with_flags([_match(*row) for row in rows], block)
         except Reverted as revert:
             if revert.name != "UnknownMatch":
                 raise
@@ -95,11 +98,26 @@ class Arena:
 
     def created_id(self, receipt: Receipt) -> int:
         """The id of the bot, match or dispute that a transaction created."""
-        topics = {self.events[name].topic for name in ("BotRegistered", "MatchOpened", "DisputeOpened")}
+        topics = {self.events[name].topic for name in _CREATIONS if name in self.events}
         for log in receipt.logs:
             if log["address"].lower() == self.address.lower() and log["topics"][0] in topics:
                 return int(log["topics"][1], 16)
         raise InconclusiveError(f"The transaction {receipt.tx} created nothing in this arena.")
+
+    @property
+    def can_record(self) -> bool:
+        """Whether it has signed matches, which came with version 2."""
+        return "record" in self.functions
+
+    def continued_as(self, opening_hash: bytes, block: BlockTag = "latest") -> int | None:
+        """The id of the match in which a signed one went on."""
+        return int(self._view(block, "continuedAs", opening_hash)[0]) or None
+
+    def recorded_in(self, receipt: Receipt) -> dict[bytes, int]:
+        """The ids of the matches that a transaction recorded, by opening hash."""
+        ours = (log["topics"] for log in receipt.logs if log["address"] == self.address.lower())
+        topic = self.events["MatchRecorded"].topic
+        return {bytes.fromhex(topics[2][2:]): int(topics[1], 16) for topics in ours if topics[0] == topic}
 
     def register(self, terms: Terms) -> Call:
         data = self.functions["register"].encode(terms)
@@ -176,6 +194,13 @@ class Arena:
 
     deed = idempotency_key
     """Its name in 0.1.0."""
+
+    def _with_flags(self, matches: list[Match], block: BlockTag) -> list[Match]:
+        if not self.can_record:
+            return matches
+        ids = [match.id for match in matches]
+        flags = self._paged(ids, lambda page: self._view(block, "matchFlags", list(page))[0])
+        return [replace(match, flags=MatchFlag(bits)) for match, bits in zip(matches, flags, strict=True)]
 
     def _answer(self, subject: Match | Dispute, what: str, name: str, *rest: Any, action: str = "") -> Call:
         data = self.functions[name].encode(subject.id, subject.history, *rest)

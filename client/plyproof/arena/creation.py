@@ -8,7 +8,7 @@ from web3.types import Nonce
 from web3.utils.address import get_create_address
 
 from plyproof.contracts.factory import FACTORY, shared_address
-from plyproof.contracts.releases import Release
+from plyproof.contracts.releases import Release, arena_releases
 from plyproof.errors import NodeError, UnknownCode
 from plyproof.rpc.node import Node, data, quantity
 from plyproof.rpc.transport import RpcError, attempts
@@ -40,7 +40,8 @@ def checked_creation(node: Node, address: str, block: int, release: Release) -> 
     for last in attempts(3):
         creations = _creations_in(node, block)
         if creations and address in creations:
-            if release.has(creations[address].constructor, "bytecode"):
+            # Any release's constructor leaves sound storage, and the embedded chain upgrades its arena.
+            if any(known.has(creations[address].constructor, "bytecode") for known in arena_releases()):
                 return creations[address]
             break
         if not _has_own_numbers(node):

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from eth_hash.auto import keccak
 
-from plyproof.contracts.records import Bot, Dispute, Match, Proof, Step
+from plyproof.arena.typed_data import Domain
+from plyproof.contracts.records import Bot, Dispute, Match, Proof, Record, Step
 from plyproof.errors import HistoryError, InputError
 from plyproof.games import AnyGame
 
@@ -57,6 +58,8 @@ class Replay:
     game: AnyGame
     plies: list[Ply]
     position: Any
+    record: Record | None = None
+    """For a match that began as a transcript."""
 
     @property
     def steps(self) -> list[Step]:
@@ -92,8 +95,26 @@ class Replay:
 
 
 def replay_match(
-    game: AnyGame, chain_id: int, arena: str, bot: Bot, match: Match, steps: Sequence[Step]
+    game: AnyGame,
+    chain_id: int,
+    arena: str,
+    bot: Bot,
+    match: Match,
+    steps: Sequence[Step],
+    record: Record | None = None,
 ) -> Replay:
+    if record:
+        # The stored hash grows from the opening's, so it proves the opening too.
+        opening, player = record.opening, record.opening.player if match.continued else match.player
+        if (opening.bot_id, opening.terms_hash, opening.bot_first, opening.player) != (
+            bot.id,
+            terms_hash(bot),
+            match.bot_first,
+            player,
+        ):
+            raise BrokenHistory(f"The opening of match {match.id} is not the one that its record stores.")
+        seed = Domain(chain_id, arena).opening(opening)
+        return replace(_replay(game, game.start, seed, steps, match, match.ply), record=record)
     seed = _hash(chain_id, arena, match.id, match.player, bot.id, terms_hash(bot), match.bot_first)
     return _replay(game, game.start, seed, steps, match, match.ply)
 

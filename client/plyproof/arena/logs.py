@@ -6,18 +6,27 @@ walks those pointers backwards, so its requests grow with the number of moves an
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
+from eth_abi.abi import decode
+from eth_abi.exceptions import DecodingError
+
 from plyproof.arena.binding import Arena
-from plyproof.contracts.records import Step
+from plyproof.arena.plies import unpack_plies
+from plyproof.contracts.abi import Member
+from plyproof.contracts.records import Ending, Match, Opening, Record, Step
 from plyproof.errors import InconclusiveError
 from plyproof.rpc.transport import RpcError, attempts
+from plyproof.units import checksummed
 
 FIRST_SPAN = 2048
 SCAN_REQUESTS = 1000
 """The most requests spent searching the chain when the pointers lead nowhere."""
 _PROBE_AFTER = 8
 _WALKS = 5
+_INDEXED = 3
+"""The arguments of MatchRecorded that are topics."""
 
 
 @dataclass
@@ -35,6 +44,18 @@ class Trail:
     refusal: str | None = None
     searched_to: int | None = None
     """The lowest block that was searched, where the pointers lead nowhere."""
+    recorded: bool = False
+    """Whether the first moves share one event, MatchRecorded."""
+    one_block: bool = False
+    record: Record | None = None
+
+    @classmethod
+    def of_match(cls, match: Match, known: Sequence[Step] = (), record: Record | None = None) -> "Trail":
+        usable = known[: match.ply] if record or not match.recorded else ()
+        trail = cls(match.id, match.ply, match.last_block, usable, recorded=match.recorded)
+        if match.recorded:
+            trail.record, trail.one_block = record, not match.continued
+        return trail
 
     @property
     def complete(self) -> bool:
@@ -47,7 +68,7 @@ class Trail:
     @property
     def lowest_block(self) -> int:
         """No missing move is in an earlier block."""
-        if self.number == len(self.known) + 1:
+        if self.one_block or self.number == len(self.known) + 1:
             return self.block
         return min(self.known[-1].block, self.block) if self.known else 0
 
@@ -113,14 +134,19 @@ class LogReader:
 
     def _fetch(self, event: str, trails: Sequence[Trail], first: int, last: int) -> bool:
         """Advance the trails through a range of blocks. False means: ask again for fewer blocks."""
+        topic = self._arena.events[event].topic
+        recorded = self._arena.events["MatchRecorded"] if any(trail.recorded for trail in trails) else None
         query = {
             "address": self._arena.address,
             "fromBlock": hex(first),
             "toBlock": hex(last),
-            "topics": [self._arena.events[event].topic, [f"{trail.id:#066x}" for trail in trails]],
+            "topics": [
+                [topic, recorded.topic] if recorded else topic,
+                [f"{trail.id:#066x}" for trail in trails],
+            ],
         }
         try:
-            events = self._arena.node.ask(_decode, "eth_getLogs", query)
+            events, records = self._arena.node.ask(partial(_decode, recorded), "eth_getLogs", query)
         except RpcError as error:
             # Providers word their caps in many ways, so any refusal is taken as "too much".
             if first < last:
@@ -134,7 +160,7 @@ class LogReader:
             return True
         self._grow(last - first + 1)
         for trail in trails:
-            trail.refusal = None
+            trail.refusal, trail.record = None, records.get(trail.id, trail.record)
             while not trail.complete and (trail.id, trail.number) in events:
                 step, previous_block = events[trail.id, trail.number]
                 trail.found.append(step)
@@ -157,18 +183,37 @@ class LogReader:
             self._span *= 2
 
 
-def _decode(logs: list[dict[str, Any]] | None) -> dict[tuple[int, int], tuple[Step, int]]:
-    """Events by id and move number. Their data is: number, move, a match's score, previous block.
+def _decode(
+    recorded: Member | None, logs: list[dict[str, Any]] | None
+) -> tuple[dict[tuple[int, int], tuple[Step, int]], dict[int, Record]]:
+    """Each move with the block of the one before, by id and move number. And each record, by id.
 
+    A move's data is: number, move, a match's score, previous block.
     The words are sliced out directly, since a general ABI decoder would be most of an audit's time.
     """
-    events = {}
+    events: dict[tuple[int, int], tuple[Step, int]] = {}
+    records: dict[int, Record] = {}
     for log in logs or ():
         if log.get("removed"):
             continue
-        words = log["data"]
-        score = int.from_bytes(bytes.fromhex(words[190:194]), signed=True) if len(words) > 194 else 0
+        words, subject, block = log["data"], int(log["topics"][1], 16), int(log["blockNumber"], 16)
         tx = "0x" + bytes.fromhex(log["transactionHash"][2:]).hex()
-        step = Step(int(words[66:130], 16), score, int(log["blockNumber"], 16), tx)
-        events[int(log["topics"][1], 16), int(words[2:66], 16)] = step, int(words[-64:], 16)
-    return events
+        if recorded and log["topics"][0].lower() == recorded.topic:
+            records[subject], steps = _record(recorded, bytes.fromhex(words[2:]), block, tx)
+            events |= {(subject, number): (step, block) for number, step in enumerate(steps, 1)}
+            continue
+        score = int.from_bytes(bytes.fromhex(words[190:194]), signed=True) if len(words) > 194 else 0
+        events[subject, int(words[2:66], 16)] = (
+            Step(int(words[66:130], 16), score, block, tx),
+            int(words[-64:], 16),
+        )
+    return events, records
+
+
+def _record(event: Member, data: bytes, block: int, tx: str) -> tuple[Record, list[Step]]:
+    try:
+        opening, plies, ending = decode(event.inputs[_INDEXED:], data)
+    except (DecodingError, OverflowError) as error:
+        raise ValueError("not a record") from error
+    steps, opening = unpack_plies(plies, block, tx), Opening(*opening)
+    return Record(opening._replace(player=checksummed(opening.player)), len(steps), Ending(ending)), steps

@@ -6,14 +6,18 @@ from typing import TypeVar
 from plyproof.arena.binding import Arena
 from plyproof.arena.history import BrokenHistory, Replay, replay_dispute, replay_match
 from plyproof.arena.logs import LogReader, Trail
-from plyproof.contracts.records import Bot, Dispute, Match, Step
+from plyproof.arena.openings import RecordedLine
+from plyproof.arena.typed_data import Domain
+from plyproof.contracts.records import Bot, Dispute, Match, Opening, Record, Step
 from plyproof.errors import HistoryError, InconclusiveError
 from plyproof.games import AnyGame
+from plyproof.rpc.node import BlockTag
 from plyproof.rpc.transport import attempts
 
 S = TypeVar("S", Match, Dispute)
 Known = MutableMapping[int, Sequence[Step]]
 """Moves read before, by id. They save requests, and are used only if they fit the stored hash."""
+_CHUNK = 250
 
 
 class ReplayReader:
@@ -21,6 +25,8 @@ class ReplayReader:
         self._arena = arena
         self._reader = LogReader(arena)
         self._known: Known = {}
+        self.records: dict[int, Record] = {}
+        """By match id, for the recorded matches that were read before. They too must fit the stored hash."""
 
     def of_match(self, game: AnyGame, bot: Bot, match: Match) -> Replay:
         """One match's replay. Asked again later, this fetches only the new moves."""
@@ -31,6 +37,7 @@ class ReplayReader:
 
     def forget(self, match_id: int) -> None:
         self._known.pop(match_id, None)
+        self.records.pop(match_id, None)
 
     def of_matches(
         self, matches: Sequence[Match], bots: Mapping[int, Bot], games: Mapping[int, AnyGame], known: Known
@@ -38,25 +45,55 @@ class ReplayReader:
         """`bots` and `games` are by bot id."""
         chain_id, address = self._arena.node.chain_id, self._arena.address
 
-        def replay(match: Match, steps: Sequence[Step]) -> Replay:
-            return replay_match(games[match.bot_id], chain_id, address, bots[match.bot_id], match, steps)
+        def replay(match: Match, trail: Trail) -> Replay:
+            game, bot = games[match.bot_id], bots[match.bot_id]
+            result = replay_match(game, chain_id, address, bot, match, trail.steps, trail.record)
+            if result.record:
+                self.records[match.id] = result.record
+            return result
 
         return self._read("Moved", matches, replay, known)
 
     def unproved(self, matches: Sequence[Match]) -> dict[int, list[Step]]:
         """The events of matches under unknown rules, which cannot be replayed. Some may be missing."""
-        trails = [Trail(match.id, match.ply, match.last_block) for match in matches]
+        trails = [Trail.of_match(match) for match in matches]
         self._reader.follow("Moved", trails)
         return {trail.id: trail.steps if trail.complete else [] for trail in trails}
+
+    def recorded_lines(self, matches: Sequence[Match], bots: Mapping[int, Bot]) -> list[RecordedLine]:
+        """Those of the matches that began as transcripts, as far as the node has their events.
+
+        They are not replayed, so they are as good as the node's word, as its views are.
+        """
+        recorded, lines = [match for match in matches if match.recorded], []
+        for first in range(0, len(recorded), _CHUNK):
+            chunk = recorded[first : first + _CHUNK]
+            trails = [Trail.of_match(match) for match in chunk]
+            self._reader.follow("Moved", trails)
+            for match, trail in zip(chunk, trails, strict=True):
+                if trail.complete and trail.record:
+                    lines.append(RecordedLine(match, bots[match.bot_id], trail.record, trail.steps))
+        return lines
+
+    def lines_of(self, opening: Opening, bot: Bot, block: BlockTag = "latest") -> list[RecordedLine]:
+        """Every record of one opening."""
+        arena = self._arena
+        matches = {match.id: match for match in arena.matches(bot.id, opening.player, block=block)}
+        if continued := arena.continued_as(
+            Domain(arena.node.chain_id, arena.address).opening(opening), block
+        ):
+            matches[continued] = arena.match(continued, block)
+        lines = self.recorded_lines(list(matches.values()), {bot.id: bot})
+        return [line for line in lines if line.record.opening == opening]
 
     def of_disputes(
         self, disputes: Sequence[Dispute], matches: Mapping[int, Replay], known: Known
     ) -> dict[int, Replay | InconclusiveError]:
         """The lines of disputes, given their matches' replays by match id."""
 
-        def replay(dispute: Dispute, steps: Sequence[Step]) -> Replay:
+        def replay(dispute: Dispute, trail: Trail) -> Replay:
             match = matches[dispute.match_id]
-            return replay_dispute(match.game, match.plies[dispute.ply - 1], dispute, steps)
+            return replay_dispute(match.game, match.plies[dispute.ply - 1], dispute, trail.steps)
 
         return self._read("DisputeMoved", disputes, replay, known)
 
@@ -64,23 +101,18 @@ class ReplayReader:
         self,
         event: str,
         subjects: Sequence[S],
-        replay: Callable[[S, Sequence[Step]], Replay],
+        replay: Callable[[S, Trail], Replay],
         known: Known,
     ) -> dict[int, Replay | InconclusiveError]:
         results: dict[int, Replay | InconclusiveError] = {}
         for _ in attempts(3):
-            trails = []
-            for subject in subjects:
-                length = subject.ply if isinstance(subject, Match) else subject.step
-                trails.append(
-                    Trail(subject.id, length, subject.last_block, known.get(subject.id, ())[:length])
-                )
+            trails = [self._trail(subject, known.get(subject.id, ())) for subject in subjects]
             self._reader.follow(event, trails)
             for subject, trail in zip(subjects, trails, strict=True):
                 try:
                     if not trail.complete:
                         raise _incomplete(subject, trail)
-                    results[subject.id] = replay(subject, trail.steps)
+                    results[subject.id] = replay(subject, trail)
                     known[subject.id] = trail.steps
                 except InconclusiveError as error:
                     results[subject.id] = error
@@ -89,6 +121,11 @@ class ReplayReader:
             if not subjects:
                 break
         return results
+
+    def _trail(self, subject: Match | Dispute, known: Sequence[Step]) -> Trail:
+        if isinstance(subject, Match):
+            return Trail.of_match(subject, known, self.records.get(subject.id))
+        return Trail(subject.id, subject.step, subject.last_block, known[: subject.step])
 
 
 def _incomplete(subject: Match | Dispute, trail: Trail) -> HistoryError:

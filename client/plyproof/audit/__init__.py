@@ -5,6 +5,7 @@ from plyproof.audit.export_reader import Export
 from plyproof.audit.export_writer import write_export
 from plyproof.audit.reports import Assessment, Audit, BotSummary, DisputeReport, MatchReport, MoveReport
 from plyproof.audit.runner import audit, audit_export
+from plyproof.audit.transcripts import audit_transcript
 from plyproof.audit.verification import Verification, verify
 from plyproof.judge import Judge, MoveVerdict
 
@@ -22,6 +23,7 @@ __all__ = [
     "Verification",
     "audit",
     "audit_export",
+    "audit_transcript",
     "verify",
     "write_export",
 ]

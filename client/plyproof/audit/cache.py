@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from plyproof.arena.replays import Known
-from plyproof.contracts.records import Step
+from plyproof.contracts.records import Ending, Opening, Record, Step
 from plyproof.database import DamagedDatabase, Database
 from plyproof.rpc.node import Block, Node
 
@@ -49,6 +49,23 @@ class Cache:
     def save_steps(self, kind: str, before: Mapping[int, Sequence[Step]], now: Known) -> None:
         changed = ((key, steps) for key, steps in now.items() if steps and steps != before.get(key))
         self.write(kind, [(str(key), steps[-1].block, steps) for key, steps in changed])
+
+    def records(self, ids: Iterable[int]) -> dict[int, Record]:
+        records = {}
+        for key, (fields, plies, ending) in self.read("record", map(str, ids)).items():
+            opening = Opening(*fields)._replace(
+                terms_hash=bytes.fromhex(fields[1]), salt=bytes.fromhex(fields[4])
+            )
+            records[int(key)] = Record(opening, plies, Ending(ending))
+        return records
+
+    def save_records(self, records: Mapping[int, Record]) -> None:
+        saved, rows = self.records(records), []
+        for key, record in records.items():
+            fields = [value.hex() if isinstance(value, bytes) else value for value in record.opening]
+            if saved.get(key) != record:
+                rows.append((str(key), 0, (fields, record.plies, record.ending)))
+        self.write("record", rows)
 
     def read(self, kind: str, keys: Iterable[str]) -> dict[str, Any]:
         query = (

@@ -18,6 +18,8 @@ from plyproof.audit.reports import (
 )
 from plyproof.contracts.records import Bot
 from plyproof.games import AnyGame
+from plyproof.schema import terms_json
+from plyproof.signed.files import opening_json
 
 FORMAT = "plyproof-audit"
 VERSION = 1
@@ -26,21 +28,7 @@ Json = dict[str, Any]
 
 
 def bot_json(bot: Bot, game: AnyGame | None) -> Json:
-    terms = bot.terms
-    return {
-        "id": bot.id,
-        "operator": bot.operator,
-        "game": game_label(game),
-        "rules": terms.game,
-        "depth": terms.depth,
-        "extension": terms.extension,
-        "mode": terms.mode.label,
-        "move_clock": terms.move_clock,
-        "fee": str(terms.fee),
-        "bond": str(terms.bond),
-        "stake": str(terms.stake),
-        "window": terms.window,
-        "dispute_clock": terms.dispute_clock,
+    return terms_json(bot, game_label(game)) | {
         "status": bot.status.label,
         "retired_at": bot.retired_at,
         "open_disputes": bot.open_disputes,
@@ -67,7 +55,9 @@ def match_json(report: MatchReport) -> Json:
             "history": "0x" + match.history.hex(),
             "moved_at": match.moved_at,
             "last_block": match.last_block,
+            "flags": None if match.flags is None else int(match.flags),
         },
+        "signed": _signed_json(report),
         "moves": [_move_json(move) for move in report.moves],
         "disputes": [_dispute_json(dispute) for dispute in report.disputes],
         "problems": report.problems,
@@ -111,6 +101,22 @@ _encode = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 def _canonical(value: Any) -> bytes:
     return _encode(value).encode()
+
+
+def _signed_json(report: MatchReport) -> Json | None:
+    record, opening = report.record, report.opening
+    if record is None or opening is None:
+        return None
+    return opening_json(record.opening) | {
+        "plies": record.plies,
+        "ending": record.ending.label,
+        "continued": report.match.continued,
+        "never_challengeable": report.never_challengeable,
+        "records": opening.matches,
+        "counted": opening.counted,
+        "result": opening.result,
+        "fork": {"ply": opening.fork.ply, "by": opening.fork.author} if opening.fork else None,
+    }
 
 
 def _summary_json(summary: BotSummary) -> Json:

@@ -18,13 +18,16 @@ from plyproof.contracts.records import (
     DisputeVerdict,
     Ending,
     Match,
+    MatchFlag,
+    Record,
     Step,
-    Terms,
 )
-from plyproof.errors import InconclusiveError, InputError, quote
+from plyproof.errors import InconclusiveError, InputError
 from plyproof.files import read_json
-from plyproof.games import AnyGame, Outcome, get_game, read_move, search_terms
-from plyproof.redaction import one_line
+from plyproof.games import AnyGame, Outcome, get_game, read_move
+from plyproof.schema import first_fault, whole_numbers
+from plyproof.signed import Transcript
+from plyproof.signed.files import is_transcript, transcript_in
 
 EXPORT_LIMIT = 128 << 20
 
@@ -85,47 +88,42 @@ def _disputes_agree(case: Case, report: MatchReport) -> bool:
     )
 
 
-def read_export(path: Path) -> Export:
+def read_evidence(path: Path) -> Export | Transcript:
+    """An export or a transcript, whichever the file is."""
     if path.suffix.lower() in (".csv", ".pgn"):
         raise InputError(f"Only a JSON export can be read back, and {path} is {path.suffix[1:].upper()}.")
     document = read_json(path, EXPORT_LIMIT, "export")
+    return transcript_in(document, path) if is_transcript(document) else _checked_export(document, path)
+
+
+def read_export(path: Path) -> Export:
+    evidence = read_evidence(path)
+    if not isinstance(evidence, Export):
+        raise InputError(f"{path} is a transcript, not an export. `audit_transcript` judges those.")
+    return evidence
+
+
+def _checked_export(document: Any, path: Path) -> Export:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise InputError(f"{path} is not an export of `plyproof audit`.")
+        raise InputError(f"{path} is not an export of `plyproof audit`, or a transcript.")
     if isinstance(version := document.get("version"), int | float) and version > VERSION:
         raise InputError(f"The export {path} has a version that this plyproof cannot read. Upgrade plyproof.")
     try:
         if digest_of(document) != document["digest"]:
-            document = _whole_numbers(document)
+            document = whole_numbers(document)
             if digest_of(document) != document["digest"]:
                 raise ChangedExport("its content does not match its digest.")
         return _export(document)
     except BrokenHistory as error:
         raise ChangedExport(str(error)) from None
     except ValidationError as error:
-        raise InputError(f"The export {path} is malformed: {_fault(error)}.") from None
+        raise InputError(f"The export {path} is malformed: {first_fault(error)}.") from None
     except InputError as error:
         raise InputError(f"The export {path} cannot be read. {error}") from None
     except KeyError as error:
         raise InputError(f"The export {path} is malformed: it lacks or misnames {error!s:.40}.") from None
     except (TypeError, ValueError, AttributeError, RecursionError):
         raise InputError(f"The export {path} is malformed: a value has the wrong type or range.") from None
-
-
-def _whole_numbers(value: Any) -> Any:
-    """Tools that hold numbers as floats save 9 as 9.0."""
-    if isinstance(value, dict):
-        return {key: _whole_numbers(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_whole_numbers(item) for item in value]
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def _fault(error: ValidationError) -> str:
-    first = error.errors()[0]
-    field = quote(".".join(map(str, first["loc"])))
-    return (
-        f"it lacks {field}" if first["type"] == "missing" else f"{field} is wrong. {one_line(first['msg'])}"
-    )
 
 
 def _export(document: Json) -> Export:
@@ -146,9 +144,7 @@ def _export(document: Json) -> Export:
 
 def _bot(fields: BotFields) -> tuple[Bot, AnyGame | None]:
     game = None if fields.game == UNKNOWN_CODE else get_game(fields.game)
-    if game:
-        search_terms(game, fields.depth, fields.extension)
-    terms = Terms(fields.rules, **fields.model_dump(include=set(Terms._fields) - {"game"}))
+    terms = fields.terms(game)
     return Bot(
         fields.id, fields.operator, terms, fields.status, fields.retired_at, fields.open_disputes
     ), game
@@ -167,7 +163,10 @@ def _case(origin: Origin, fields: MatchFields, bot: Bot, game: AnyGame | None) -
         history=stored.history,
         moved_at=stored.moved_at,
         last_block=stored.last_block,
+        flags=None if stored.flags is None else MatchFlag(stored.flags),
     )
+    signed = fields.signed
+    record = Record(signed.against(bot), signed.plies, signed.ending) if signed else None
     case = Case(match, bot, game)
     if game is None:
         case.unproved = _steps(fields.moves, lambda number: int(number[:12]))
@@ -175,7 +174,7 @@ def _case(origin: Origin, fields: MatchFields, bot: Bot, game: AnyGame | None) -
         case.problems.append(f"The export was made without the moves of match {match.id}.")
     else:
         steps = _steps(fields.moves, _mover(game, game.start))
-        case.replay = replay_match(game, origin.chain_id, origin.arena, bot, match, steps)
+        case.replay = replay_match(game, origin.chain_id, origin.arena, bot, match, steps, record)
         _check_ending(match, case.replay)
     _check_restated(case, fields)
     case.disputes = [_dispute(case, dispute) for dispute in fields.disputes]

@@ -37,6 +37,8 @@ def write_export(audit: Audit, path: Path) -> None:
 
 
 def _json(audit: Audit) -> Iterator[str]:
+    if any(not report.id for report in audit.matches):
+        raise InputError("A transcript is its own JSON export. Export it to .csv or .pgn.")
     size = 0
     for piece in json_lines(audit):
         size += len(piece)
@@ -49,12 +51,17 @@ def _json(audit: Audit) -> Iterator[str]:
 
 def _csv(audit: Audit) -> Iterator[str]:
     """A row for each move, and one for a match that has none."""
-    yield _csv_row(["match", *_MATCH_COLUMNS, *_MOVE_COLUMNS, "problems", "marks"])
+    yield _csv_row(["match", *_MATCH_COLUMNS, *_MOVE_COLUMNS, "problems", "marks", "counted", "fork"])
     for report in audit.matches:
         match, marks = match_json(report), [mark.code for mark in report.marks]
+        opening = report.opening
+        counted, fork = (
+            opening is None or opening.counted == report.id,
+            opening and opening.fork and opening.fork.words,
+        )
         for move in match["moves"] or [{}]:
             cells = [*(match[name] for name in _MATCH_COLUMNS), *map(move.get, _MOVE_COLUMNS)]
-            yield _csv_row([match["id"], *cells, match["problems"], marks])
+            yield _csv_row([match["id"], *cells, match["problems"], marks, counted, fork])
 
 
 def _csv_row(cells: list[object]) -> str:
@@ -90,12 +97,16 @@ def _pgn_game(audit: Audit, report: MatchReport) -> str:
     names["player"] = match.player
     white, black = ("bot", "player") if match.bot_first else ("player", "bot")
     headers = {
-        "Event": f"plyproof match {match.id}",
+        "Event": f"plyproof match {match.id}" if match.id else "plyproof signed match",
         "Site": f"Chain {audit.origin.chain_id}, arena {audit.origin.arena}",
-        "Date": format_time(match.moved_at)[:10].replace("-", "."),
+        "Date": format_time(match.moved_at)[:10].replace("-", ".") if match.id else "????.??.??",
         "White": names[white],
         "Black": names[black],
-        "Result": {white: "1-0", black: "0-1", "draw": "1/2-1/2", "ongoing": "*"}[report.ending.result],
+        "Result": {
+            white: "1-0",
+            black: "0-1",
+            "draw": "1/2-1/2",
+        }.get(report.ending.result, "*"),
         "Ending": report.ending.words,
     }
     comments = (move_in_words(report, move) for move in report.moves)

@@ -5,16 +5,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from plyproof.arena.history import Replay
+from plyproof.arena.openings import RecordedLine
 from plyproof.arena.replays import Known, ReplayReader
 from plyproof.audit.cache import Cache
 from plyproof.audit.evidence import Case, Origin
+from plyproof.audit.reports import MatchReport
 from plyproof.chain import Connection
-from plyproof.contracts.records import Dispute, Match
+from plyproof.contracts.records import Dispute, Match, Record
 from plyproof.errors import InconclusiveError
 from plyproof.rpc.node import FALLBACK_CONFIRMATIONS
 
 CHUNK = 250
 """Matches rebuilt at a time. It bounds both memory and the size of a log query."""
+_FEW_OPENINGS = 5
 
 Given = Mapping[str, Known]
 """Moves by kind, "match" or "dispute"."""
@@ -24,10 +27,20 @@ class Ledger:
     """The views are all read at once, so a node that keeps only recent state will do."""
 
     def __init__(
-        self, chain: Connection, ids: Sequence[int], bot_id: int | None, player: str | None, *, cached: bool
+        self,
+        chain: Connection,
+        ids: Sequence[int],
+        bot_id: int | None,
+        player: str | None,
+        *,
+        cached: bool,
+        records: Mapping[int, Record] | None = None,
     ) -> None:
+        """`records` are how recorded matches began, by id, to try before the node's logs."""
         arena, node = chain.arena, chain.node
         self._chain, self._replays = chain, ReplayReader(arena)
+        self._replays.records |= records or {}
+        self._has_all_records = not ids and player is None
         self.head = head = node.head()
         self.origin = Origin(node.chain_id, arena.address, head.number, head.hash, head.timestamp)
         self.notes: list[str] = []
@@ -62,6 +75,20 @@ class Ledger:
             self._add_disputes(cases, given or {})
             yield cases
 
+    def other_records(self, reports: Sequence[MatchReport]) -> list[RecordedLine]:
+        """Every record of the reports' openings, since one that was not asked for may decide the result."""
+        openings = {report.record.opening: report.bot for report in reports if report.record}
+        if self._has_all_records:
+            return []
+        if len(openings) > _FEW_OPENINGS:
+            bots = {bot.id: bot for bot in openings.values()}
+            matches = [
+                m for bot_id in bots for m in self._chain.arena.matches(bot_id, block=self.head.number)
+            ]
+            return self._replays.recorded_lines(matches, bots)
+        found = (self._replays.lines_of(opening, bot, self.head.number) for opening, bot in openings.items())
+        return [line for lines in found for line in lines]
+
     def _case(self, match: Match) -> Case:
         bot = self.bots[match.bot_id]
         return Case(match, bot, self._chain.game_at(bot.terms.game))
@@ -70,7 +97,14 @@ class Ledger:
         games = {case.bot.id: case.game for case in cases if case.game}
         matches = [case.match for case in cases if case.game]
         read = partial(self._replays.of_matches, matches, self.bots, games)
+        recorded = [match.id for match in matches if match.recorded]
+        if self.cache:
+            self._replays.records |= self.cache.records(recorded)
         results = self._through_cache("match", [match.id for match in matches], read, given)
+        if self.cache:
+            self.cache.save_records(
+                {key: self._replays.records[key] for key in recorded if key in self._replays.records}
+            )
         unproved = self._replays.unproved([case.match for case in cases if not case.game])
         for case in cases:
             result = results.get(case.match.id)

@@ -47,7 +47,15 @@ class ReportBuilder:
         marks = marks_of(case.bot.terms, case.game, self._price)
         disputes = [_dispute_report(dispute, line) for dispute, line in case.disputes]
         return MatchReport(
-            match, case.bot, case.game, _last_position(replay), moves, disputes, problems, marks
+            match,
+            case.bot,
+            case.game,
+            _last_position(replay),
+            moves,
+            disputes,
+            problems,
+            marks,
+            replay.record if replay else None,
         )
 
     def _assessment(self, case: Case, game: AnyGame, ply: Ply, by_bot: bool) -> Assessment:
@@ -100,8 +108,11 @@ def _disagreement(answer: Answer, finding: Finding) -> str:
 
 
 def _proof(case: Case, ply: int, now: int) -> ProofState:
+    if not case.match.id:
+        return "signed"
     if not case.bot.bonded:
-        return "enforced"
+        # Recording stops at an enforced bot's first false claim.
+        return "refuted" if case.match.ending.by_dispute and ply == case.match.ply else "enforced"
     verdicts = {dispute.verdict for dispute, _ in case.disputes if dispute.ply == ply}
     undisputed: ProofState = "open" if now < case.match.challenges_close(case.bot) else "closed"
     return next((state for verdict, state in _BY_RANK if verdict in verdicts), undisputed)

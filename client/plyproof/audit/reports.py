@@ -4,14 +4,15 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
+from plyproof.arena.openings import OpeningResult
 from plyproof.audit.evidence import Origin
-from plyproof.contracts.records import Bot, Dispute, Ending, Match, Step
+from plyproof.contracts.records import Bot, Dispute, Ending, Match, Record, Step
 from plyproof.games import AnyGame
 from plyproof.judge import MoveVerdict
 from plyproof.marks import Mark
 
 UNKNOWN_CODE = "unknown code"
-ProofState = Literal["enforced", "open", "closed", "disputed", "refuted", "forfeited"]
+ProofState = Literal["enforced", "open", "closed", "disputed", "refuted", "forfeited", "signed"]
 
 
 def game_label(game: AnyGame | None) -> str:
@@ -87,6 +88,15 @@ class MatchReport:
     problems: list[str]
     marks: list[Mark] = field(default_factory=list)
     """The bot's."""
+    record: Record | None = None
+    """For a match that began as a transcript."""
+    opening: OpeningResult | None = None
+    """The result of all the records of that transcript's opening."""
+
+    @property
+    def never_challengeable(self) -> bool:
+        """Whether it was recorded after the bot's last window had closed."""
+        return self.bot.bonded and self.match.moved_at >= self.match.challenges_close(self.bot)
 
     @property
     def id(self) -> int:
@@ -121,15 +131,28 @@ class BotSummary:
     unsettled_matches: int = 0
     marks: list[Mark] = field(default_factory=list)
 
+    _seen: set[object] = field(default_factory=set, repr=False, compare=False)
+    """The openings that have been counted, and their lines."""
+
     def add(self, report: MatchReport) -> None:
-        self.results[report.ending.result] += 1
+        """A signed match counts once, and so does each of its claims, however often they are recorded."""
+        if not report.record or self._is_new(report.record.opening):
+            self.results[report.opening.result if report.opening else report.ending.result] += 1
         self.unsettled_matches += report.unsettled
+        line: object = report.record and report.record.opening
         for move in report.moves:
-            if move.proof and move.verdict:
+            if report.record:
+                line = hash((line, move.step.move, move.step.score))
+            if move.proof and move.verdict and (not report.record or self._is_new(line)):
                 self.verdicts[move.verdict] += 1
                 self.proofs[move.proof] += 1
                 for checker in move.assessment.checked_by:
                     self.checked_by[checker] += 1
+
+    def _is_new(self, thing: object) -> bool:
+        new = thing not in self._seen
+        self._seen.add(thing)
+        return new
 
 
 @dataclass
@@ -151,7 +174,8 @@ class Audit:
 
     def bots(self) -> list[BotSummary]:
         summaries: dict[int, BotSummary] = {}
-        for report in self.matches:
+        # A claim's state is counted from the record that stands for its opening.
+        for report in sorted(self.matches, key=lambda r: bool(r.opening and r.opening.counted != r.id)):
             if report.bot.id not in summaries:
                 summaries[report.bot.id] = BotSummary(report.bot, report.game, marks=report.marks)
             summaries[report.bot.id].add(report)

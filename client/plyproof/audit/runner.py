@@ -9,6 +9,7 @@ from plyproof.audit.contract_checks import ContractChecks
 from plyproof.audit.evidence import Case, Origin
 from plyproof.audit.export_reader import Export, read_export
 from plyproof.audit.ledger import Given, Ledger
+from plyproof.audit.openings import judge_openings
 from plyproof.audit.report_builder import ReportBuilder
 from plyproof.audit.reports import Audit, MatchReport
 from plyproof.chain import Connection
@@ -53,11 +54,11 @@ def audit_export(
     export, judge = read_export(export) if isinstance(export, Path) else export, judge or Judge()
     if chain is None:
         total = sum(case.match.ply for case in export.cases)
-        reports = _assess(
+        reports = assess(
             [export.cases], total, export.origin.timestamp, ReportBuilder(judge, None), None, progress
         )
         note = "No node was asked, so this shows that the export is consistent, not that a chain holds it."
-        result = Audit(export.origin, reports, [note], on_ledger=False)
+        result = Audit(export.origin, judge_openings(reports), [note], on_ledger=False)
     elif export.cases:
         result = _prove(export, chain, judge, progress)
     else:
@@ -81,8 +82,13 @@ def _prove(export: Export, chain: Connection, judge: Judge, progress: Progress |
         "match": {case.match.id: case.replay.steps for case in export.cases if case.replay},
         "dispute": {d.id: line.steps for case in export.cases for d, line in case.disputes if line},
     }
+    records = {
+        case.match.id: case.replay.record for case in export.cases if case.replay and case.replay.record
+    }
     # The export's blocks and transactions are not proved, so they stay out of the cache.
-    return _at_one_block(chain, partial(Ledger, chain, ids, None, None, cached=False), judge, progress, given)
+    return _at_one_block(
+        chain, partial(Ledger, chain, ids, None, None, cached=False, records=records), judge, progress, given
+    )
 
 
 def _at_one_block(
@@ -97,15 +103,15 @@ def _at_one_block(
         contract = ContractChecks(chain.node, ledger.cache, judge)
         total = sum(match.ply for match in ledger.matches)
         builder = ReportBuilder(judge, contract, ledger.head.base_fee)
-        reports = _assess(ledger.chunks(given), total, ledger.origin.timestamp, builder, contract, progress)
+        reports = assess(ledger.chunks(given), total, ledger.origin.timestamp, builder, contract, progress)
         # A node that lags has no such block yet, which is no sign of a reorg.
         now = chain.node.block(ledger.head.number)
         if now is None or now.hash == ledger.head.hash:
-            return Audit(ledger.origin, reports, ledger.notes)
+            return Audit(ledger.origin, judge_openings(reports, ledger.other_records(reports)), ledger.notes)
     raise InconclusiveError(f"The chain was reorganised during each of {_REORGS} audits. Try again later.")
 
 
-def _assess(
+def assess(
     chunks: Iterable[list[Case]],
     total: int,
     now: int,

@@ -13,6 +13,7 @@ PROOFS = {
     "disputed": "in dispute",
     "refuted": "refuted on chain",
     "forfeited": "forfeited: the operator missed a dispute's clock",
+    "signed": "signed, in the transcript",
 }
 DISPUTE_ENDS = {
     DisputeVerdict.OPEN: "still open",
@@ -64,3 +65,28 @@ def dispute_in_words(report: MatchReport, found: DisputeReport) -> str:
         f'Dispute {dispute.id} on ply {dispute.ply}, "{ATTACKS[dispute.attack]}", by {dispute.challenger}. '
         f"Line: {line}. End: {DISPUTE_ENDS[dispute.verdict]}."
     )
+
+
+def record_in_words(report: MatchReport) -> list[str]:
+    """What there is to say of a match that began as a transcript."""
+    record, opening, lines = report.record, report.opening, []
+    if record is None or opening is None:
+        return []
+    if report.match.continued:
+        lines.append(f"Signed by {record.opening.player} up to ply {record.plies}, and continued on chain.")
+    elif report.id:
+        lines.append("A signed match, recorded in one transaction.")
+    if report.never_challengeable:
+        lines.append(
+            "It was recorded after the bot's last window had closed, so it could never be challenged."
+        )
+    if others := [str(match_id) for match_id in opening.matches if match_id not in (0, report.id)]:
+        winner = {"player": "the player's win", "bot": "the bot's win", "draw": "a draw"}.get(opening.result)
+        lines.append(
+            f"The same opening is match {', '.join(others)}. It counts once, as {winner or opening.result}."
+        )
+    if opening.fork:
+        lines.append(
+            f"The {opening.fork.author} forked it at ply {opening.fork.ply}, by signing two continuations."
+        )
+    return lines

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from plyproof.arena.openings import results_by_match
+from plyproof.arena.replays import ReplayReader
 from plyproof.audit.document import bot_json
 from plyproof.chain import Connection
 from plyproof.contracts.records import DAY, MINUTE, Bot, Ending, Match
@@ -24,7 +26,7 @@ class Listing:
     game: AnyGame | None
     """None for unknown code."""
     results: Counter[str]
-    """Its matches by who won: "bot", "player", "draw", "ongoing" or "adjourned"."""
+    """Its matches by who won: "bot", "player", "draw", "ongoing" or "adjourned". An opening counts once."""
     marks: list[Mark] = field(default_factory=list)
     silence: str | None = None
     """A sentence, if it has left recent matches unanswered."""
@@ -50,12 +52,14 @@ def list_bots(chain: Connection) -> list[Listing]:
 
 def warnings_about(chain: Connection, bot: Bot) -> list[str]:
     """What a player should know before paying to play a bot."""
-    listing = _listing(chain, bot, chain.arena.matches(bot.id), chain.node.head().timestamp)
-    return [*(mark.words for mark in listing.marks), *filter(None, [listing.silence])]
+    silence = _silence(bot, chain.arena.matches(bot.id), chain.node.head().timestamp)
+    return [*(mark.words for mark in marks_on(chain, bot)), *filter(None, [silence])]
 
 
 def _listing(chain: Connection, bot: Bot, matches: Sequence[Match], now: int) -> Listing:
-    results = Counter(match.standing(bot).result for match in matches)
+    openings = results_by_match(ReplayReader(chain.arena).recorded_lines(matches, {bot.id: bot}))
+    results = Counter(match.standing(bot).result for match in matches if match.id not in openings)
+    results.update(opening.result for opening in set(openings.values()))
     return Listing(
         bot, chain.game_at(bot.terms.game), results, marks_on(chain, bot), _silence(bot, matches, now)
     )
@@ -63,7 +67,10 @@ def _listing(chain: Connection, bot: Bot, matches: Sequence[Match], now: int) ->
 
 def _silence(bot: Bot, matches: Sequence[Match], now: int) -> str | None:
     """The ledger cannot show that a bot is online, but it can show that it has stopped answering."""
-    last_answer = max((m.moved_at for m in matches if m.ply and m.is_bot_ply(m.ply)), default=0)
+    # Anyone can record an old signed match at any time, so a record is no sign of life.
+    last_answer = max(
+        (m.moved_at for m in matches if m.ply and m.is_bot_ply(m.ply) and not m.recorded), default=0
+    )
     waits = [
         now - match.moved_at
         for match in matches

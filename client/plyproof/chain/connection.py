@@ -133,6 +133,17 @@ class Connection:
                 )
         return self._arena
 
+    def require_signed_matches(self) -> None:
+        """Raises InputError if the arena is too old for them. The embedded chain's is upgraded instead."""
+        if not self.arena.can_record and self.embedded:
+            self.node.transport.request("plyproof_upgradeArena", [self.arena.address])
+            self._arena = None
+        if not self.arena.can_record:
+            raise InputError(
+                f"The arena at {self.arena.address} is of version 1, which has no signed matches. "
+                f"`plyproof deploy --fresh` deploys the present one."
+            )
+
     @property
     def creation(self) -> Creation | None:
         """The arena's deployment, once the arena has been checked and if the node has that block."""

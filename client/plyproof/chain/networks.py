@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from plyproof.errors import InputError, quote
 
 EMBEDDED = "embedded"
+EMBEDDED_CHAIN_ID = 131277322940537
 LOCAL = "local"
 LOCAL_RPC = "http://127.0.0.1:8545"
 DEVELOPMENT_CHAIN_IDS = (1337, 31337)
@@ -73,3 +74,16 @@ def testnet_named(name: str) -> Testnet:
 
 def testnet_with_id(chain_id: int) -> Testnet | None:
     return next((testnet for testnet in TESTNETS if testnet.chain_id == chain_id), None)
+
+
+def name_of_chain(chain_id: int) -> str:
+    """What `--network` calls it."""
+    if testnet := testnet_with_id(chain_id):
+        return testnet.name
+    if chain_id == EMBEDDED_CHAIN_ID:
+        return EMBEDDED
+    if chain_id in DEVELOPMENT_CHAIN_IDS:
+        return LOCAL
+    raise InputError(
+        f"The match is on chain id {chain_id}, which has no preset. Name a node of it with --rpc."
+    )

@@ -15,6 +15,7 @@ from plyproof.cli import (
     duel,
     keys,
     play,
+    record,
     verify,
     web,
 )
@@ -51,6 +52,7 @@ app.command()(web.web)
 app.command()(analyze.analyze)
 app.command()(verify.verify)
 app.command()(audit.audit)
+app.command()(record.record)
 app.command()(deploy.deploy)
 app.add_typer(keys.app, name="key")
 app.add_typer(bot.app, name="bot")

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,6 +15,7 @@ from plyproof.errors import InputError
 if TYPE_CHECKING:
     from plyproof.audit.export_reader import Export
     from plyproof.chain import Connection
+    from plyproof.signed import Transcript
 
 
 @on_chain(signs=False)
@@ -27,7 +28,8 @@ def audit(
         Path | None, typer.Option(metavar="FILE", help="Write the audit to a .json, .csv or .pgn file.")
     ] = None,
     file: Annotated[
-        Path | None, typer.Option("--file", metavar="FILE", help="Judge a JSON export again.")
+        Path | None,
+        typer.Option("--file", metavar="FILE", help="Judge a transcript, or a JSON export again."),
     ] = None,
     offline: Annotated[bool, typer.Option("--offline", help="With --file, ask no node.")] = False,
     moves: Annotated[bool, typer.Option("--moves", help="Show the moves, however many matches.")] = False,
@@ -41,12 +43,12 @@ def audit(
     """Rebuild matches from the ledger and judge every move. It needs no key."""
     from plyproof import audit as auditing
     from plyproof.audit.document import json_lines
-    from plyproof.audit.export_reader import read_export
+    from plyproof.audit.export_reader import Export, read_evidence
     from plyproof.audit.export_writer import check_export_path
     from plyproof.cli.audit_view import show_audit
 
     if file and (matches or bot is not None or player):
-        raise InputError("--file judges a whole export, so it takes no match, --bot or --player.")
+        raise InputError("--file judges a whole file, so it takes no match, --bot or --player.")
     if offline and not file:
         raise InputError("--offline needs an export to judge: add --file.")
     if export:
@@ -54,10 +56,14 @@ def audit(
     judge = auditing.Judge(seconds)
 
     if file:
-        exported = read_export(file)
-        chain = None if offline else _chain_of(exported, target)
+        evidence = read_evidence(file)
         with _progress() as progress:
-            result = auditing.audit_export(exported, chain, judge=judge, progress=progress)
+            if isinstance(evidence, Export):
+                chain = None if offline else _chain_of(evidence, target)
+                result = auditing.audit_export(evidence, chain, judge=judge, progress=progress)
+            else:
+                chain = None if offline else _chain_of_transcript(evidence, target)
+                result = auditing.audit_transcript(evidence, chain, judge=judge, progress=progress)
     else:
         chain = target.connect()
         with _progress() as progress:
@@ -81,12 +87,26 @@ def _chain_of(export: "Export", target: Target) -> "Connection | None":
     """The chain that was named, or else the embedded chain if the export was made from it."""
     from plyproof.chain import connect
     from plyproof.chain.connection import embedded_path
-    from plyproof.settings import read_settings
 
-    if target.network or target.rpc or "RPC_URL" in read_settings():
+    if target.names_a_chain():
         return target.connect()
     block = connect().node.block(export.origin.block) if embedded_path().exists() else None
     return target.connect() if block and block.hash == export.origin.block_hash else None
+
+
+def _chain_of_transcript(transcript: "Transcript", target: Target) -> "Connection | None":
+    """The chain that was named, or else the embedded chain if it has the transcript's bot."""
+    from plyproof.chain import connect
+    from plyproof.chain.connection import embedded_path
+    from plyproof.signed.recording import confirmed
+
+    if target.names_a_chain():
+        return target.connect()
+    if embedded_path().exists():
+        with suppress(InputError):
+            confirmed(connect(), transcript)
+            return target.connect()
+    return None
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from rich.text import Text
 from plyproof.arena.game_contract import Question, recipe
 from plyproof.audit import Audit, BotSummary, MatchReport, MoveReport
 from plyproof.audit.reports import game_label
-from plyproof.audit.words import PROOFS, dispute_in_words, move_in_words, search_in_words
+from plyproof.audit.words import PROOFS, dispute_in_words, move_in_words, record_in_words, search_in_words
 from plyproof.cli.output import console, note, say
 from plyproof.reporting import counted
 
@@ -25,10 +25,17 @@ def show_audit(audit: Audit, *, every_move: bool, calls: bool) -> None:
     if not audit.matches:
         say("There is no match to audit.")
         return
-    say(f"Arena {audit.origin.arena} at block {audit.origin.block}: {counted(len(audit.matches), 'match')}.")
+    where = f" at block {audit.origin.block}" if audit.origin.block else ""
+    say(f"Arena {audit.origin.arena}{where}: {counted(len(audit.matches), 'match')}.")
     in_full = every_move or len(audit.matches) <= _SHOWN_IN_FULL
     for report in audit.matches:
-        if in_full or report.wrong or report.unsettled or report.disputes:
+        if (
+            in_full
+            or report.wrong
+            or report.unsettled
+            or report.disputes
+            or (report.opening and report.opening.fork)
+        ):
             _show_match(report, in_full=in_full, calls=calls)
     for summary in audit.bots():
         _show_bot(summary)
@@ -41,7 +48,8 @@ def show_audit(audit: Audit, *, every_move: bool, calls: bool) -> None:
 def _show_match(report: MatchReport, *, in_full: bool, calls: bool) -> None:
     match, terms = report.match, report.bot.terms
     say()
-    say(f"Match {match.id}, {report.game_name}: {report.ending.words}", "bold")
+    name = f"Match {match.id}" if match.id else "The transcript"
+    say(f"{name}, {report.game_name}: {report.ending.words}", "bold")
     say(f"{match.player} against bot {match.bot_id} ({search_in_words(terms)}, {terms.mode.label})", "dim")
     shown = [move for move in report.moves if in_full or move.wrong or move.verdict == "unverified"]
     if shown:
@@ -53,6 +61,8 @@ def _show_match(report: MatchReport, *, in_full: bool, calls: bool) -> None:
         console().print(table, soft_wrap=False)
     for line in dict.fromkeys(move.assessment.note for move in shown if move.assessment.note):
         say(line, "yellow")
+    for line in record_in_words(report):
+        say(line)
     for dispute in report.disputes:
         say(dispute_in_words(report, dispute))
     for problem in report.problems:
@@ -91,7 +101,7 @@ def _show_bot(summary: BotSummary) -> None:
     )
     say(
         f"  Matches  {results['bot']:,} won, {results['draw']:,} drawn, {results['player']:,} lost, "
-        f"{results['ongoing']:,} unfinished"
+        f"{results['ongoing'] + results['adjourned']:,} unfinished"
         + (f"; {summary.unsettled_matches:,} not fully checked" if summary.unsettled_matches else "")
     )
     for mark in summary.marks:

@@ -1,18 +1,29 @@
 """`plyproof challenge` and `plyproof watch`."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from plyproof.cli.output import log, note, print_json, say
 from plyproof.cli.target import Json, SearchTime, Target, on_chain, stop_signal
+from plyproof.errors import InputError
+
+if TYPE_CHECKING:
+    from plyproof.chain import Dispute
 
 
 @on_chain(signs=True)
 def challenge(
     target: Target,
-    match: int,
-    ply: int,
+    match: Annotated[int | None, typer.Argument(help="A match on the ledger.")] = None,
+    ply: Annotated[int | None, typer.Argument(help="The number of the bot's move in it.")] = None,
+    file: Annotated[
+        Path | None,
+        typer.Option(
+            "--file", metavar="FILE", help="A transcript: record it, and dispute its first false claim."
+        ),
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Stake even on a true claim, and lose.")] = False,
     seconds: SearchTime = 120,
     as_json: Json = False,
@@ -22,6 +33,13 @@ def challenge(
     from plyproof.judge import Judge
     from plyproof.play.lobby import runs_here
 
+    if file and (match is not None or force):
+        raise InputError("--file finds the false claim itself, so it takes no match, ply or --force.")
+    if file:
+        _challenge_file(target, file, seconds, as_json)
+        return
+    if match is None or ply is None:
+        raise InputError("Name a match and a ply, or a transcript with --file.")
     judge, chain, report = Judge(seconds), target.connect(), note if as_json else say
     defend = runs_here(chain, chain.arena.bot(chain.arena.match(match).bot_id))
     confirm = target.confirm_on(chain)
@@ -29,8 +47,39 @@ def challenge(
         chain, match, ply, force=force, defend=defend, judge=judge, confirm=confirm, report=report
     )
     if as_json:
-        fields = {"id": dispute.id, "match": match, "ply": ply}
-        print_json(fields | {"attack": dispute.attack.label, "end": dispute.verdict.label})
+        print_json(_dispute_json(dispute))
+
+
+def _challenge_file(target: Target, path: Path, seconds: float, as_json: bool) -> None:
+    from plyproof.dispute import challenge_transcript
+    from plyproof.judge import Judge
+    from plyproof.play.lobby import runs_here
+    from plyproof.signed import read_transcript
+
+    judge, transcript = Judge(seconds), read_transcript(path)
+    chain = target.connect_to(transcript.domain.chain_id)
+    match, dispute = challenge_transcript(
+        chain,
+        transcript,
+        defend=runs_here(chain, transcript.bot),
+        judge=judge,
+        confirm=target.confirm_on(chain),
+        report=note if as_json else say,
+    )
+    if as_json:
+        by_record = {
+            "id": None,
+            "match": match.id,
+            "ply": match.ply,
+            "attack": None,
+            "end": match.ending.label,
+        }
+        print_json(_dispute_json(dispute) if dispute else by_record)
+
+
+def _dispute_json(dispute: "Dispute") -> dict[str, object]:
+    fields = {"id": dispute.id, "match": dispute.match_id, "ply": dispute.ply}
+    return {**fields, "attack": dispute.attack.label, "end": dispute.verdict.label}
 
 
 @on_chain(signs=True)

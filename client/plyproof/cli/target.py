@@ -4,7 +4,7 @@ import inspect
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from pathlib import Path
 from threading import Event
@@ -79,6 +79,17 @@ class Target:
         chain = connect(self.network, self.rpc, self.arena, options)
         note(f"On {chain}.")
         return chain
+
+    def names_a_chain(self) -> bool:
+        from plyproof.settings import read_settings
+
+        return bool(self.network or self.rpc or "RPC_URL" in read_settings())
+
+    def connect_to(self, chain_id: int) -> "Connection":
+        """The chain that was named, or else the user's usual way to the chain of this id."""
+        from plyproof.chain.networks import name_of_chain
+
+        return (self if self.names_a_chain() else replace(self, network=name_of_chain(chain_id))).connect()
 
     def confirm(self, question: str) -> bool:
         """With no terminal and no --yes, the answer is no."""

@@ -1,7 +1,7 @@
 """The arena's records, as its views and events give them. The enums' numbers are the contract's."""
 
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import IntEnum, IntFlag
 from typing import NamedTuple, Self
 
 MINUTE, HOUR, DAY = 60, 3_600, 86_400
@@ -93,6 +93,13 @@ class DisputeVerdict(_Labelled):
     FORFEITED = 4
 
 
+class MatchFlag(IntFlag):
+    FEE_HELD = 1
+    RECORDED = 2
+    CONTINUED = 4
+    KEYLESS = 8
+
+
 class Counts(NamedTuple):
     deployment_block: int
     bots: int
@@ -157,6 +164,18 @@ class Match:
     history: bytes
     moved_at: int
     last_block: int
+    flags: MatchFlag | None = None
+    """None in version 1 of the arena."""
+
+    @property
+    def recorded(self) -> bool:
+        """Whether its first plies came from a transcript."""
+        return self.flags is not None and MatchFlag.RECORDED in self.flags
+
+    @property
+    def continued(self) -> bool:
+        """Whether it was recorded in order to play on from there."""
+        return self.flags is not None and MatchFlag.CONTINUED in self.flags
 
     def is_bot_ply(self, ply: int) -> bool:
         return (ply % 2 == 1) == self.bot_first
@@ -172,12 +191,20 @@ class Match:
     @property
     def holds_fee(self) -> bool:
         """Whether the arena holds an entry fee, which the bot's next claim earns."""
-        return self.ending is Ending.NONE and not self.bot_has_moved
+        if self.flags is None:
+            return self.ending is Ending.NONE and not self.bot_has_moved
+        return MatchFlag.FEE_HELD in self.flags
 
     @property
     def fee_earned(self) -> bool:
-        """Whether the entry fee went to the operator."""
-        return self.bot_has_moved
+        """Whether the entry fee went to the operator. For a continued match, whether the views show that."""
+        if self.flags is None:
+            return self.bot_has_moved
+        ended_ahead_of_bot = self.bot_to_move and self.ending in (Ending.PLAYER_RESIGNED, Ending.REPETITION)
+        if not self.recorded:
+            return self.bot_has_moved or ended_ahead_of_bot
+        answered = not self.holds_fee and self.ending is Ending.NONE
+        return self.continued and (answered or ended_ahead_of_bot)
 
     def standing(self, bot: Bot) -> Ending:
         """The ending, counting a stopped bot's open match as the player's before anyone has recorded it."""
@@ -220,6 +247,29 @@ class Step(NamedTuple):
     score: int
     block: int = 0
     tx: str | None = None
+
+
+class Opening(NamedTuple):
+    """What both sides of a signed match agree to."""
+
+    bot_id: int
+    terms_hash: bytes
+    bot_first: bool
+    player: str
+    """The address of the key that signs."""
+    salt: bytes
+    expires: int
+    """The last second in which the match can be continued on chain."""
+
+
+class Record(NamedTuple):
+    """How a match came onto the ledger from a transcript."""
+
+    opening: Opening
+    plies: int
+    """How many were signed. Any later ones were played on chain."""
+    ending: Ending
+    """As it was recorded. A dispute may have replaced it since."""
 
 
 class Proof(NamedTuple):

@@ -2,9 +2,18 @@
 
 from plyproof.dispute.challenger import Challenger, Charge, challenge
 from plyproof.dispute.player import DisputePlayer
+from plyproof.dispute.transcripts import challenge_transcript
 from plyproof.dispute.watcher import Watcher
 
 Advocate = DisputePlayer
 """Its name in 0.1.0."""
 
-__all__ = ["Advocate", "Challenger", "Charge", "DisputePlayer", "Watcher", "challenge"]
+__all__ = [
+    "Advocate",
+    "Challenger",
+    "Charge",
+    "DisputePlayer",
+    "Watcher",
+    "challenge",
+    "challenge_transcript",
+]

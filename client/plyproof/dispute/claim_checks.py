@@ -27,14 +27,16 @@ class Findings(NamedTuple):
     charges: list[Charge]
     """For the claims that have been checked so far."""
     failure: BaseException | None
+    seed: bytes
+    """The history hash of ply 0, which the records of one signed match share."""
 
 
 class _Check(NamedTuple):
     """One match at one history."""
 
     match: Match
-    claims: Job[dict[bytes, Job[Charge]]]
-    """It reads the moves, and starts a job for each claim."""
+    claims: Job[tuple[bytes, dict[bytes, Job[Charge]]]]
+    """It reads the moves, starts a job for each claim, and gives the match's seed and those jobs."""
 
 
 class ClaimChecks:
@@ -68,12 +70,12 @@ class ClaimChecks:
             if not check.claims.done():
                 continue
             if failure := check.claims.exception():
-                yield Findings(match, [], failure)
+                yield Findings(match, [], failure, match.history)
                 continue
-            jobs = check.claims.result().values()
-            done = [job for job in jobs if job.done() and not job.cancelled()]
+            seed, jobs = check.claims.result()
+            done = [job for job in jobs.values() if job.done() and not job.cancelled()]
             charges = [job.result() for job in done if not job.exception()]
-            yield Findings(match, charges, next(filter(None, (job.exception() for job in done)), None))
+            yield Findings(match, charges, next(filter(None, (job.exception() for job in done)), None), seed)
             if len(charges) == len(jobs) and (match.ending.by_dispute or not any(c.false for c in charges)):
                 self._settled[match.id] = match.history
 
@@ -83,15 +85,15 @@ class ClaimChecks:
             self.searches.forget(match.id)
         return _Check(match, self._job(bot, match, match.id, partial(self._start_claims, bot, match)))
 
-    def _start_claims(self, bot: Bot, match: Match, _: Judge) -> dict[bytes, Job[Charge]]:
-        claims = self._replays.of_match(self._chain.game_of(bot), bot, match).claims(match)
+    def _start_claims(self, bot: Bot, match: Match, _: Judge) -> tuple[bytes, dict[bytes, Job[Charge]]]:
+        replay = self._replays.of_match(self._chain.game_of(bot), bot, match)
         jobs = {}
-        for ply in claims:
-            key = ply.previous + ply.link
+        for ply in replay.claims(match):
+            key = match.id.to_bytes(4) + ply.previous + ply.link
             jobs[key] = self._job(bot, match, key, partial(self._charge, bot, match, ply))
         with self._keys_lock:
             self._keys.setdefault(match.id, set()).update(jobs)
-        return jobs
+        return replay.plies[0].previous, jobs
 
     def _charge(self, bot: Bot, match: Match, ply: Ply, judge: Judge) -> Charge:
         return charge_of(judge, self._chain.game_of(bot), bot, match.id, ply)

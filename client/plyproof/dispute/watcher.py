@@ -29,8 +29,11 @@ _PATIENCE = 30
 class Watcher:
     """It keeps nothing that the chain does not hold, so a restart takes up its open disputes.
 
-    It opens one dispute a match, since one refutation gives the match to the player. Other people's disputes
-    do not deter it: they may be lost on purpose. Its loop waits for no search and no block.
+    It opens one dispute a match, since one refutation gives the match to the player, and one for all the
+    records
+    of a signed match. Other people's disputes do not deter it: they may be lost on purpose. Its loop waits
+    for no
+    search and no block.
     """
 
     def __init__(
@@ -66,6 +69,8 @@ class Watcher:
         """By match id, what to say of our open dispute on stopping."""
         self._wins, self._collected = 0, 0 if dry_run else None
         """How many disputes this run has won, and how many it had when it last withdrew."""
+        self._won: set[bytes] = set()
+        """The seeds of the matches that the bot has lost a dispute over."""
         self.claims: dict[tuple[int, int], bool] = {}
         """Whether each claim that was checked is true, by match and ply."""
         self.standing: set[int] = set()
@@ -174,7 +179,12 @@ class Watcher:
 
     def _judge_matches(self, snapshot: Snapshot, stop: Event) -> None:
         self.troubled = False
-        for match, charges, failure in self._checks.findings():
+        findings = list(self._checks.findings())
+        self._won |= {found.seed for found in findings if found.match.ending.by_dispute}
+        taken = {
+            found.seed for found in findings if found.match.id in self._open.keys() | self._staking.keys()
+        }
+        for match, charges, failure, seed in findings:
             for charge in charges:
                 if stop.is_set():
                     return
@@ -185,12 +195,13 @@ class Watcher:
                 self._notices.say(f"match {match.id}", f"Match {match.id}: {failure}")
                 self.troubled = True
             false = next((charge for charge in charges if charge.false), None)
-            if match.ending.by_dispute:
+            if match.ending.by_dispute or seed in self._won:
                 self.standing.discard(match.id)
             elif false:
                 self.standing.add(match.id)
-                if self._outbox and not stop.is_set():
+                if self._outbox and seed not in taken and not stop.is_set():
                     self._challenge(false)
+                    taken.add(seed)
 
     def _challenge(self, charge: Charge) -> None:
         match_id, stake = charge.match_id, charge.bot.terms.stake

@@ -1,5 +1,6 @@
 """Running and mining transactions on one view of the embedded chain's state."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -86,6 +87,15 @@ class Evm:
 
     def skip(self, seconds: int) -> None:
         self._chain.set_header_timestamp(self.head.timestamp + max(seconds, 1))
+        self._chain.mine_block()
+
+    def rewrite(self, change: Callable[[Any], None]) -> None:
+        """Mine a block in which the state changes with no transaction."""
+        self._chain.set_header_timestamp(self.head.timestamp + 1)
+        state = self._chain.get_vm().state
+        change(state)
+        state.persist()
+        self._chain.header = self._chain.header.copy(state_root=state.state_root)
         self._chain.mine_block()
 
     def mine(self, raw: bytes) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -6,6 +6,7 @@ chain safely, and a block is on the disk before its transaction's hash is return
 
 import sqlite3
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from trie.exceptions import MissingTrieNode
 
 from plyproof.rpc.embedded import store
 from plyproof.rpc.embedded.evm import Evm, write_genesis
+from plyproof.rpc.embedded.upgrade import upgrade_arena
 from plyproof.rpc.transport import RpcError, Transport
 
 
@@ -42,13 +44,15 @@ class EmbeddedTransport(Transport):
             raise self._store.damaged(f"its contents make no sense ({type(error).__name__})") from error
 
     def _answer(self, method: str, params: Sequence[Any]) -> Any:
-        if method not in ("eth_sendRawTransaction", "evm_increaseTime"):
+        if method not in ("eth_sendRawTransaction", "evm_increaseTime", "plyproof_upgradeArena"):
             with self._store.reading() as db:
                 return _read(db, method, params)
         with self._store.writing() as db:
             state, result = store.State(db), None
             if method == "evm_increaseTime":
                 Evm(state).skip(params[0])
+            elif method == "plyproof_upgradeArena":
+                Evm(state).rewrite(partial(upgrade_arena, address=bytes.fromhex(params[0][2:])))
             else:
                 body, receipt = Evm(state).mine(bytes.fromhex(params[0][2:]))
                 store.add_transaction(db, body, receipt)

@@ -1,0 +1,158 @@
+"""Putting a transcript on the ledger: to record it, or to play on from it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from plyproof.arena.binding import Arena
+from plyproof.arena.history import terms_hash
+from plyproof.arena.plies import pack_plies
+from plyproof.arena.typed_data import Domain
+from plyproof.chain import Connection
+from plyproof.contracts.records import Bot, Ending, Match
+from plyproof.engines import engine_for
+from plyproof.engines.hints import hints_for
+from plyproof.errors import Declined, InputError
+from plyproof.ether import format_ether
+from plyproof.reporting import Confirm, Report, agree, silent
+from plyproof.rpc.node import Call
+from plyproof.rpc.transport import caught_up
+from plyproof.signed.transcript import BadTranscript, Transcript
+from plyproof.tx.fees import read_market
+from plyproof.tx.signatures import sign
+
+if TYPE_CHECKING:
+    from eth_account.signers.local import LocalAccount
+
+_CALL_MARGIN = 25_000
+
+
+def domain_of(chain: Connection) -> Domain:
+    """Raises InputError for an arena that cannot record."""
+    chain.require_signed_matches()
+    return Domain(chain.node.chain_id, chain.arena.address)
+
+
+def confirmed(chain: Connection, transcript: Transcript) -> tuple[Connection, Bot]:
+    """A connection to the transcript's arena, and the bot there, once its terms and code are the file's."""
+    chain_id, arena = transcript.domain
+    if chain.node.chain_id != chain_id:
+        raise InputError(f"The transcript is for chain id {chain_id}, but this is {chain}.")
+    if chain.named_arena() not in (None, arena):
+        raise InputError(f"The transcript is for the arena {arena}, not {chain.named_arena()}.")
+    chain = chain if chain.arena_address() == arena else chain.at(arena)
+    domain_of(chain)
+    bot = chain.arena.bot(transcript.bot.id)
+    if terms_hash(bot) != transcript.opening.terms_hash or chain.game_of(bot) is not transcript.game:
+        raise BadTranscript(
+            f"Bot {bot.id} on {chain} does not have the transcript's operator, terms and game."
+        )
+    return chain, bot
+
+
+def record(
+    chain: Connection, transcript: Transcript, *, confirm: Confirm = agree, report: Report = silent
+) -> Match:
+    """Put a transcript on the ledger, unless this very line is there and can still be challenged."""
+    chain, bot = confirmed(chain, transcript)
+    if not transcript.ply:
+        raise InputError("No move has been made, so there is nothing to record.")
+    now = chain.node.head().timestamp
+    for match in reversed(_records_of(chain, transcript)):
+        if not (bot.live and bot.bonded) or now < match.challenges_close(bot):
+            report(f"It is on the ledger already, as match {match.id}.")
+            return match
+    call = record_call(chain.arena, transcript, first_hint(transcript))
+    cost = format_ether(chain.node.estimate(call) * read_market(chain.node).price)
+    if not confirm(f"Record the match, for about {cost} in gas?"):
+        raise Declined
+    return _send(chain, call, report)
+
+
+def continue_on_chain(
+    chain: Connection,
+    transcript: Transcript,
+    key: "LocalAccount",
+    *,
+    confirm: Confirm = agree,
+    report: Report = silent,
+) -> Match:
+    """Make a silent bot move or lose. `key` signed the transcript, and the connection's player plays on."""
+    chain, bot = confirmed(chain, transcript)
+    if earlier := chain.arena.continued_as(transcript.opening_hash):
+        report(f"It has been continued already, as match {earlier}.")
+        return chain.arena.match(earlier)
+    if not transcript.ply:
+        raise InputError("No move has been made, so there is nothing to continue. Open a match with --bot.")
+    account = chain.signer("player").address
+    digest = transcript.domain.continuation(
+        transcript.opening_hash, transcript.ply, transcript.history, account
+    )
+    signed = replace(transcript, player_signature=sign(key, digest))
+    data = chain.arena.functions["continueMatch"].encode(_fields(signed, first_hint(transcript)))
+    fee, idempotency_key = bot.terms.fee if bot.live else 0, f"continue {transcript.opening_hash.hex()}"
+    price = f"the entry fee of {format_ether(fee)} and " if fee else ""
+    question = (
+        f"Continue on chain, for {price}gas for each move?"
+        if bot.live
+        else "Claim the win on chain, for gas?"
+    )
+    if not confirm(question):
+        raise Declined
+    return _send(chain, Call(chain.arena.address, data, "continuing the match", fee, idempotency_key), report)
+
+
+def record_call(arena: Arena, transcript: Transcript, hints: Sequence[int]) -> Call:
+    data = arena.functions["record"].encode(_fields(transcript, hints))
+    key = f"record {transcript.history.hex()} {transcript.declared.label}"
+    return Call(arena.address, data, "recording the match", 0, key)
+
+
+def batch_call(arena: Arena, records: Sequence[Call], most_gas: int, idempotency_key: str) -> Call:
+    """Several `record_call`s in one, of which the dearest needs `most_gas`. One that fails loses no other."""
+    selector = arena.functions["record"].selector
+    data = arena.functions["recordBatch"].encode(
+        [call.data.removeprefix(selector) for call in records], most_gas + _CALL_MARGIN
+    )
+    return Call(arena.address, data, f"recording {len(records)} matches", 0, idempotency_key)
+
+
+def first_hint(transcript: Transcript) -> list[int]:
+    """Hints make an enforced claim cheaper to check. Only the first is dear enough for that to matter."""
+    claims, terms = transcript.replay.claims(transcript.match), transcript.bot.terms
+    if transcript.bot.bonded or not claims:
+        return []
+    return [
+        hints_for(
+            engine_for(transcript.game), claims[0].position, claims[0].move, terms.depth, terms.extension
+        )
+    ]
+
+
+def _fields(transcript: Transcript, hints: Sequence[int]) -> tuple[object, ...]:
+    plies = pack_plies(transcript.replay.steps)
+    signatures = transcript.player_signature, transcript.bot_signature
+    return transcript.opening, plies, transcript.declared, *signatures, hints
+
+
+def _records_of(chain: Connection, transcript: Transcript) -> list[Match]:
+    """A history hash names its opening and every ply, so the views alone find a line."""
+    earlier = {ply.previous for ply in transcript.replay.plies}
+    return [
+        match
+        for match in chain.arena.matches(transcript.bot.id, transcript.opening.player)
+        if (match.history == transcript.history and match.ending is transcript.record.ending)
+        # An enforced bot's false claim ends a record early.
+        or (match.history == transcript.history and match.ending.by_dispute)
+        or (match.history in earlier and match.ending is Ending.REFUTED and not transcript.bot.bonded)
+    ]
+
+
+def _send(chain: Connection, call: Call, report: Report) -> Match:
+    sender = chain.sender("player")
+    receipt = sender.send(call)
+    match_id = chain.arena.created_id(receipt)
+    sender.forget(call)
+    match = caught_up(lambda: chain.arena.match(match_id))
+    report(f"It is match {match.id} on the ledger: {match.ending.words} ({receipt.gas:,} gas).")
+    return match
