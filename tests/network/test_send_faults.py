@@ -4,8 +4,6 @@ from dataclasses import replace
 from itertools import pairwise
 
 import pytest
-from eth_account.typed_transactions import TypedTransaction
-from hexbytes import HexBytes
 
 from plyproof.audit import audit
 from plyproof.chain import connect
@@ -18,17 +16,11 @@ from plyproof.tx.journal import Journal
 from plyproof.units import parse_amount
 from tests.network.world import NOBODY, findings, payment, received, unfinished
 from tests.support.nodes import rpc, run_anvil
-from tests.support.proxy import DROP, Http, answer, before, error, rewrite
+from tests.support.proxy import DROP, Http, answer, before, error, rewrite, signed
 
 SEND, RECEIPT = "eth_sendRawTransaction", "eth_getTransactionReceipt"
 NULL = {"result": None}
 BAD_GATEWAY = Http(502, "<h1>Bad Gateway</h1>")
-
-
-def signed(proxy):
-    """Each distinct transaction that was sent, in order."""
-    raws = dict.fromkeys(params[0] for method, params in proxy.calls if method == SEND)
-    return [TypedTransaction.from_bytes(HexBytes(raw)).as_dict() for raw in raws]
 
 
 def stop_mining(world):
@@ -339,7 +331,7 @@ def test_failures_end_and_never_ask_for_more_than_the_cap(through, proxy):
     ],
 )
 def test_the_margin_stops_at_a_cap_but_an_estimate_is_never_cut(estimate, limit):
-    assert gas_limit(estimate, Block(1, "", 0, 60_000_000, 1)) == limit
+    assert gas_limit(estimate, Block(1, "", 0, 60_000_000, 1), new_slot=22_100) == limit
 
 
 def test_foreign_logs_in_a_receipt(through):

@@ -19,6 +19,9 @@ from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
+from eth_account.typed_transactions import TypedTransaction
+from hexbytes import HexBytes
+
 
 @dataclass(frozen=True)
 class Http:
@@ -136,6 +139,17 @@ def run_proxy(node_url, *faults):
 
     with serve(Relay) as proxy.url:
         yield proxy
+
+
+def transaction_in(params):
+    """The fields of the transaction in an eth_sendRawTransaction."""
+    return TypedTransaction.from_bytes(HexBytes(params[0])).as_dict()
+
+
+def signed(proxy):
+    """Each distinct transaction that was sent, in order."""
+    raws = dict.fromkeys(params[0] for method, params in proxy.calls if method == "eth_sendRawTransaction")
+    return [transaction_in([raw]) for raw in raws]
 
 
 def error(code, message, data=None, status=200):

@@ -1,8 +1,11 @@
 """What a bot's moves are likely to cost, for its fee and its budget. No gas limit comes from here."""
 
+from collections.abc import Callable
+
 from plyproof.arena.game_contract import GameContract
 from plyproof.contracts.records import Mode, Terms
 from plyproof.games import AnyGame
+from plyproof.rpc.node import Call
 
 # Rounded up from the dearest price list that a supported chain uses: see docs/gas.md.
 CLOSING_GAS = 60_000
@@ -19,14 +22,14 @@ def moves_left(game: AnyGame, ply: int) -> int:
     return max(_LONG_MATCH - ply // 2, _LONG_MATCH // 5) if length is None else (length - ply + 1) // 2
 
 
-def move_gas(contract: GameContract, terms: Terms) -> int:
-    """One move. For an enforced bot, the node is asked what the check costs at the start."""
+def move_gas(contract: GameContract, terms: Terms, estimate: Callable[[Call], int] | None = None) -> int:
+    """One move. For an enforced bot, the node or `estimate` is asked what the check costs at the start."""
     if terms.mode is Mode.BONDED:
         return _MOVE_GAS
     game = contract.game
     question = contract.question(game.start, game.moves(game.start)[0], terms.depth, terms.extension)
     # The checks of a game of fixed length shrink as it goes on. Those of chess grow as pieces come out.
-    check = contract.node.estimate(contract.call(question))
+    check = (estimate or contract.node.estimate)(contract.call(question))
     return _MOVE_GAS + (2 * check if game.plies_left(game.start) is None else check // 2)
 
 

@@ -24,9 +24,9 @@ from plyproof.judge import Judge
 from plyproof.reporting import Failures, Notices, Report, counted, never_failing, silent
 from plyproof.rpc.node import Block
 from plyproof.scheduler import Alarm, Scheduler
-from plyproof.tx.fees import read_market
 from plyproof.tx.journal import idempotency_key
 from plyproof.tx.outbox import Outbox, PreparedTransaction
+from plyproof.tx.quotes import forecast_price
 from plyproof.units import format_time
 
 
@@ -163,7 +163,7 @@ class Daemon:
         self._books.save()
         pairs = [(snapshot.bots[match.bot_id], match) for match in snapshot.matches]
         return Funds(
-            price=read_market(node).price,
+            price=forecast_price(node),
             balance=node.balance(operator),
             loss=self._books.loss(fees),
             live=[(bot, match) for bot, match in pairs if match.standing(bot) is Ending.NONE],

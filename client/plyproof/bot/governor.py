@@ -13,7 +13,7 @@ from plyproof.ether import format_ether
 from plyproof.reporting import counted
 from plyproof.tx.outbox import Outbox
 
-_DEFENCES_IN_RESERVE = 5
+DEFENCES_IN_RESERVE = 5
 # A bot resumes only with this much to spare, so that it does not pay to pause again at once.
 _SLACK = 1.25
 
@@ -83,7 +83,7 @@ class Governor:
         if self.matches_allowed(bot, funds, slack) == 0:
             return f"the budget of {format_ether(self.limits.budget or 0)}"
         needed = int((self._gas_to_finish(funds) + self._rest(bot, 0)) * funds.price * slack)
-        needed += funds.reserve(_DEFENCES_IN_RESERVE)
+        needed += funds.reserve(DEFENCES_IN_RESERVE)
         if funds.balance < needed:
             return f"a low balance: it has {format_ether(funds.balance)} and wants {format_ether(needed)}"
         return None

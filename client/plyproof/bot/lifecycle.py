@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from plyproof.analysis import as_game
+from plyproof.bot.funding import check_funds
 from plyproof.bot.terms import (
     TermsOptions,
     bond_warnings,
@@ -22,7 +23,7 @@ from plyproof.games import AnyGame
 from plyproof.marks import marks_of
 from plyproof.reporting import Confirm, Report, agree, counted, silent
 from plyproof.rpc.transport import caught_up
-from plyproof.tx.fees import read_market
+from plyproof.tx.quotes import forecast_price
 from plyproof.units import format_time
 
 
@@ -42,7 +43,7 @@ def register(
     rules, options = as_game(game), options or wishes or TermsOptions()
     choose_search(rules, options)
     contract = game_contract(chain, rules, report)
-    price = read_market(chain.node).price
+    price = forecast_price(chain.node)
     if chain.local and options.fee is None:
         options = replace(options, fee=0)
     terms = propose(contract, options, price)
@@ -58,9 +59,11 @@ def register(
         report(
             "Keep `plyproof bot run` online and funded while any claim can be challenged, or lose the bond."
         )
-    if twins := [str(bot.id) for bot in own_bots(chain) if bot.live and bot.terms.search == terms.search]:
+    others = own_bots(chain)
+    if twins := [str(bot.id) for bot in others if bot.live and bot.terms.search == terms.search]:
         report(f"Warning: This account already has such a bot: {', '.join(twins)}.")
     _refuse_a_second(chain, terms)
+    check_funds(chain, contract, terms, others, report)
     deposit = f", and lock {format_ether(terms.bond)}" if terms.bond else ""
     marked = f" Every list will mark the bot: {', '.join(mark.label for mark in marks)}." if marks else ""
     if not confirm(f"{marked} Register these terms, which never change{deposit}?".lstrip()):

@@ -14,7 +14,7 @@ from plyproof.chain import Connection
 from plyproof.contracts.records import Bot, Dispute, DisputeVerdict, Ending, Match
 from plyproof.errors import InputError
 from plyproof.reporting import counted
-from plyproof.tx.fees import read_market
+from plyproof.tx.quotes import forecast_price
 from plyproof.units import format_time
 
 
@@ -121,8 +121,8 @@ class OperatorStatus:
 
 def operator_status(chain: Connection) -> OperatorStatus:
     """It reads the chain and the daemon's files, and changes neither."""
-    operator, market = chain.signer("operator").address, read_market(chain.node)
-    now, balance = market.head.timestamp, chain.node.balance(operator)
+    operator = chain.signer("operator").address
+    now, balance = chain.node.head().timestamp, chain.node.balance(operator)
     present = _holdings(chain, now)
     earlier = [each for other in chain.other_arenas() if (each := _holdings(other, now)).credit or each.bonds]
     if not (present.bots or earlier):
@@ -136,7 +136,7 @@ def operator_status(chain: Connection) -> OperatorStatus:
     served = [bot for bot in present.bots if bot.live and chain.game_at(bot.terms.game)]
     live = [(bot, match) for bot, match in present.matches if bot in served and match.ending is Ending.NONE]
     own = [bot for holdings in (present, *earlier) for bot in holdings.bots]
-    funds = Funds(market.price, balance, books.loss(fees), live, own)
+    funds = Funds(forecast_price(chain.node), balance, books.loss(fees), live, own)
     # The cap on live matches is an option of one run, and being at it is no problem.
     governor = Governor(chain, DaemonLimits(books.budget, max_matches=len(live) * 2 + 1))
 

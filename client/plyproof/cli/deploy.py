@@ -6,6 +6,7 @@ import typer
 
 from plyproof.cli.output import note, print_json, say
 from plyproof.cli.target import Json, Target, on_chain, where
+from plyproof.errors import Unfunded
 
 
 @on_chain(signs=True)
@@ -34,14 +35,19 @@ def deploy(
     for service in services:
         check_service(chain, service)
     confirm = target.confirm_on(chain) if chain.traits.holds_all_keys else target.confirm
-    done = deploying.deploy(
-        chain,
-        games or (),
-        fresh=fresh,
-        any_chain=any_chain,
-        confirm=confirm,
-        report=lambda line: note(line, None),
-    )
+    try:
+        done = deploying.deploy(
+            chain,
+            games or (),
+            fresh=fresh,
+            any_chain=any_chain,
+            confirm=confirm,
+            report=lambda line: note(line, None),
+        )
+    except Unfunded as shortfall:
+        from plyproof.bot.funding import with_a_first_bot
+
+        raise with_a_first_bot(chain, shortfall, games or ()) from None
     if as_json:
         print_json({"chain_id": done.chain_id, "arena": done.arena, "games": done.games})
     else:

@@ -21,8 +21,10 @@ from plyproof.ether import format_ether, format_gwei
 from plyproof.games import AnyGame, game_names, get_game
 from plyproof.reporting import Confirm, Report, agree, silent
 from plyproof.rpc.node import Call
-from plyproof.tx.fees import gas_limit, read_market
+from plyproof.tx.fees import TOTAL_FEE_CAP, read_market
 from plyproof.tx.journal import idempotency_key
+from plyproof.tx.pool import total_cap_advice
+from plyproof.tx.quotes import quote
 from plyproof.tx.sender import Sender
 
 
@@ -164,17 +166,19 @@ def _agree_on_cost(sender: Sender, calls: list[Call], confirm: Confirm, report: 
     if not unsent:
         return
     market, balance = read_market(node), node.balance(sender.address)
+    fees = market.offer(sender.policy.max_fee)
     # With no sender named, nodes estimate even for an account that cannot pay.
-    gas = [node.estimate(call) for call in unsent]
-    report(
-        f"To do: {', '.join(f'{call.what} ({used:,} gas)' for call, used in zip(unsent, gas, strict=True))}."
-    )
-    cost = format_ether(sum(gas) * market.price)
+    quotes = [(call, quote(node, market, call, node.estimate(call), fees)) for call in unsent]
+    report(f"To do: {', '.join(f'{call.what} ({quoted.estimate:,} gas)' for call, quoted in quotes)}.")
+    cost = format_ether(sum(quoted.cost for _, quoted in quotes))
     report(
         f"That is about {cost} at {format_gwei(market.price)}. "
         f"The account {sender.address} has {format_ether(balance)}."
     )
-    needed = sum(gas_limit(used, market.head) for used in gas) * market.offer(sender.policy.max_fee).most
+    for call, quoted in quotes:
+        if quoted.gas * quoted.fees.most > TOTAL_FEE_CAP:
+            report(f"Warning: The node may refuse {call.what}. {total_cap_advice(quoted.gas)}")
+    needed = sum(quoted.needed for _, quoted in quotes)
     if balance < needed:
         raise Unfunded(sender.address, balance, needed, "the deployment, with room for dearer gas")
     if not confirm(f"Spend about {cost}?"):

@@ -20,12 +20,18 @@ BlockTag = int | str
 TRANSACTION_CAP = 2**24
 """The most gas that one transaction may use (EIP-7825)."""
 
+DEAREST_SLOT = 110_000
+"""The gas of a new storage slot on the dearest chain that is known (EIP-8037)."""
+
 FALLBACK_CONFIRMATIONS = 64
 """How deep a block must lie to count as final where the node has no `finalized` tag."""
 
 _OUT_OF_GAS = re.compile(r"gas|execution aborted|timeout", re.IGNORECASE)
 _STALLED = 120
 """The age in seconds of a latest block, beyond which another node is asked whether it has a later one."""
+# Constructors that store zero, and one, in an empty slot.
+_STORE_ZERO, _STORE_ONE = bytes.fromhex("6000600155"), bytes.fromhex("6001600155")
+_COLD_STORE = 2_200
 # NUMBER, stored and returned.
 _RETURN_BLOCK_NUMBER = bytes.fromhex("4360005260206000f3")
 
@@ -96,10 +102,12 @@ class Receipt:
     gas_price: int
     contract: str | None
     logs: list[dict[str, Any]]
+    data_fee: int = 0
+    """What a rollup charged on top of the gas."""
 
     @property
     def cost(self) -> int:
-        return self.gas * self.gas_price
+        return self.gas * self.gas_price + self.data_fee
 
 
 def quantity(text: str) -> int:
@@ -152,6 +160,7 @@ def _receipt(fields: Any) -> Receipt | None:
         gas_price=quantity(fields.get("effectiveGasPrice") or "0x0"),
         contract=checksummed(fields["contractAddress"]) if fields.get("contractAddress") else None,
         logs=[_log(log) for log in fields["logs"] or ()],
+        data_fee=quantity(fields.get("l1Fee") or "0x0"),
     )
 
 
@@ -172,6 +181,7 @@ class Node:
         self.transport = transport
         self.last_head: Block | None = None
         self._compared_at = 0.0
+        self._predeploys: dict[str, bool] = {}
 
     @property
     def name(self) -> str:
@@ -205,6 +215,23 @@ class Node:
         seen = int.from_bytes(self.call(Call(None, _RETURN_BLOCK_NUMBER, "reading the block number"), height))
         # Some nodes run a call in the block that it names, and some in the next.
         return seen - height in (0, 1)
+
+    @cached_property
+    def new_slot_gas(self) -> int:
+        """What filling an empty storage slot costs on this chain, as the node estimates it."""
+        try:
+            zero, one = (
+                self.estimate(Call(None, code, "pricing a slot")) for code in (_STORE_ZERO, _STORE_ONE)
+            )
+        except (RpcError, OutOfGas):
+            return DEAREST_SLOT
+        return max(one - zero, 0) + _COLD_STORE
+
+    def has_predeploy(self, address: str) -> bool:
+        """Whether the chain has a contract of its own at this address. It is asked once."""
+        if address not in self._predeploys:
+            self._predeploys[address] = bool(self.code(address))
+        return self._predeploys[address]
 
     def head(self) -> Block:
         return self.header().block
@@ -262,6 +289,11 @@ class Node:
 
     def estimate(self, call: Call, sender: str | None = None) -> int:
         return self._execute(quantity, "eth_estimateGas", call.fields(sender))
+
+    def estimate_if_funded(self, call: Call, sender: str) -> int:
+        """The same, with the sender's balance overridden. Not every node can."""
+        override = {sender: {"balance": hex(call.value + 2**80)}}
+        return self._execute(quantity, "eth_estimateGas", call.fields(sender), "latest", override)
 
     def receipt(self, tx_hash: str) -> Receipt | None:
         try:

@@ -10,7 +10,7 @@ from typing import Any
 from plyproof.contracts.reverts import as_revert
 from plyproof.rpc.transport import RpcError
 
-_NO_SUCH_METHOD, _LIMIT_EXCEEDED, _PRUNED = -32601, -32005, 4444
+_NO_SUCH_METHOD, _INVALID_PARAMS, _LIMIT_EXCEEDED, _PRUNED = -32601, -32602, -32005, 4444
 _TOO_LARGE = 413
 _RATE_LIMIT_CODES = (429, -32007, -32016, -32029, -32090)
 
@@ -25,7 +25,7 @@ _NO_BLOCK = _words(r"(block|header).*not found|unknown block|beyond|after last a
 _INDEXING = _words(r"indexing")
 _NO_TAG = _words(r"final|safe|\btag\b|invalid (block|argument|param)|unknown block")
 _EXECUTION = _words(
-    r"revert|\bgas\b|OutOf|funds|execution (aborted|timeout|timed out)|opcode|evm error|vm exception"
+    r"revert|\bgas\b|OutOf|funds|balance|execution (aborted|timeout|timed out)|opcode|evm error|vm exception"
 )
 _POOL = _words(
     r"nonce|\bknown\b|already|underpriced|funds|balance|\bgas\b|fee|in-flight|delegated|oversized|chain.?id"
@@ -69,6 +69,8 @@ def is_answer(error: RpcError, params: Sequence[Any]) -> bool:
     """Whether the error speaks of the request itself, so that asking again would only repeat it."""
     if spans_blocks(error.method, params):
         # Caps on a range are worded in many ways. The reader's retry is to ask for fewer blocks.
+        return True
+    if error.code == _INVALID_PARAMS and not lacks_block(error):
         return True
     if error.method == "eth_getLogs":
         return error.code == _LIMIT_EXCEEDED

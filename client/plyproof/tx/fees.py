@@ -3,9 +3,14 @@
 from dataclasses import dataclass
 
 from plyproof.errors import InconclusiveError
-from plyproof.ether import format_gwei
-from plyproof.rpc.node import TRANSACTION_CAP, Block, Node, quantity
+from plyproof.ether import ETHER, GWEI, format_gwei
+from plyproof.rpc.node import DEAREST_SLOT, TRANSACTION_CAP, Block, Node, quantity
 from plyproof.rpc.transport import RpcError
+
+LEAST_TIP = GWEI // 1000
+"""Some nodes suggest a tip of nothing, and then refuse it or never mine it."""
+TOTAL_FEE_CAP = ETHER
+"""By default, geth and reth refuse a transaction whose gas limit times its offer is more."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,9 @@ class Fees:
         if self.tip is None:
             return {"gasPrice": self.most}
         return {"maxFeePerGas": self.most, "maxPriorityFeePerGas": self.tip}
+
+    def capped(self, cap: int) -> "Fees":
+        return Fees(min(self.most, cap), self.tip and min(self.tip, cap))
 
     def raised(self, market: "Fees", cap: int) -> "Fees | None":
         """An offer that nodes accept as a replacement, or None if the cap leaves no room for one."""
@@ -51,7 +59,7 @@ class Market:
                 f"Gas costs {format_gwei(self.price)}, above the cap of {format_gwei(cap)}. "
                 f"Wait, or raise {option}."
             )
-        return Fees(min(self.fees.most, cap), self.fees.tip)
+        return self.fees.capped(cap)
 
 
 def read_market(node: Node) -> Market:
@@ -63,15 +71,22 @@ def read_market(node: Node) -> Market:
         tip = node.ask(quantity, "eth_maxPriorityFeePerGas")
     except RpcError:
         tip = max(node.ask(quantity, "eth_gasPrice") - head.base_fee, 0)
+    tip = max(tip, LEAST_TIP)
     # Twice the base fee outlasts six full blocks.
     return Market(head, head.base_fee + tip, Fees(2 * head.base_fee + tip, tip))
 
 
-def gas_limit(estimate: int, head: Block) -> int:
+def within_total_cap(offer: int, gas: int, market: Market) -> int:
+    """An offer cut to what nodes accept, unless that could not be mined. Then only a laxer node will do."""
+    return min(offer, most) if (most := TOTAL_FEE_CAP // gas) >= market.price else offer
+
+
+def gas_limit(estimate: int, head: Block, new_slot: int = DEAREST_SLOT) -> int:
     """The estimate with a margin for state that changes before the transaction is mined.
 
-    The margin alone never takes it past a cap. An estimate that is already past one stands, since some
-    chains leave deployments out of the cap.
+    The margin covers a slot that is emptied meanwhile, as a credit's is by a withdrawal. It alone never takes
+    the limit past a cap. An estimate that is already past one stands, since some chains leave deployments out
+    of the cap.
     """
-    limit = estimate + max(estimate // 4, 25_000)
+    limit = estimate + max(estimate // 4, new_slot + new_slot // 10, 25_000)
     return min(limit, *(cap for cap in (TRANSACTION_CAP, head.gas_limit, limit) if cap >= estimate))

@@ -4,7 +4,6 @@ An entry in the journal is pending exactly while the account's nonce has not pas
 reorg needs no special case: whatever is pending and unknown to the node is sent again, under its own nonce.
 """
 
-import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,16 +18,16 @@ from eth_account.signers.local import LocalAccount
 from plyproof.errors import InconclusiveError, NodeError, PendingTransaction, Reverted, Unfunded
 from plyproof.ether import GWEI
 from plyproof.rpc import transport
-from plyproof.rpc.node import TRANSACTION_CAP, Block, Call, Node, Receipt, Urgency
+from plyproof.rpc.node import TRANSACTION_CAP, Call, Node, Receipt, Urgency
 from plyproof.rpc.transport import RpcError, attempts
+from plyproof.tx import pool
 from plyproof.tx.bidding import first_offer, is_urgent, next_offer, patience
-from plyproof.tx.fees import Fees, Market, gas_limit, read_market
+from plyproof.tx.fees import TOTAL_FEE_CAP, Fees, Market, gas_limit, read_market, within_total_cap
 from plyproof.tx.journal import Entry, Journal, idempotency_key
+from plyproof.tx.quotes import Quote, estimate_for, quote
+from plyproof.tx.rollups import fee_on_top
 
-# Only for the amount in a message, where the node will not estimate for an account that cannot pay.
-_TYPICAL_GAS = 200_000
-_ALREADY_KNOWN = re.compile(r"already.?(known|imported|exists)|\bknown transaction", re.IGNORECASE)
-_NONCE_USED = re.compile(r"nonce.*too low|old.?nonce|nonce.*already", re.IGNORECASE)
+_TIP_RAISES = 4
 
 
 @dataclass(frozen=True)
@@ -209,16 +208,17 @@ class Sender:
     def _offer(self, call: Call, market: Market) -> tuple[int, Fees]:
         """The gas limit and the fees for a new transaction."""
         if call.urgency and is_urgent(call, market):
-            gas = gas_limit(self._estimate(call, market.price, market.head), market.head)
-            return gas, first_offer(call.urgency, market, self._urgent_cap(call.urgency, call.value, gas))
-        fees = market.offer(self.policy.max_fee)
-        return gas_limit(self._estimate(call, fees.most, market.head), market.head), fees
+            gas = self._quote(call, market, Fees(market.price, None)).gas
+            return gas, first_offer(call.urgency, market, self._urgent_cap(call.urgency, call, gas, market))
+        quoted = self._quote(call, market, market.offer(self.policy.max_fee))
+        return quoted.gas, quoted.fees
 
-    def _urgent_cap(self, urgency: Urgency, value: int, gas: int) -> int:
+    def _urgent_cap(self, urgency: Urgency, call: Call, gas: int, market: Market) -> int:
         cap = self.policy.max_dispute_fee
         if cap is None:
             cap = max(urgency.worth // gas, self.policy.max_fee)
-        return min(cap, (self.node.balance(self.address) - value) // gas)
+        spare = self.node.balance(self.address) - call.value - fee_on_top(self.node, len(call.data))
+        return within_total_cap(min(cap, spare // gas), gas, market)
 
     def _hurry(self, entries: list[Entry]) -> None:
         """Raise the offer of each urgent transaction that blocks have passed over, and clear its way."""
@@ -229,7 +229,7 @@ class Sender:
             passed_over = market.head.timestamp - entry.offered_at > patience(entry.call.urgency, market)
             before = deepcopy(entry)
             if passed_over or entry.fees.most < market.price:
-                cap = self._urgent_cap(entry.call.urgency, entry.call.value, entry.gas)
+                cap = self._urgent_cap(entry.call.urgency, entry.call, entry.gas, market)
                 entry.fees = next_offer(entry.fees, entry.call.urgency, market, cap) or entry.fees
                 entry.offered_at = market.head.timestamp
             self._overtake(entry, market, passed_over=passed_over)
@@ -261,22 +261,18 @@ class Sender:
             entry.nonce = nonce
             return
 
-    def _estimate(self, call: Call, price: int, head: Block) -> int:
+    def _quote(self, call: Call, market: Market, fees: Fees) -> Quote:
+        """Raises Unfunded unless the account can pay it."""
         balance = self.node.balance(self.address)
-        try:
-            gas = self.node.estimate(call, self.address) if balance >= call.value else _TYPICAL_GAS
-        except InconclusiveError:
-            if balance >= call.value + _TYPICAL_GAS * price:
-                raise
-            gas = _TYPICAL_GAS
+        gas = estimate_for(self.node, market, call, self.address, balance)
         failed = self._journal.latest(idempotency_key(call))
         receipt = failed and self.receipt(failed)
         if receipt and not receipt.succeeded:
-            gas = max(gas, min(2 * receipt.gas, TRANSACTION_CAP, head.gas_limit))
-        needed = call.value + gas_limit(gas, head) * price
-        if balance < needed:
-            raise Unfunded(self.address, balance, needed, call.what)
-        return gas
+            gas = max(gas, min(2 * receipt.gas, TRANSACTION_CAP, market.head.gas_limit))
+        quoted = quote(self.node, market, call, gas, fees)
+        if balance < quoted.needed:
+            raise Unfunded(self.address, balance, quoted.needed, call.what)
+        return quoted
 
     def _free_nonce(self, lowest: int) -> int:
         nonce = max(self.node.nonce(self.address, "pending"), lowest)
@@ -298,34 +294,52 @@ class Sender:
     def _first_broadcast(self, entry: Entry) -> bool:
         """False if another transaction has the nonce."""
         with _may_be_mined(entry):
-            requests = self.node.transport.requests
-            try:
-                self._broadcast(entry)
+            error = self._offer_to_pool(entry)
+            # One that must wait its turn stays in the journal, and `poll` sends it again.
+            if error is None or pool.must_queue(error.message):
                 return True
-            except RpcError as error:
-                refusal, repeated = error.message, self.node.transport.requests > requests + 1
+            refusal, repeated = error.message, error.repeated
             # If the request was repeated on its way, this refuses the second copy, and the first went in.
             for _ in attempts(4):
-                if _ALREADY_KNOWN.search(refusal) or self.node.knows(entry.hashes)[0] or self.receipt(entry):
+                if pool.is_known(refusal) or any(self.node.knows(entry.hashes)) or self.receipt(entry):
                     return True
-            taken = _NONCE_USED.search(refusal) or self.node.nonce(self.address, "pending") > entry.nonce
+            taken = pool.is_nonce_used(refusal) or self.node.nonce(self.address, "pending") > entry.nonce
         if taken and repeated:
             # The first copy may have the nonce, on a node that lags. To sign again could pay twice.
             return True
         self._journal.remove(entry)
         if taken:
             return False
-        raise NodeError(f"The node refused {entry.call.what}: {refusal}")
+        raise NodeError(f"The node refused {entry.call.what}: {refusal}{pool.advice(refusal, entry.gas)}")
+
+    def _offer_to_pool(self, entry: Entry) -> RpcError | None:
+        """Broadcast an entry, with a higher tip while the pool asks for one. Returns the last refusal."""
+        repeated = False
+        for raises_left in reversed(range(_TIP_RAISES + 1)):
+            try:
+                self._broadcast(entry)
+                break
+            except RpcError as error:
+                error.repeated = repeated = repeated or error.repeated
+                fees = pool.with_tip_needed(error.message, entry.fees, self.policy.max_fee)
+                if not (fees and raises_left and fees.most >= entry.fees.most):
+                    return error
+                entry.fees = fees
+        return None
 
     def _resend(self, entry: Entry, *, reprice: bool) -> None:
         if reprice:
-            entry.fees = entry.fees.raised(read_market(self.node).fees, self.policy.max_fee) or entry.fees
+            market = read_market(self.node)
+            cap = within_total_cap(self.policy.max_fee, entry.gas, market)
+            entry.fees = entry.fees.raised(market.fees, cap) or entry.fees
             entry.sent_at = time.time()
         try:
             self._broadcast(entry)
-        except RpcError:
-            # It is known, mined or underpriced. The next round looks again.
-            return
+        except RpcError as error:
+            # Otherwise it is known, mined, underpriced or waiting its turn. The next round looks again.
+            if pool.is_over_total_cap(error.message):
+                entry.fees = entry.fees.capped(TOTAL_FEE_CAP // entry.gas)
+                self._journal.save(entry)
 
     def _is_obsolete(self, entry: Entry) -> bool:
         """Whether a dropped transaction would only revert, as one does after a reorg changed its match."""
@@ -345,7 +359,7 @@ class Sender:
             return []
         call, market = Call(self.address, b"", "a transaction that frees a nonce"), read_market(self.node)
         gas, fees = (
-            gas_limit(self.node.estimate(call, self.address), market.head),
+            gas_limit(self.node.estimate(call, self.address), market.head, new_slot=0),
             market.offer(self.policy.max_fee),
         )
         fillers = [Entry(nonce, call, gas, fees, [], time.time()) for nonce in gaps]
