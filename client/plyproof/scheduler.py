@@ -268,8 +268,10 @@ class Alarm:
         """Whether there is a job whose end this round may not have seen."""
         return any(scheduler.unfinished for scheduler in schedulers) or self._ended.is_set()
 
-    def rest(self, seconds: float, stop: threading.Event) -> None:
+    def rest(self, seconds: float, stop: threading.Event) -> bool:
+        """Returns whether it was cut short."""
         give_up = time.monotonic() + seconds
         while not stop.is_set() and (left := give_up - time.monotonic()) > 0:
             if self._succeeded.wait(min(left, _LOOK_SECONDS)):
-                return
+                return True
+        return stop.is_set()

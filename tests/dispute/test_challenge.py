@@ -143,7 +143,7 @@ def test_a_lapsed_dispute_that_the_operator_leaves_open_shields_no_claim(chain, 
     # The operator is away from now on, and each wait for it takes five hours.
     waits = iter(range(10))
 
-    def rest(*_):
+    def rest(*_, stop):
         if len(disputes := chain.arena.disputes()) == 2 and disputes[1].verdict is DisputeVerdict.OPEN:
             transport.pause(0)
 

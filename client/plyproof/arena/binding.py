@@ -1,6 +1,6 @@
 """The arena contract: its views as records, and its transactions as calls for any signer to send."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -27,6 +27,8 @@ from plyproof.units import ZERO_ADDRESS, checksummed
 T = TypeVar("T")
 
 PAGE = 500
+_GAP = 16
+"""Records that are read and thrown away, rather than make another request."""
 _MAX_ID = 2**32 - 1
 
 
@@ -51,16 +53,25 @@ class Arena:
         return int(self._view("latest", "credit", account)[0])
 
     def bots(self, block: BlockTag = "latest") -> list[Bot]:
-        return self._numbered("bots", _bot, 1, self.counts(block).bots, block)
+        """All of them. A shared arena may have thousands, so ask `bots_by_id` where that will do."""
+        return list(self.bots_by_id(range(1, self.counts(block).bots + 1), block).values())
+
+    def bots_by_id(self, ids: Iterable[int], block: BlockTag = "latest") -> dict[int, Bot]:
+        """Those of the ids that are in use, in order."""
+        return {bot.id: bot for bot in self._numbered("bots", _bot, ids, block) if bot.terms.depth}
 
     def bot(self, bot_id: int, block: BlockTag = "latest") -> Bot:
-        return self._one("bot", _bot, bot_id, block)
+        return _only("bot", bot_id, list(self.bots_by_id([bot_id], block).values()))
 
     def disputes(self, first: int = 1, block: BlockTag = "latest") -> list[Dispute]:
-        return self._numbered("disputes", _dispute, first, self.counts(block).disputes, block)
+        return self.disputes_by_id(range(first, self.counts(block).disputes + 1), block)
+
+    def disputes_by_id(self, ids: Iterable[int], block: BlockTag = "latest") -> list[Dispute]:
+        """Those of the ids that are in use, in order."""
+        return [dispute for dispute in self._numbered("disputes", _dispute, ids, block) if dispute.match_id]
 
     def dispute(self, dispute_id: int, block: BlockTag = "latest") -> Dispute:
-        return self._one("dispute", _dispute, dispute_id, block)
+        return _only("dispute", dispute_id, self.disputes_by_id([dispute_id], block))
 
     def matches(
         self,
@@ -188,17 +199,16 @@ class Arena:
     def _view(self, block: BlockTag, name: str, *arguments: Any) -> tuple[Any, ...]:
         return self.functions[name].decode(self.node.call(self._call(name, name, *arguments), block))
 
-    def _one(self, kind: str, build: Callable[..., T], number: int, block: BlockTag) -> T:
-        found = self._numbered(f"{kind}s", build, number, number, block) if 0 < number <= _MAX_ID else []
-        if not found:
-            raise InputError(f"There is no {kind} {number} in this arena.")
-        return found[0]
-
     def _numbered(
-        self, view: str, build: Callable[..., T], first: int, last: int, block: BlockTag
-    ) -> list[T]:
-        rows = self._paged(range(first, last + 1), lambda ids: self._view(block, view, ids[0], len(ids))[0])
-        return [build(number, *row) for number, row in enumerate(rows, first)]
+        self, view: str, build: Callable[..., T], ids: Iterable[int], block: BlockTag
+    ) -> Iterator[T]:
+        """These views give a range, so ids that lie close together share a call."""
+        wanted = {number for number in ids if 0 < number <= _MAX_ID}
+        for run in _runs(sorted(wanted)):
+            rows = self._paged(run, lambda page: self._view(block, view, page[0], len(page))[0])
+            yield from (
+                build(number, *row) for number, row in zip(run, rows, strict=False) if number in wanted
+            )
 
     def _paged(self, ids: Sequence[int], fetch: Callable[[Sequence[int]], Any]) -> Iterator[Any]:
         done = 0
@@ -211,6 +221,20 @@ class Arena:
                 if len(page) == 1:
                     raise
                 self._page = len(page) // 2
+
+
+def _runs(ids: Sequence[int]) -> list[range]:
+    runs: list[range] = []
+    for number in ids:
+        first = runs.pop().start if runs and number - runs[-1].stop < _GAP else number
+        runs.append(range(first, number + 1))
+    return runs
+
+
+def _only(kind: str, number: int, found: Sequence[T]) -> T:
+    if not found:
+        raise InputError(f"There is no {kind} {number} in this arena.")
+    return found[0]
 
 
 def _bot(bot_id: int, *row: Any) -> Bot:

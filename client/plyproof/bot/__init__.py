@@ -3,7 +3,7 @@
 from plyproof.bot.daemon import Daemon
 from plyproof.bot.governor import DaemonLimits
 from plyproof.bot.lifecycle import own_bots, register, retire, set_paused
-from plyproof.bot.roster import Listing, list_bots
+from plyproof.bot.roster import BotFilter, Listing, list_bots
 from plyproof.bot.status import OperatorStatus, operator_status
 from plyproof.bot.terms import TermsOptions
 from plyproof.bot.withdrawal import withdraw
@@ -13,6 +13,7 @@ from plyproof.marks import Mark
 Bounds, Wishes = DaemonLimits, TermsOptions
 
 __all__ = [
+    "BotFilter",
     "Bounds",
     "Daemon",
     "DaemonLimits",

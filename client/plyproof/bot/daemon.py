@@ -6,6 +6,7 @@ the results that are ready.
 """
 
 from collections.abc import Sequence
+from functools import partial
 from threading import Event
 
 from plyproof.arena.tracker import Snapshot, Tracker
@@ -59,7 +60,7 @@ class Daemon:
         self._searches = Scheduler(judge, self._alarm)
         self._replies = Replies(chain, self._player, self._searches, self._governor, self._outbox, report)
         self._defence = Defence(chain, self._outbox, judge, self._alarm, report)
-        self._tracker = Tracker(chain.arena, self._matters)
+        self._tracker = Tracker(chain.arena, self._matters, self._outbox.sender.address)
         self._books = Books(chain)
         self._fees: dict[int, int] = {}
         """By match id, each entry fee that the account has earned."""
@@ -127,7 +128,17 @@ class Daemon:
             searching = self._alarm.expects(self._searches, self._defence.turns.searches)
             if once and not (hurry or searching or self._outbox.busy):
                 break
-            self._alarm.rest(0 if hurry else self._chain.policy.poll, stop)
+            rest, poll = partial(self._alarm.rest, stop=stop), self._chain.policy.poll
+            if hurry or searching or self._has_work():
+                rest(0 if hurry else poll)
+            else:
+                self._tracker.await_news(rest, poll)
+
+    def _has_work(self) -> bool:
+        """Whether anything may need doing before the arena next changes."""
+        if self._snapshot is None or self._failures.lines or self._outbox.busy or self._defence.open:
+            return True
+        return any(match.bot_to_move for match in self._snapshot.matches if match.id in self._live)
 
     def _round(self, stop: Event, *, patient: bool) -> bool:
         failures = self._failures

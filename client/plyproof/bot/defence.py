@@ -42,10 +42,8 @@ class Defence:
         return self._others[address]
 
     def _disputes(self, chain: Connection, snapshot: Snapshot) -> Iterator[OpenDispute]:
-        ids = sorted({dispute.match_id for dispute in snapshot.disputes})
-        bot_ids = {match.id: match.bot_id for match in chain.arena.matches_by_id(ids, snapshot.head.number)}
         for dispute in snapshot.disputes:
-            bot = snapshot.bots[bot_ids[dispute.match_id]]
+            bot = snapshot.bot_in(dispute)
             if bot.operator != self._operator:
                 continue
             if dispute.verdict is DisputeVerdict.OPEN:

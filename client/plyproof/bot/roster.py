@@ -1,17 +1,19 @@
 """The arena's bots, with their records."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
+from plyproof.arena.binding import PAGE
 from plyproof.audit.document import bot_json
 from plyproof.chain import Connection
-from plyproof.contracts.records import DAY, MINUTE, Bot, Ending, Match
-from plyproof.games import AnyGame
+from plyproof.contracts.records import DAY, MINUTE, Bot, Ending, Match, Status
+from plyproof.games import AnyGame, get_game
 from plyproof.marks import Mark, marks_on
 from plyproof.reporting import counted
-from plyproof.units import format_duration
+from plyproof.units import format_duration, parse_address
 
 PATIENCE = 2 * MINUTE
 """A bot that has not moved in this time, or within its clock, is taken not to be answering."""
@@ -38,14 +40,44 @@ class Listing:
         }
 
 
-def list_bots(chain: Connection) -> list[Listing]:
+@dataclass(frozen=True)
+class BotFilter:
+    game: str | None = None
+    operator: str | None = None
+    active: bool = False
+    """Only those that take matches."""
+
+
+def list_bots(
+    chain: Connection, only: BotFilter | None = None, *, first: int = 1, limit: int | None = None
+) -> list[Listing]:
+    """The bots from id `first` on, in order. With a `limit`, no more of them are read than it takes."""
+    only = only or BotFilter()
+    game = None if only.game is None else get_game(only.game)
+    operator = None if only.operator is None else parse_address(only.operator)
     if chain.local and not chain.has_arena():
         return []
     head = chain.node.head()
+    fitting = (
+        bot
+        for bot in _bots_from(chain, first, limit or PAGE, head.number)
+        if operator in (None, bot.operator)
+        and (bot.status is Status.ACTIVE or not only.active)
+        and (game is None or chain.game_at(bot.terms.game) is game)
+    )
+    bots = list(islice(fitting, limit))
     matches: dict[int, list[Match]] = defaultdict(list)
-    for match in chain.arena.matches(block=head.number):
+    for match in chain.arena.matches(block=head.number) if bots else ():
         matches[match.bot_id].append(match)
-    return [_listing(chain, bot, matches[bot.id], head.timestamp) for bot in chain.arena.bots(head.number)]
+    return [_listing(chain, bot, matches[bot.id], head.timestamp) for bot in bots]
+
+
+def _bots_from(chain: Connection, first: int, step: int, block: int) -> Iterator[Bot]:
+    """Read in steps that double, so that neither a short list nor a long search takes many requests."""
+    end = chain.arena.counts(block).bots + 1
+    while first < end:
+        yield from chain.arena.bots_by_id(range(first, min(first + step, end)), block).values()
+        first, step = first + step, 2 * step
 
 
 def warnings_about(chain: Connection, bot: Bot) -> list[str]:

@@ -19,6 +19,9 @@ app = typer.Typer(help="Register, list, run, check, pause and retire bots.", no_
 
 app.command()(status)
 
+LISTED = 40
+"""Bots in a table."""
+
 Depth = Annotated[int | None, typer.Option(help="Plies that the bot searches. By default, the game's own.")]
 Extension = Annotated[int | None, typer.Option(help="Further plies of noisy moves.")]
 ModeName = Annotated[
@@ -78,15 +81,31 @@ def register(
 
 @app.command("list")
 @on_chain(signs=False)
-def list_bots(target: Target, as_json: Json = False) -> None:
+def list_bots(
+    target: Target,
+    game: Annotated[str | None, typer.Option(metavar="NAME", help="Only the bots of this game.")] = None,
+    operator: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Only this account's.")] = None,
+    active: Annotated[bool, typer.Option("--active", help="Only those that take matches.")] = False,
+    first: Annotated[int, typer.Option("--from", min=1, metavar="ID", help="Start at this bot.")] = 1,
+    limit: Annotated[
+        int | None, typer.Option(min=1, max=10**6, help=f"By default {LISTED}, or with --json all.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
     """List the arena's bots, with their terms and records."""
     from plyproof import bot as bots
 
-    listings = bots.list_bots(target.connect())
+    only, limit = bots.BotFilter(game, operator, active), limit or (None if as_json else LISTED)
+    listings = bots.list_bots(target.connect(), only, first=first, limit=limit and limit + 1)
+    following = listings.pop().bot.id if limit and len(listings) > limit else None
     if as_json:
-        print_json({"bots": [listing.to_json() for listing in listings]})
+        print_json({"bots": [listing.to_json() for listing in listings], "next": following})
+    elif not listings and (only != bots.BotFilter() or first > 1):
+        say("No bot here fits that.")
     else:
         show_bots(listings)
+        if following:
+            say(f"There are more: go on with --from {following}.")
 
 
 @app.command()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from plyproof.cli.bot import Algorithm, Blunder, Extension, ModeName, Seed, show_bots
+from plyproof.cli.bot import LISTED, Algorithm, Blunder, Extension, ModeName, Seed, show_bots
 from plyproof.cli.output import note, print_json, say
 from plyproof.cli.target import Json, Target, on_chain
 from plyproof.errors import InputError, quote
@@ -55,7 +55,7 @@ def play(
             depth=depth,
             extension=extension,
             mode=mode,
-            bot=bot if chain.local or bot is not None else _ask_for_bot(chain),
+            bot=bot if chain.local or bot is not None else _ask_for_bot(chain, game),
             bot_first=starter == "bot",
             blunder=blunder,
             algorithm=algorithm,
@@ -67,16 +67,17 @@ def play(
         print_json(_match_json(chain, session.match, session.bot) if session.match else None)
 
 
-def _ask_for_bot(chain: "Connection") -> int | None:
-    from plyproof.bot import list_bots
-    from plyproof.contracts.records import Status
+def _ask_for_bot(chain: "Connection", game: str | None) -> int | None:
+    from plyproof.bot import BotFilter, list_bots
     from plyproof.games.base import clean
 
-    listings = [listing for listing in list_bots(chain) if listing.bot.status is Status.ACTIVE]
+    listings = list_bots(chain, BotFilter(game, active=True), limit=LISTED + 1)
     if not listings:
-        raise InputError("No bot in this arena takes matches now.")
-    show_bots(listings, stderr=True)
-    choices = {str(listing.bot.id): listing.bot.id for listing in listings}
+        raise InputError(f"No {f'{game} ' if game else ''}bot in this arena takes matches now.")
+    show_bots(listings[:LISTED], stderr=True)
+    if len(listings) > LISTED:
+        note(f"There are more, which --bot can name: `plyproof bot list --from {listings[-1].bot.id}`.", None)
+    choices = {str(listing.bot.id): listing.bot.id for listing in listings[:LISTED]}
     # A pipe holds moves, and a move must not be taken for a bot.
     while sys.stdin.isatty():
         print("Which bot? ", end="", file=sys.stderr, flush=True)

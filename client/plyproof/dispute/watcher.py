@@ -83,7 +83,11 @@ class Watcher:
                     busy = self._round(stop, patient=False)
                 if once and not busy:
                     break
-                self._alarm.rest(self._chain.policy.poll, stop)
+                rest, poll = partial(self._alarm.rest, stop=stop), self._chain.policy.poll
+                if busy:
+                    rest(poll)
+                else:
+                    self._tracker.await_news(rest, poll)
         finally:
             for scheduler in self._schedulers():
                 scheduler.close()
@@ -141,8 +145,7 @@ class Watcher:
         chain, now = self._chain, snapshot.head.timestamp
         ours = [dispute for dispute in snapshot.disputes if dispute.challenger == me]
         going = [d for d in ours if d.verdict is DisputeVerdict.OPEN and not lapsed(d, now)]
-        matches = chain.arena.matches_by_id([dispute.match_id for dispute in going], snapshot.head.number)
-        bots = {match.id: snapshot.bots[match.bot_id] for match in matches}
+        bots = {dispute.match_id: snapshot.bot_in(dispute) for dispute in going}
         self._open = {d.match_id: reminder(d, bots[d.match_id], now) for d in going}
         self._stakes |= {dispute.id: bots[dispute.match_id].terms.stake for dispute in going}
         for dispute in ours:
