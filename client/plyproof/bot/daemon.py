@@ -6,6 +6,7 @@ the results that are ready.
 """
 
 from collections.abc import Sequence
+from functools import partial
 from threading import Event
 
 from plyproof.arena.tracker import Snapshot, Tracker
@@ -24,9 +25,9 @@ from plyproof.judge import Judge
 from plyproof.reporting import Failures, Notices, Report, counted, never_failing, silent
 from plyproof.rpc.node import Block
 from plyproof.scheduler import Alarm, Scheduler
-from plyproof.tx.fees import read_market
 from plyproof.tx.journal import idempotency_key
 from plyproof.tx.outbox import Outbox, PreparedTransaction
+from plyproof.tx.quotes import forecast_price
 from plyproof.units import format_time
 
 
@@ -59,7 +60,7 @@ class Daemon:
         self._searches = Scheduler(judge, self._alarm)
         self._replies = Replies(chain, self._player, self._searches, self._governor, self._outbox, report)
         self._defence = Defence(chain, self._outbox, judge, self._alarm, report)
-        self._tracker = Tracker(chain.arena, self._matters)
+        self._tracker = Tracker(chain.arena, self._matters, self._outbox.sender.address)
         self._books = Books(chain)
         self._fees: dict[int, int] = {}
         """By match id, each entry fee that the account has earned."""
@@ -127,7 +128,17 @@ class Daemon:
             searching = self._alarm.expects(self._searches, self._defence.turns.searches)
             if once and not (hurry or searching or self._outbox.busy):
                 break
-            self._alarm.rest(0 if hurry else self._chain.policy.poll, stop)
+            rest, poll = partial(self._alarm.rest, stop=stop), self._chain.policy.poll
+            if hurry or searching or self._has_work():
+                rest(0 if hurry else poll)
+            else:
+                self._tracker.await_news(rest, poll)
+
+    def _has_work(self) -> bool:
+        """Whether anything may need doing before the arena next changes."""
+        if self._snapshot is None or self._failures.lines or self._outbox.busy or self._defence.open:
+            return True
+        return any(match.bot_to_move for match in self._snapshot.matches if match.id in self._live)
 
     def _round(self, stop: Event, *, patient: bool) -> bool:
         failures = self._failures
@@ -163,7 +174,7 @@ class Daemon:
         self._books.save()
         pairs = [(snapshot.bots[match.bot_id], match) for match in snapshot.matches]
         return Funds(
-            price=read_market(node).price,
+            price=forecast_price(node),
             balance=node.balance(operator),
             loss=self._books.loss(fees),
             live=[(bot, match) for bot, match in pairs if match.standing(bot) is Ending.NONE],
