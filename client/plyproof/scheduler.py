@@ -20,6 +20,7 @@ from collections.abc import Callable, Collection, Hashable
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 from plyproof.errors import SearchTimeout
@@ -43,6 +44,7 @@ class _Group:
     weight: float
     waiting: "list[Job[Any]]" = field(default_factory=list)
     """A heap."""
+    unfinished: int = 0
     unfinished_seconds: float = 0
     finished_seconds: float = 0
     finished_at: float = 0
@@ -65,7 +67,7 @@ class Job(Future[T]):
         """How long it has run in all."""
         self.judge: Judge | None = None
         """The one that it last ran with."""
-        self.ended_at = math.inf
+        self.counted_to, self.ended_at = 0.0, math.inf
 
     @property
     def slow(self) -> bool:
@@ -117,6 +119,7 @@ class Scheduler:
                 shared.weight = weight
                 self._jobs[key] = job = Job(work, shared, deadline, limit)
                 self.unfinished += 1
+                shared.unfinished += 1
                 job.add_done_callback(lambda _: self._finished(job))
                 heapq.heappush(shared.waiting, job)
                 if self._threads < self._workers:
@@ -151,9 +154,11 @@ class Scheduler:
     def _work(self) -> None:
         while job := self._take():
             assert job.judge
+            job.counted_to = time.monotonic()
             try:
-                with cancelled_when(self._timer_for(job)):
+                with cancelled_when(partial(self._must_stop, job)):
                     result = job.work(job.judge)
+                self._count_time(job)
                 with suppress(InvalidStateError):
                     job.set_result(result)
             except Cancelled:
@@ -196,26 +201,23 @@ class Scheduler:
             if self._alarm and not job.cancelled():
                 self._alarm.ring(job.exception() is None)
             self.unfinished -= 1
+            group.unfinished -= 1
             self._changed.notify_all()
 
-    def _timer_for(self, job: Job[Any]) -> Callable[[], bool]:
-        """A function for the search to call often. It counts the job's time, and says whether to stop."""
-        counted_to = time.monotonic()
+    def _must_stop(self, job: Job[Any]) -> bool:
+        if time.monotonic() - job.counted_to < _LOOK_SECONDS:
+            return False
+        with self._changed:
+            self._count_time(job)
+            return job.done() or job.seconds >= job.limit or self._must_give_way(job)
 
-        def must_stop() -> bool:
-            nonlocal counted_to
-            seconds = time.monotonic() - counted_to
-            if seconds < _LOOK_SECONDS:
-                return False
-            counted_to += seconds
-            with self._changed:
-                if job.done():
-                    return True
+    def _count_time(self, job: Job[Any]) -> None:
+        with self._changed:
+            seconds = time.monotonic() - job.counted_to
+            job.counted_to += seconds
+            if not job.done():
                 job.seconds += seconds
                 job.group.unfinished_seconds += seconds
-                return job.seconds >= job.limit or self._must_give_way(job)
-
-        return must_stop
 
     def _must_give_way(self, job: Job[Any]) -> bool:
         slow = self._running_slow()
@@ -237,7 +239,9 @@ class Scheduler:
         return [job for job in self._running if job.slow]
 
     def _first_of_each_group(self) -> list[Job[Any]]:
-        for group in self._groups.values():
+        for name, group in list(self._groups.items()):
+            if not group.unfinished and group.recent_seconds() < _LOOK_SECONDS:
+                del self._groups[name]
             while group.waiting and group.waiting[0].done():
                 heapq.heappop(group.waiting)
         return [group.waiting[0] for group in self._groups.values() if group.waiting]

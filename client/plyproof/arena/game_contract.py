@@ -37,6 +37,12 @@ class GameContract:
     def call(self, question: Question) -> Call:
         return Call(self.address, self._verify.encode(*question), "verify")
 
+    def play_call(self, position: Any, move: Any) -> Call:
+        play = members(game_abi(), "function")["play"]
+        return Call(
+            self.address, play.encode(self.game.pack_position(position), self.game.pack_move(move)), "play"
+        )
+
     def verify(self, question: Question) -> Answer:
         return Answer(*self._verify.decode(self.node.call(self.call(question))))
 

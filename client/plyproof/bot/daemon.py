@@ -112,7 +112,7 @@ class Daemon:
             )
         now = snapshot.head.timestamp
         for bot in filter(self._serves, snapshot.bots.values()):
-            if exposure := exposure_of(bot, snapshot.matches, now):
+            if exposure := exposure_of(self._chain, bot, snapshot.matches, now):
                 lines.append(exposure.words(now))
         lines += [
             f"Dispute {dispute.id} is open. The bot must be online by {format_time(dispute.deadline)}."
@@ -149,12 +149,16 @@ class Daemon:
         self._snapshot = snapshot = self._tracker.refresh()
         self._defence.attend(snapshot, failures, stop if patient else None)
 
-        funds = self._funds(snapshot)
+        funds = self._further_duties(snapshot, self._funds(snapshot))
         self._note_changes(snapshot, {match.id for _, match in funds.live})
         for bot in filter(self._serves, funds.own):
             with failures.of(f"Bot {bot.id}"):
                 self._govern(bot, funds)
         return self._replies.attend(funds, snapshot.head.timestamp, failures, stop, patient=patient)
+
+    def _further_duties(self, snapshot: Snapshot, funds: Funds) -> Funds:
+        """For a subclass to add to each round. Returns the funds that it leaves for matches on chain."""
+        return funds
 
     def _serves(self, bot: Bot) -> bool:
         chosen = bot.operator == self._outbox.sender.address and (not self._named or bot.id in self._named)

@@ -3,7 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from plyproof.chain import Connection
 from plyproof.contracts.records import Bot, Ending, Match
+from plyproof.errors import StorageError
+from plyproof.signed.store import SignedStore
 from plyproof.units import format_time
 
 
@@ -14,11 +17,13 @@ class Exposure:
     """When the last of its claims so far closes to challenges, if one is still open."""
     unfinished: bool
     """Whether a match can still go on, which would start its window again."""
+    signed: bool
+    """Whether it is live and has signed a move, which anyone may record and challenge at any time."""
 
     @property
     def open_ended(self) -> bool:
         """Whether others can put `until` off."""
-        return self.unfinished
+        return self.unfinished or self.signed
 
     def __bool__(self) -> bool:
         return self.until is not None or self.open_ended
@@ -32,7 +37,13 @@ class Exposure:
                 f"to keep its bond. A challenge made now must be answered by "
                 f"{format_time(now + bot.terms.dispute_clock)}."
             )
-        if self.unfinished:
+        if self.signed:
+            sentences.append(
+                f"Bot {bot.id} has signed moves, which can be recorded and challenged at any time, "
+                "even if it is "
+                f"paused. It must stay online until a window after `plyproof bot retire`."
+            )
+        elif self.unfinished:
             sentences.append(
                 f"Bot {bot.id} must stay online while a match is unfinished, since any move starts "
                 "its window "
@@ -41,9 +52,19 @@ class Exposure:
         return " ".join(sentences)
 
 
-def exposure_of(bot: Bot, matches: Iterable[Match], now: int) -> Exposure:
+def exposure_of(chain: Connection, bot: Bot, matches: Iterable[Match], now: int) -> Exposure:
     """`matches` may include other bots'."""
     own = [match for match in matches if match.bot_id == bot.id] if bot.holds_bond else []
     closes = max((match.challenges_close(bot) for match in own if match.bot_has_moved), default=0)
     unfinished = any(match.standing(bot) is Ending.NONE and match.ply for match in own)
-    return Exposure(bot, closes if closes > now else None, unfinished)
+    signed = bot.holds_bond and (any(match.recorded for match in own) or _has_signed(chain, bot))
+    if signed and not bot.live:
+        closes = bot.retired_at + bot.terms.window
+    return Exposure(bot, closes if closes > now else None, unfinished, signed and bot.live)
+
+
+def _has_signed(chain: Connection, bot: Bot) -> bool:
+    try:
+        return SignedStore(chain).has_signed(bot.id)
+    except StorageError:
+        return True

@@ -66,6 +66,13 @@ class Governor:
             return 0
         return left // loss_on_one if loss_on_one > 0 else None
 
+    def spare_gas(self, funds: Funds) -> int:
+        """What the budget and the balance leave, after the live matches and the reserve for defences."""
+        wei = funds.balance - funds.reserve(DEFENCES_IN_RESERVE)
+        if self.limits.budget is not None:
+            wei = min(wei, self.limits.budget - funds.loss)
+        return (wei - funds.in_flight) // max(funds.price, 1) - self._gas_to_finish(funds)
+
     def budget_in_words(self, bot: Bot, funds: Funds) -> str:
         allowed = self.matches_allowed(bot, funds)
         if allowed is None:

@@ -2,7 +2,7 @@
 
 import hmac
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from copy import copy
 from random import Random
 from typing import Any, NamedTuple, TypeVar
@@ -15,13 +15,14 @@ from plyproof.contracts.records import Bot, Match
 from plyproof.engines import choose
 from plyproof.engines.hints import hints_for
 from plyproof.engines.movers import MovePicker
-from plyproof.errors import InconclusiveError, InputError, Reverted
+from plyproof.errors import InconclusiveError, InputError, Reverted, StorageError
 from plyproof.judge import Judge
 from plyproof.matches import Action, Channel, Claim, ClaimRepetition, OnChain
 from plyproof.matches.channel import MOVED_ON
 from plyproof.reporting import Report
 from plyproof.search.names import algorithm_name
 from plyproof.search.settings import Settings
+from plyproof.signed.store import SignedStore
 from plyproof.tx.outbox import PreparedTransaction
 
 
@@ -49,7 +50,7 @@ class BotPlayer:
         """`blunder` is the chance of trying a wrong move, where there is one."""
         self._algorithm = check_habits(blunder, algorithm)
         self._chain, self._judge, self._blunder = chain, judge, blunder
-        self._seeded = None if seed is None else Random(seed)
+        self._seed, self._seeded = seed, Random(seed)
         self._replays = ReplayReader(chain.arena)
 
     def using(self, judge: Judge) -> "BotPlayer":
@@ -84,6 +85,8 @@ class BotPlayer:
             )
             return Attempt(Claim(game.pack_move(move), score, hints), words)
 
+        if signed := self._signed_answer(channel):
+            yield signed
         if self._blunder and rng.random() < self._blunder:
             _, best = engine.best_moves(position, terms.depth, terms.extension)
             if wrong := [move for move in game.moves(position) if move not in best]:
@@ -99,10 +102,26 @@ class BotPlayer:
             yield Attempt(ClaimRepetition(), "a draw by repetition")
         yield claim(move, score)
 
+    def _signed_answer(self, channel: Channel) -> Attempt | None:
+        """A player may continue on chain from before an answer that the bot has signed.
+
+        Another would be a fork.
+        """
+        answer = None
+        if channel.match and channel.match.continued:
+            with suppress(StorageError):
+                answer = SignedStore(self._chain).answer_to(channel.match.history)
+        if answer is None:
+            return None
+        action = ClaimRepetition() if answer.move is None else Claim(answer.move, answer.score, answer.hints)
+        return Attempt(action, "the answer that it had signed")
+
     def _chance(self, channel: Channel) -> Random:
-        """With no seed it depends on the history and a secret alone, so a history has one answer."""
+        """In a signed match it depends only on the history and a secret or seed, for one answer."""
         assert channel.match
-        if self._seeded:
+        if self._seed is not None and channel.match.recorded:
+            return Random(f"{self._seed} {channel.match.ply} {channel.match.position}")
+        if self._seed is not None:
             return self._seeded
         return Random(hmac.digest(self._chain.signer("operator").key, channel.match.history, "sha256"))
 

@@ -171,7 +171,7 @@ def _holdings(chain: Connection, now: int) -> Holdings:
     matches = [(bot, match) for bot in bots for match in arena.matches(bot.id)]
     bot_of = {match.id: bot for bot, match in matches}
     disputes = arena.disputes() if any(bot.open_disputes for bot in bots) else []
-    exposures = (exposure_of(bot, (match for _, match in matches), now) for bot in bots)
+    exposures = (exposure_of(chain, bot, (match for _, match in matches), now) for bot in bots)
     return Holdings(
         arena.address,
         arena.credit(chain.signer("operator").address),

@@ -16,6 +16,7 @@ from plyproof.cli import (
     keys,
     play,
     record,
+    serve,
     verify,
     web,
 )
@@ -49,6 +50,7 @@ def _options(
 
 app.command()(play.play)
 app.command()(web.web)
+app.command()(serve.serve)
 app.command()(analyze.analyze)
 app.command()(verify.verify)
 app.command()(audit.audit)

@@ -35,6 +35,10 @@ Blunder = Annotated[float, typer.Option(metavar="P", help="The chance that the b
 Algorithm = Annotated[
     str | None, typer.Option(metavar="NAME", help="As for analyze. With mcts, the bot's claims can be false.")
 ]
+Budget = Annotated[
+    str | None, typer.Option(metavar="ETH", help="The most to lose: gas, apart from disputes, less fees.")
+]
+MaxMatches = Annotated[int, typer.Option(help="Pause at this many live matches on chain.")]
 _Id = Annotated[int | None, typer.Argument(metavar="[ID]", help="By default, the account's only live bot.")]
 _IdOption = Annotated[int | None, typer.Option("--bot", hidden=True)]
 
@@ -116,10 +120,8 @@ def run(
         list[int] | None, typer.Argument(metavar="[ID]...", help="By default, all of the account's bots.")
     ] = None,
     more_ids: Annotated[list[int] | None, typer.Option("--bot", hidden=True)] = None,
-    budget: Annotated[
-        str | None, typer.Option(metavar="ETH", help="The most to lose: gas, apart from disputes, less fees.")
-    ] = None,
-    max_matches: Annotated[int, typer.Option(help="Pause at this many live matches.")] = 200,
+    budget: Budget = None,
+    max_matches: MaxMatches = 200,
     once: Annotated[bool, typer.Option("--once", help="Stop when nothing is owed.")] = False,
     seed: Seed = None,
     blunder: Blunder = 0,
@@ -151,9 +153,14 @@ def run(
 def pause(target: Target, bot_id: _Id = None, named: _IdOption = None, as_json: Json = False) -> None:
     """Take no new matches. Those under way go on."""
     from plyproof.bot import set_paused
+    from plyproof.bot.exposure import exposure_of
 
     chain = target.connect()
-    _show_state(chain, set_paused(chain, named if bot_id is None else bot_id, True), as_json)
+    bot = set_paused(chain, named if bot_id is None else bot_id, True)
+    _show_state(chain, bot, as_json)
+    now = chain.node.head().timestamp
+    if exposure := exposure_of(chain, bot, chain.arena.matches(bot.id), now):
+        note(exposure.words(now), "yellow")
 
 
 @app.command()

@@ -1,7 +1,7 @@
 """A match in the terminal: the board, the prompt and the commands."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 
 from plyproof.bot.roster import warnings_about
@@ -23,37 +23,42 @@ draw         claim a draw by threefold repetition
 challenge N  dispute a bonded bot's claim at ply N, by default its last
 resign       give up
 quit         leave, to resume later"""
-_RESULTS = {"player": ("You win", "bold green"), "bot": ("You lose", "bold red"), "draw": ("Draw", "bold")}
+RESULTS = {"player": ("You win", "bold green"), "bot": ("You lose", "bold red"), "draw": ("Draw", "bold")}
 
 
 class MatchScreen:
-    def __init__(self, session: Session, target: Target, *, stderr: bool) -> None:
+    def __init__(
+        self, session: Session, target: Target, *, stderr: bool, lines: Iterator[str] | None = None
+    ) -> None:
         self._session, self._target = session, target
         self._console = console(stderr=stderr)
-        self._lines = typed_lines()
+        self.lines = lines or typed_lines()
         # Lines from another console would collide with the spinner.
         session.report = self._say
         self._verdicts = Verdicts(session, self._say)
 
     def run(self) -> None:
-        session = self._session
         self._introduce()
         try:
-            self._check_earlier_claims()
-            self._offer_challenges()
-            while not session.over:
-                if session.bot_to_move:
-                    self._bot_moves()
-                else:
-                    self._draw()
-                    if not self._player_moves():
-                        break
-                self._offer_challenges()
-            with self._busy("Checking the bot's claims"):
-                self._verdicts.finish()
-            self._offer_challenges()
+            self._play()
         finally:
             self._conclude()
+
+    def _play(self) -> None:
+        session = self._session
+        self._check_earlier_claims()
+        self._offer_challenges()
+        while not session.over:
+            if session.bot_to_move:
+                self._bot_moves()
+            else:
+                self._draw()
+                if not self._player_moves():
+                    break
+            self._offer_challenges()
+        with self._busy("Checking the bot's claims"):
+            self._verdicts.finish()
+        self._offer_challenges()
 
     def _say(self, text: str = "", style: str | None = None) -> None:
         """Prose, which a terminal gets wrapped between words."""
@@ -102,7 +107,7 @@ class MatchScreen:
         if not (match and match.bot_has_moved and match.is_bot_ply(match.ply)):
             return
         try:
-            reply = session.reply(match.ply, check=session.local_bot is not None)
+            reply = session.reply(match.ply, check=session.bot_runs_here)
         except InconclusiveError as error:
             # Moving needs no history, and the player's clock is running.
             self._say(f"The bot's last move cannot be shown or checked. {error}", "yellow")
@@ -120,7 +125,7 @@ class MatchScreen:
             self._say(f"Your clock: {format_duration(left)}.", "dim")
         while session.match == before and not session.over:
             self._console.print("Your move: ", end="", style="bold")
-            line = next(self._lines, None)
+            line = next(self.lines, None)
             if line is None or not sys.stdin.isatty():
                 self._say("".join(filter(str.isprintable, (line or "")[:40])))
             if line is None or line.lower() in ("quit", "exit"):
@@ -162,9 +167,12 @@ class MatchScreen:
         if session.match is None:
             with self._busy("Opening the match"):
                 self._say(f"This is match {session.open().id}.", "dim")
-        if session.local_bot:
+        if session.bot_runs_here:
             with self._busy("The bot is thinking"):
                 reply = session.await_bot()
+        elif session.seconds_left() is None:
+            with self._busy("Waiting for the bot"):
+                reply = session.await_bot(check=False)
         else:
             if not self._console.is_terminal:
                 self._say(f"Waiting for the bot, which has {format_duration(session.seconds_left() or 0)}.")
@@ -213,7 +221,7 @@ class MatchScreen:
             self._say("No move was made, so no match was opened.", "dim")
         elif session.over:
             self._draw()
-            result, style = _RESULTS[session.ending.result]
+            result, style = RESULTS[session.ending.result]
             self._say(f"{result}. Match {session.match.id} is over: {session.ending.words}.", style)
             self._suggest("Check it", f"audit {session.match.id}")
             if session.bot.terms.fee and not session.match.fee_earned:

@@ -1,6 +1,7 @@
 """`plyproof play`."""
 
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -13,6 +14,7 @@ from plyproof.errors import InputError, quote
 if TYPE_CHECKING:
     from plyproof.chain import Connection
     from plyproof.contracts.records import Bot, Match
+    from plyproof.play import SignedSession
 
 
 @on_chain(signs=True)
@@ -27,6 +29,14 @@ def play(
     bot: Annotated[int | None, typer.Option(metavar="ID", help="Play a registered bot.")] = None,
     match: Annotated[int | None, typer.Option(metavar="ID", help="Resume a match.")] = None,
     list_matches: Annotated[bool, typer.Option("--list", help="List your matches.")] = False,
+    url: Annotated[
+        str | None,
+        typer.Option("--url", metavar="URL", help="Play at a bot's site by signed moves, with no ether."),
+    ] = None,
+    signed: Annotated[bool, typer.Option("--signed", help="Play the local bot by signed moves.")] = False,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Keep a signed match's transcript here, or resume it.")
+    ] = None,
     seed: Seed = None,
     algorithm: Algorithm = None,
     as_json: Json = False,
@@ -34,12 +44,38 @@ def play(
     """Play a match. Type `help` in it for the commands."""
     from plyproof.bot import TermsOptions
     from plyproof.cli.match_screen import MatchScreen
+    from plyproof.play import SignedSession, play_at
     from plyproof.play.lobby import check_expectations, resume_match, start_match
 
     starter = (first or "me").strip().lower()
     if starter not in ("me", "bot"):
         raise InputError(f"--first is me or bot, not {quote(starter)}.")
-    chain, report = target.connect(), note if as_json else say
+    report = note if as_json else say
+    if (url or signed) and (match is not None or list_matches):
+        raise InputError(
+            "--match and --list are for matches on the ledger, so they take no --url or --signed."
+        )
+    if save and not (url or signed):
+        raise InputError("Only a signed match has a transcript to save. Add --url or --signed.")
+    if url:
+        if blunder or algorithm or seed is not None:
+            raise InputError(
+                "A site's bot runs elsewhere, so --blunder, --algorithm and --seed cannot steer it."
+            )
+        remote = play_at(
+            url,
+            target.connect_to,
+            game=game,
+            bot=bot,
+            bot_first=starter == "bot",
+            save=save,
+            resume=True,
+            report=report,
+        )
+        check_expectations(remote.chain, remote.bot, game, TermsOptions(depth, extension, mode))
+        _play_signed(remote, target, as_json)
+        return
+    chain = target.connect()
     if list_matches:
         _list(chain, as_json)
         return
@@ -55,16 +91,40 @@ def play(
             depth=depth,
             extension=extension,
             mode=mode,
-            bot=bot if chain.local or bot is not None else _ask_for_bot(chain, game),
+            bot=bot if chain.local or signed or bot is not None else _ask_for_bot(chain, game),
             bot_first=starter == "bot",
             blunder=blunder,
             algorithm=algorithm,
             seed=seed,
             report=report,
+            signed=signed,
+            save=save,
+            resume=True,
         )
+    if isinstance(session, SignedSession):
+        _play_signed(session, target, as_json)
+        return
     MatchScreen(session, target, stderr=as_json).run()
     if as_json:
         print_json(_match_json(chain, session.match, session.bot) if session.match else None)
+
+
+def _play_signed(session: "SignedSession", target: Target, as_json: bool) -> None:
+    """A match that is continued on chain goes on there."""
+    from plyproof.cli.match_screen import MatchScreen
+    from plyproof.cli.signed_screen import SignedScreen
+    from plyproof.play import resume_match
+
+    screen = SignedScreen(session, target, stderr=as_json)
+    screen.run()
+    match, bot = screen.on_ledger or session.signed.match, session.bot
+    if match.continued:
+        continued = resume_match(session.chain, match.id, judge=session.judge, report=session.report)
+        MatchScreen(continued, target, stderr=as_json, lines=screen.lines).run()
+        match, bot = continued.open(), continued.bot
+    if as_json:
+        fields = {"id": match.id or None, "transcript": str(session.path)}
+        print_json(_match_json(session.chain, match, bot) | fields if session.signed.ply else None)
 
 
 def _ask_for_bot(chain: "Connection", game: str | None) -> int | None:

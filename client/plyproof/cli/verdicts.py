@@ -30,7 +30,7 @@ class Verdicts:
             self._say(f"The contract accepted it as optimal at {self._search}{gas}.", "green")
             return
         arrival = f"Bonded claim recorded{gas}." if reply.tx else "The claim is signed."
-        if reply.verdict == "unverified" and not session.local_bot:
+        if reply.verdict == "unverified" and not session.bot_runs_here:
             check = session.check_later(reply)
             if not wait([check], _MOMENT).done:
                 self._say(f"{arrival} It is being checked in the background.", "dim")

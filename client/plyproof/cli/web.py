@@ -9,16 +9,20 @@ import typer
 from plyproof.cli.output import note, say
 from plyproof.cli.target import Target, on_chain
 
+Port = Annotated[int, typer.Option(min=0, max=65_535, help="With 0, any free port.")]
+Host = Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")]
+AllowedHosts = Annotated[
+    list[str] | None,
+    typer.Option("--allow-host", metavar="NAME", help="A further name to answer to. Repeatable."),
+]
+
 
 @on_chain(signs=False)
 def web(
     target: Target,
-    port: Annotated[int, typer.Option(min=0, max=65_535, help="With 0, any free port.")] = 8600,
-    host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
-    names: Annotated[
-        list[str] | None,
-        typer.Option("--allow-host", metavar="NAME", help="A further name to answer to. Repeatable."),
-    ] = None,
+    port: Port = 8600,
+    host: Host = "127.0.0.1",
+    names: AllowedHosts = None,
     browse: Annotated[
         bool | None, typer.Option("--open/--no-open", help="Open a browser. By default, from a terminal.")
     ] = None,

@@ -34,22 +34,20 @@ class Channel(ABC):
     def ending(self) -> Ending:
         return self.match.standing(self.bot) if self.match else Ending.NONE
 
-    @abstractmethod
-    def refresh(self, match_id: int | None = None) -> None:
+    def refresh(self, match_id: int | None = None) -> None:  # noqa: B027
         """Read the bot and the match again. `match_id` names a match that has just been opened."""
 
     @abstractmethod
     def replay(self) -> Replay:
         """The plies so far, proved against the history hash."""
 
-    @abstractmethod
     def seconds_left(self) -> int | None:
         """On the clock of the side to move, below zero once it has run out. None if no clock runs."""
+        return None
 
     @abstractmethod
     def submit(self, role: Role, action: Action, report: Report = silent) -> Receipt | None:
         """Take an action and wait until it stands. There is a receipt if it was a transaction."""
 
-    @abstractmethod
-    def wait(self) -> None:
+    def wait(self) -> None:  # noqa: B027
         """Give a bot that runs elsewhere a moment to answer."""

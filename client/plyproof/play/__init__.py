@@ -3,5 +3,16 @@
 from plyproof.play.lobby import my_matches, resume_match, start_match
 from plyproof.play.seat import Reply, Seat
 from plyproof.play.session import Session
+from plyproof.play.signed_lobby import play_at
+from plyproof.play.signed_session import SignedSession
 
-__all__ = ["Reply", "Seat", "Session", "my_matches", "resume_match", "start_match"]
+__all__ = [
+    "Reply",
+    "Seat",
+    "Session",
+    "SignedSession",
+    "my_matches",
+    "play_at",
+    "resume_match",
+    "start_match",
+]

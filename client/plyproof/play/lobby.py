@@ -1,10 +1,12 @@
 """Finding an opponent, and finding one's matches again."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from filelock import FileLock
 
 from plyproof.analysis import as_game
+from plyproof.arena.game_contract import GameContract
 from plyproof.audit.listing import find_matches
 from plyproof.bot.lifecycle import own_bots, register_terms
 from plyproof.bot.player import BotPlayer, check_habits
@@ -12,12 +14,15 @@ from plyproof.bot.terms import TermsOptions, choose_search, propose
 from plyproof.chain import Connection
 from plyproof.contracts.records import DAY, Bot, Match, Status
 from plyproof.deploy import game_contract
-from plyproof.errors import InputError
+from plyproof.errors import InconclusiveError, InputError
 from plyproof.ether import GWEI
-from plyproof.games import AnyGame
+from plyproof.games import AnyGame, game_names, get_game
 from plyproof.judge import Judge
 from plyproof.play.session import Session
+from plyproof.play.signed_lobby import play_locally
 from plyproof.reporting import Report, silent
+from plyproof.signed.costs import record_gas
+from plyproof.signed.recording import domain_of
 
 LOCAL_CLOCK = 30 * DAY
 """The move clock of the bots that `play` registers for itself, by which it knows them again."""
@@ -40,20 +45,35 @@ def start_match(
     seed: int | None = None,
     judge: Judge | None = None,
     report: Report = silent,
+    signed: bool = False,
+    save: Path | None = None,
+    resume: bool = False,
 ) -> Session:
     """A new match against a registered bot, or on a local chain against one that runs in this process.
 
-    The match goes on the ledger with its first move.
+    The match goes on the ledger with its first move. A `signed` one, which must be against the local bot,
+    is a
+    SignedSession and goes there with its `record`. For `save` and `resume`, see `play_at`.
     """
     check_habits(blunder, algorithm)
     options = TermsOptions(depth, extension, mode)
     if bot is None:
-        opponent = local_bot(chain, as_game(game or "tictactoe"), options, report)
+        rules = as_game(game or "tictactoe")
+        opponent = (signing_bot if signed else local_bot)(chain, rules, options, report)
     else:
         opponent = chain.arena.bot(bot)
         check_expectations(chain, opponent, game, options)
         if opponent.status is not Status.ACTIVE:
             raise InputError(f"Bot {bot} is {opponent.status.label}, so it takes no new matches.")
+    if signed:
+        if not runs_here(chain, opponent):
+            raise InputError(f"Bot {opponent.id} runs elsewhere. Name its site with --url.")
+        domain_of(chain)
+        judge = judge or Judge()
+        player = BotPlayer(chain, judge, seed=seed, blunder=blunder, algorithm=algorithm)
+        return play_locally(
+            chain, opponent, player, bot_first=bot_first, save=save, resume=resume, judge=judge, report=report
+        )
     return _session(chain, opponent, None, bot_first, blunder, algorithm, seed, judge, report)
 
 
@@ -93,6 +113,32 @@ def local_bot(chain: Connection, game: AnyGame, options: TermsOptions, report: R
         terms = propose(game_contract(chain, game, report), options, _NOMINAL_PRICE)
         same = (bot for bot in own_bots(chain) if bot.terms == terms and bot.status is Status.ACTIVE)
         return next(same, None) or register_terms(chain, terms)
+
+
+def signing_bot(chain: Connection, game: AnyGame, options: TermsOptions, report: Report = silent) -> Bot:
+    """A local bot for signed play.
+
+    By default it is bonded if its longest record could not check each claim.
+    """
+    bot = local_bot(chain, game, options, report)
+    if (
+        options.mode is None
+        and not record_gas(GameContract(chain.node, bot.terms.game, game), bot.terms).fits
+    ):
+        return local_bot(chain, game, replace(options, mode="bonded"), report)
+    return bot
+
+
+def default_bots(chain: Connection, report: Report = silent) -> list[Bot]:
+    """A local bot for each game, for signed play."""
+    bots = []
+    for name in game_names():
+        try:
+            bots.append(signing_bot(chain, get_game(name), TermsOptions(), report))
+        except InconclusiveError as error:
+            # One broken plug-in must not hide the other games.
+            report(str(error))
+    return bots
 
 
 def runs_here(chain: Connection, bot: Bot) -> bool:

@@ -41,6 +41,10 @@ class Session(Seat):
         """Whether the match's opening may have gone out. It can be mined after an interruption."""
         return self.channel.opening_sent
 
+    @property
+    def bot_runs_here(self) -> bool:
+        return self.local_bot is not None
+
     def play(self, move: str) -> Reply | None:
         """Make a move and return the bot's reply, or None if the match ends first."""
         self.move(move)
@@ -64,7 +68,8 @@ class Session(Seat):
         """
         if not self.bot_to_move:
             return None
-        due = self.open().ply + 1
+        due = (self.match.ply if self.match else 0) + 1
+        self.open()
         while self.bot_to_move:
             if self.local_bot:
                 self._run_local_bot(self.local_bot)

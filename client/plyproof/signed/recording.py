@@ -1,5 +1,6 @@
 """Putting a transcript on the ledger: to record it, or to play on from it."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -15,7 +16,7 @@ from plyproof.engines.hints import hints_for
 from plyproof.errors import Declined, InputError
 from plyproof.ether import format_ether
 from plyproof.reporting import Confirm, Report, agree, silent
-from plyproof.rpc.node import Call
+from plyproof.rpc.node import Block, Call
 from plyproof.rpc.transport import caught_up
 from plyproof.signed.transcript import BadTranscript, Transcript
 from plyproof.tx.fees import read_market
@@ -31,6 +32,14 @@ def domain_of(chain: Connection) -> Domain:
     """Raises InputError for an arena that cannot record."""
     chain.require_signed_matches()
     return Domain(chain.node.chain_id, chain.arena.address)
+
+
+def chain_time(chain: Connection, head: Block) -> int:
+    """The time that the next block will have, or near it.
+
+    A development node may have mined none for hours.
+    """
+    return head.timestamp if chain.traits.mines_on_demand else max(head.timestamp, int(time.time()))
 
 
 def confirmed(chain: Connection, transcript: Transcript) -> tuple[Connection, Bot]:

@@ -120,6 +120,10 @@ class Sender:
         receipt = self.receipt(entry)
         return entry if (receipt.succeeded if receipt else not self._is_lost(entry)) else None
 
+    def last_sent(self, key: str) -> Entry | None:
+        """The latest entry with an idempotency key, whatever became of it."""
+        return self._journal.latest(key)
+
     def receipt(self, entry: Entry) -> Receipt | None:
         hashes = (self._journal.refresh(entry) or entry).hashes
         return next(filter(None, map(self.node.receipt, reversed(hashes))), None)

@@ -1,0 +1,56 @@
+"""`plyproof serve`."""
+
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from plyproof.cli.bot import Algorithm, Blunder, Budget, MaxMatches, Seed
+from plyproof.cli.output import log, say
+from plyproof.cli.target import Target, on_chain, stop_signal
+from plyproof.cli.web import AllowedHosts, Host, Port
+
+
+@on_chain(signs=True)
+def serve(
+    target: Target,
+    ids: Annotated[
+        list[int] | None, typer.Argument(metavar="[BOT]...", help="By default, all of the account's bots.")
+    ] = None,
+    port: Port = 8700,
+    host: Host = "127.0.0.1",
+    names: AllowedHosts = None,
+    budget: Budget = None,
+    max_matches: MaxMatches = 200,
+    seed: Seed = None,
+    blunder: Blunder = 0,
+    algorithm: Algorithm = None,
+) -> None:
+    """Run bots as `bot run` does, and let anyone play them by signed moves, with no ether."""
+    from plyproof.bot import DaemonLimits
+    from plyproof.cli.service_log import detached_log
+    from plyproof.host import HostDaemon
+    from plyproof.play.lobby import default_bots
+    from plyproof.units import parse_amount
+    from plyproof.web import Hosts
+    from plyproof.web.public import serve_public
+
+    limits, hosts = (
+        DaemonLimits(None if budget is None else parse_amount(budget), max_matches),
+        Hosts(host, names or ()),
+    )
+
+    def ready(url: str) -> None:
+        log(f"Players run:  plyproof play --url {url}")
+        with suppress(OSError, SystemExit):
+            say(f"The site is at {url}", "bold")
+
+    with detached_log():
+        chain = target.connect()
+        if chain.traits.holds_all_keys and not ids:
+            ids = [bot.id for bot in default_bots(chain, log)]
+        daemon = HostDaemon(
+            chain, ids or (), limits=limits, seed=seed, blunder=blunder, algorithm=algorithm, report=log
+        )
+        with stop_signal() as stop:
+            serve_public(daemon, host, port, hosts, stop, ready)

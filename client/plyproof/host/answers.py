@@ -1,0 +1,251 @@
+"""Answering signed moves. Only a legal move in a match that the host has opened makes its key sign."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import partial
+
+from plyproof.arena.history import Replay
+from plyproof.bot.player import BotPlayer
+from plyproof.chain import Connection
+from plyproof.chain.accounts import Role
+from plyproof.contracts.records import MINUTE, Bot, Ending
+from plyproof.errors import InputError
+from plyproof.games import read_move
+from plyproof.judge import Judge
+from plyproof.matches import Action, Channel, Claim
+from plyproof.reporting import Report, silent
+from plyproof.scheduler import Scheduler
+from plyproof.signed.files import parse_transcript
+from plyproof.signed.protocol import LIFETIME, ActionRequest, BotOffer, HostedMatch, HostInfo, OpenRequest
+from plyproof.signed.recording import domain_of
+from plyproof.signed.store import Answer, Load, SignedStore, Stored, version_of
+from plyproof.signed.transcript import Transcript
+
+MOST_FOR_ALL = Load(playing=2_000, unexpired=20_000)
+MOST_FOR_A_CLIENT = Load(playing=32, unexpired=400)
+_CLOCK_SKEW = 10 * MINUTE
+_REMEMBERED = 1_000
+
+
+class NoSuchMatch(InputError):
+    pass
+
+
+class Conflict(InputError):
+    """The request does not fit the match as it stands, or the bot takes no match now."""
+
+
+class Busy(InputError):
+    """A limit has been reached. The same request may succeed later."""
+
+
+@dataclass(frozen=True)
+class Offer:
+    bot: Bot
+    refusal: str | None
+    record_gas: int
+
+
+@dataclass(frozen=True)
+class Offers:
+    """What the host can afford, as the daemon last found. No request waits for a node."""
+
+    now: int
+    """The chain's time."""
+    bots: dict[int, Offer]
+    spare_gas: int
+    """How much may be promised for records, counting what has been."""
+
+
+class Host:
+    """Any thread may call it."""
+
+    def __init__(
+        self,
+        chain: Connection,
+        player: BotPlayer,
+        judge: Judge,
+        offers: Callable[[], Offers],
+        on_finished: Callable[[], object] = lambda: None,
+        *,
+        limited: bool = True,
+    ) -> None:
+        """Without `limited`, any number of matches may be opened."""
+        self._limited = limited
+        self.domain, self.store = domain_of(chain), SignedStore(chain)
+        self._chain, self._key, self._player = chain, chain.signer("operator"), player
+        self.offers, self._on_finished = offers, on_finished
+        self.searches = Scheduler(judge)
+        self._opening = threading.Lock()
+        self._replayed: OrderedDict[bytes, Transcript] = OrderedDict()
+        self._replayed_lock = threading.Lock()
+
+    def info(self) -> HostInfo:
+        offers = self.offers()
+        spare = offers.spare_gas - self.store.promised_gas()
+        bots = [
+            BotOffer(
+                id=bot_id,
+                game=self._chain.game_of(offer.bot).name,
+                refusal=offer.refusal,
+                will_record=offer.record_gas <= spare,
+            )
+            for bot_id, offer in offers.bots.items()
+        ]
+        return HostInfo(
+            chain_id=self.domain.chain_id, arena=self.domain.arena, expires=offers.now + LIFETIME, bots=bots
+        )
+
+    def open(self, request: OpenRequest, client: str) -> Transcript:
+        offers = self.offers()
+        offer = offers.bots.get(request.bot)
+        if offer is None:
+            raise NoSuchMatch(f"Bot {request.bot} is not served here.")
+        opened = Transcript.opened(
+            self.domain, offer.bot, self._chain.game_of(offer.bot), request.against(offer.bot)
+        )
+        opened = opened.with_signature("player", request.signature)
+        with self._opening:
+            if self.store.find(opened.opening_hash) is None:
+                self._admit(offers, offer, request.expires, client)
+                affordable = self.store.promised_gas() + offer.record_gas <= offers.spare_gas
+                self.store.add(
+                    opened.signed_by("bot", self._key), client, offer.record_gas if affordable else 0
+                )
+        return self.transcript(opened.opening_hash)
+
+    def act(self, opening_hash: bytes, request: ActionRequest) -> Transcript:
+        """Store the player's action. Only one is ever taken at each ply."""
+        before = self.transcript(opening_hash)
+        if _has_happened(before, request):
+            return before
+        if request.ply != before.ply:
+            raise Conflict(f"The match is at ply {before.ply}, not {request.ply}, and no ply is taken back.")
+        if request.action == "resign":
+            after = before.declaring(Ending.PLAYER_RESIGNED)
+        elif before.to_move != "player":
+            raise Conflict("It is the bot's move.")
+        elif request.action == "repetition":
+            after = before.declaring(Ending.REPETITION)
+        else:
+            after = before.after(read_move(before.game, before.replay.position, request.move))
+        after = after.with_signature("player", request.signature)
+        if not self._advance(before, after) and not _has_happened(self.transcript(opening_hash), request):
+            raise Conflict(self._stored(opening_hash).note or "The match has moved on.")
+        return after
+
+    def answer(self, transcript: Transcript, client: str) -> Future[None] | None:
+        """Start the search for the bot's answer, if one is due. It is stored when the future is done."""
+        if transcript.ending or transcript.to_move != "bot":
+            return None
+        offer = self.offers().bots.get(transcript.bot.id)
+        if offer is None or not offer.bot.live:
+            raise Conflict(f"Bot {transcript.bot.id} makes no more claims here.")
+        if self._stored(transcript.opening_hash).state != "playing":
+            return None
+        key, limit = transcript.history, offer.bot.terms.move_clock
+        job = self.searches.job(key, partial(self._answer, transcript), group=client, limit=limit)
+        job.add_done_callback(lambda _: self.searches.forget(key))
+        return job
+
+    def view(self, opening_hash: bytes) -> HostedMatch:
+        stored = self._stored(opening_hash)
+        document = stored.document
+        bot_to_move = (len(document["moves"]) % 2 == 0) == (document["opening"]["first"] == "bot")
+        return HostedMatch.model_construct(
+            opening=opening_hash,
+            state="over" if stored.state != "playing" else "thinking" if bot_to_move else "playing",
+            note=stored.note,
+            will_record=stored.promised_gas > 0,
+            match=stored.match_id,
+            tx=stored.tx,
+            transcript=document,
+        )
+
+    def transcript(self, opening_hash: bytes) -> Transcript:
+        stored = self._stored(opening_hash)
+        known = self._replayed.get(opening_hash)
+        if known is None or version_of(known) != stored.version:
+            self._remember(known := parse_transcript(stored.document))
+        return known
+
+    def _stored(self, opening_hash: bytes) -> Stored:
+        stored = self.store.find(opening_hash)
+        if stored is None:
+            raise NoSuchMatch("There is no such signed match here.")
+        return stored
+
+    def _admit(self, offers: Offers, offer: Offer, expires: int, client: str) -> None:
+        if offer.refusal:
+            raise Conflict(offer.refusal)
+        if not offers.now < expires <= offers.now + LIFETIME + _CLOCK_SKEW:
+            raise InputError(f"An opening must expire between {offers.now + 1} and {offers.now + LIFETIME}.")
+        if self._limited:
+            self._check_limits(offers, client)
+
+    def _check_limits(self, offers: Offers, client: str) -> None:
+        for whose, load, most in (
+            ("You have", self.store.load(offers.now, client), MOST_FOR_A_CLIENT),
+            ("This site has", self.store.load(offers.now), MOST_FOR_ALL),
+        ):
+            if load.playing >= most.playing:
+                raise Busy(
+                    f"{whose} {load.playing:,} unfinished matches, which is the limit. Try again later."
+                )
+            if load.unexpired >= most.unexpired:
+                raise Busy(
+                    f"{whose} opened {load.unexpired:,} matches lately, which is the limit. Try again later."
+                )
+
+    def _answer(self, transcript: Transcript, judge: Judge) -> None:
+        self._player.using(judge).take_turn(_BotsEnd(transcript, self._sign), silent)
+
+    def _sign(self, before: Transcript, action: Action) -> None:
+        if isinstance(action, Claim):
+            after = before.after(before.game.unpack_move(before.replay.position, action.move), action.score)
+            answer = Answer(action.move, action.score, action.hints)
+        else:
+            after, answer = before.declaring(Ending.REPETITION), Answer(None)
+        self._advance(before, after.signed_by("bot", self._key), answer)
+
+    def _advance(self, before: Transcript, after: Transcript, answer: Answer | None = None) -> bool:
+        if not self.store.advance(before, after, answer):
+            return False
+        self._remember(after)
+        if after.ending:
+            self._on_finished()
+        return True
+
+    def _remember(self, transcript: Transcript) -> None:
+        with self._replayed_lock:
+            self._replayed[transcript.opening_hash] = transcript
+            self._replayed.move_to_end(transcript.opening_hash)
+            if len(self._replayed) > _REMEMBERED:
+                self._replayed.popitem(last=False)
+
+
+def _has_happened(transcript: Transcript, request: ActionRequest) -> bool:
+    if request.action != "move":
+        ending = Ending.PLAYER_RESIGNED if request.action == "resign" else Ending.REPETITION
+        return (transcript.ply, transcript.declared) == (request.ply, ending)
+    if request.ply >= transcript.ply or transcript.match.is_bot_ply(request.ply + 1):
+        return False
+    played = transcript.replay.plies[request.ply]
+    return bool(played.move == read_move(transcript.game, played.position, request.move))
+
+
+class _BotsEnd(Channel):
+    """One turn of the bot's in a signed match."""
+
+    def __init__(self, transcript: Transcript, sign: Callable[[Transcript, Action], None]) -> None:
+        super().__init__(transcript.game, transcript.bot, transcript.match, transcript.opening.bot_first)
+        self._transcript, self._sign = transcript, sign
+
+    def replay(self) -> Replay:
+        return self._transcript.replay
+
+    def submit(self, role: Role, action: Action, report: Report = silent) -> None:
+        self._sign(self._transcript, action)

@@ -1,0 +1,119 @@
+"""The two ways to reach a bot's host: over HTTP, and within this process."""
+
+import json
+from collections.abc import Callable
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+import requests
+from pydantic import BaseModel, ValidationError
+
+from plyproof.bot.player import BotPlayer
+from plyproof.chain import Connection
+from plyproof.contracts.records import Bot
+from plyproof.errors import InputError
+from plyproof.host.answers import Host, Offer, Offers
+from plyproof.judge import Judge
+from plyproof.redaction import hide_url, one_line, origin
+from plyproof.signed.files import TRANSCRIPT_LIMIT
+from plyproof.signed.protocol import ActionRequest, HostedMatch, HostInfo, NoAnswer, OpenRequest, Unreachable
+from plyproof.signed.recording import chain_time
+from plyproof.signed.transcript import Transcript
+
+M = TypeVar("M", bound=BaseModel)
+
+_TIMEOUT = 30
+"""Longer than a host waits for its own search before it says "thinking"."""
+_CLIENT = "local"
+
+
+class Site:
+    """A `plyproof serve`, which is believed in nothing."""
+
+    def __init__(self, url: str) -> None:
+        """Any page of the site will do for `url`."""
+        url = url.strip()
+        try:
+            parts = urlsplit(url)
+            valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            valid = False
+        if not valid:
+            raise InputError("The site's URL must be http:// or https://, and a host.")
+        hide_url(f"{parts.scheme}://{parts.netloc}")
+        self.name = origin(url)
+        self._api = f"{parts.scheme}://{parts.netloc}/api/signed"
+        self._session = requests.Session()
+
+    def info(self) -> HostInfo:
+        return self._ask(HostInfo, "")
+
+    def open(self, request: OpenRequest) -> HostedMatch:
+        return self._ask(HostedMatch, "/matches", request)
+
+    def act(self, opening_hash: bytes, request: ActionRequest) -> HostedMatch:
+        return self._ask(HostedMatch, f"/matches/0x{opening_hash.hex()}/actions", request)
+
+    def _ask(self, model: type[M], path: str, body: BaseModel | None = None) -> M:
+        status, content = self._fetch(path, body)
+        try:
+            document = json.loads(content)
+            if status == 200:
+                return model.model_validate(document)
+            cause = one_line(document["error"])
+        except (ValueError, ValidationError, TypeError, KeyError, RecursionError):
+            cause = "It is not a plyproof site." if status in (200, 404) else f"It gave HTTP {status}."
+        refusal = Unreachable if status in (408, 429) or status >= 500 else NoAnswer
+        raise refusal(f"The site {self.name} refused. {cause}")
+
+    def _fetch(self, path: str, body: BaseModel | None) -> tuple[int, bytes]:
+        fields = body.model_dump(mode="json") if body else None
+        try:
+            with self._session.request(
+                "POST" if body else "GET",
+                self._api + path,
+                json=fields,
+                timeout=_TIMEOUT,
+                allow_redirects=False,
+                stream=True,
+            ) as response:
+                content = b""
+                for piece in response.iter_content(1 << 16):
+                    content += piece
+                    if len(content) > TRANSCRIPT_LIMIT:
+                        raise NoAnswer(f"The site {self.name} sent more than {TRANSCRIPT_LIMIT:,} bytes.")
+                return response.status_code, content
+        except requests.RequestException:
+            raise Unreachable(f"The site {self.name} does not answer.") from None
+
+
+class LocalHost:
+    """One of the user's own bots. It promises no record, since the player can make one for nothing."""
+
+    def __init__(self, chain: Connection, bot: Bot, player: BotPlayer, judge: Judge) -> None:
+        def offers() -> Offers:
+            return Offers(
+                chain_time(chain, chain.node.last_head or chain.node.head()),
+                {bot.id: Offer(bot, None, 1)},
+                spare_gas=0,
+            )
+
+        self._host = Host(chain, player, judge, offers, limited=False)
+
+    def info(self) -> HostInfo:
+        return self._host.info()
+
+    def open(self, request: OpenRequest) -> HostedMatch:
+        return self._answered(lambda: self._host.open(request, _CLIENT))
+
+    def act(self, opening_hash: bytes, request: ActionRequest) -> HostedMatch:
+        return self._answered(lambda: self._host.act(opening_hash, request))
+
+    def _answered(self, step: Callable[[], Transcript]) -> HostedMatch:
+        try:
+            transcript = step()
+            if search := self._host.answer(transcript, _CLIENT):
+                search.result()
+        except InputError as error:
+            raise NoAnswer(str(error)) from None
+        return self._host.view(transcript.opening_hash)

@@ -1,0 +1,128 @@
+"""Beginning or resuming a signed match, at a site or against the local bot."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from plyproof.analysis import as_game
+from plyproof.arena.history import terms_hash
+from plyproof.bot.player import BotPlayer
+from plyproof.chain import Connection, connect
+from plyproof.chain.networks import name_of_chain
+from plyproof.contracts.records import Bot
+from plyproof.errors import InputError
+from plyproof.games import AnyGame
+from plyproof.judge import Judge
+from plyproof.play.opponents import LocalHost, Site
+from plyproof.play.signed_session import SignedSession, open_signed, resume_signed, unfinished
+from plyproof.redaction import one_line
+from plyproof.reporting import Report, silent
+from plyproof.signed import Transcript, read_transcript
+from plyproof.signed.protocol import BotOffer, HostInfo
+
+
+def play_at(
+    url: str,
+    chain: Connection | Callable[[int], Connection] | None = None,
+    *,
+    game: str | AnyGame | None = None,
+    bot: int | None = None,
+    bot_first: bool = False,
+    save: Path | None = None,
+    resume: bool = False,
+    judge: Judge | None = None,
+    report: Report = silent,
+) -> SignedSession:
+    """A signed match against a bot of `plyproof serve`. It needs no ether, and makes a key if there is none.
+
+    The site names its chain and arena, and the player's own node confirms the bot: that of `chain`, which may
+    be a function of the chain's id, or else the chain's preset. A transcript in `save` is resumed, and with
+    `resume` so is the last unfinished match at this site.
+    """
+    site, rules = Site(url), None if game is None else as_game(game)
+
+    def connected(chain_id: int) -> Connection:
+        if chain is None:
+            return connect(name_of_chain(chain_id))
+        return chain if isinstance(chain, Connection) else chain(chain_id)
+
+    def fits(earlier: Transcript) -> bool:
+        return bot in (None, earlier.bot.id) and rules in (None, earlier.game)
+
+    if found := _earlier(save, site.name, fits, resume):
+        own = connected(found[1].domain.chain_id)
+        return resume_signed(own, *found, lambda *_: site, site=site.name, judge=judge, report=report)
+
+    info = site.info()
+    own, offer = _at_arena(connected(info.chain_id), info), _choose(info, bot, rules)
+    opponent = own.arena.bot(offer.id)
+    if rules not in (None, own.game_of(opponent)):
+        raise InputError(
+            f"Bot {offer.id} plays {own.game_of(opponent).name} on {own}, whatever the site says."
+        )
+    return open_signed(
+        own, opponent, site, bot_first=bot_first, site=site.name, path=save, judge=judge, report=report
+    )
+
+
+def play_locally(
+    chain: Connection,
+    bot: Bot,
+    player: BotPlayer,
+    *,
+    bot_first: bool,
+    save: Path | None,
+    resume: bool,
+    judge: Judge,
+    report: Report,
+) -> SignedSession:
+    def fits(earlier: Transcript) -> bool:
+        return (earlier.domain.arena, earlier.opening.terms_hash) == (chain.arena.address, terms_hash(bot))
+
+    def host(chain: Connection, bot: Bot) -> LocalHost:
+        return LocalHost(chain, bot, player, judge)
+
+    if found := _earlier(save, None, fits, resume):
+        return resume_signed(chain, *found, host, site=None, judge=judge, report=report)
+    return open_signed(
+        chain, bot, host(chain, bot), bot_first=bot_first, site=None, path=save, judge=judge, report=report
+    )
+
+
+def _earlier(
+    save: Path | None, site: str | None, fits: Callable[[Transcript], bool], resume: bool
+) -> tuple[Path, Transcript] | None:
+    if save is None:
+        return next((found for found in unfinished(site) if fits(found[1])), None) if resume else None
+    if not save.parent.is_dir():
+        raise InputError(f"Cannot write {save}: there is no folder {save.parent}.")
+    if not save.exists():
+        return None
+    transcript = read_transcript(save)
+    if not fits(transcript):
+        raise InputError(
+            f"{save} holds a match of {transcript.game.name} against bot {transcript.bot.id}. Name "
+            "another file."
+        )
+    return save, transcript
+
+
+def _at_arena(chain: Connection, info: HostInfo) -> Connection:
+    if chain.node.chain_id != info.chain_id:
+        raise InputError(f"The site is on chain id {info.chain_id}, but this is {chain}.")
+    if chain.named_arena() not in (None, info.arena):
+        raise InputError(f"The site uses the arena {info.arena}, not {chain.named_arena()}.")
+    return chain if chain.arena_address() == info.arena else chain.at(info.arena)
+
+
+def _choose(info: HostInfo, bot: int | None, game: AnyGame | None) -> BotOffer:
+    """The first bot that fits and takes matches."""
+    offers = [
+        offer for offer in info.bots if bot in (None, offer.id) and (game is None or game.name == offer.game)
+    ]
+    if not offers:
+        served = ", ".join(f"{offer.id} ({one_line(offer.game, 30)})" for offer in info.bots[:20])
+        raise InputError(f"The site has no such bot. Its bots are: {served or 'none'}.")
+    offer = next((offer for offer in offers if offer.refusal is None), offers[0])
+    if offer.refusal is not None:
+        raise InputError(one_line(offer.refusal))
+    return offer

@@ -1,0 +1,178 @@
+"""The player's side of a signed match, from its opening to its record."""
+
+import secrets
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from eth_account.signers.local import LocalAccount
+
+from plyproof.arena.game_contract import GameContract
+from plyproof.arena.history import terms_hash
+from plyproof.chain import Connection
+from plyproof.contracts.records import MINUTE, Bot, Dispute, Match, Opening
+from plyproof.dispute import challenge_transcript
+from plyproof.errors import InputError
+from plyproof.files import home, read_json
+from plyproof.host.daemon import TOO_LONG
+from plyproof.judge import Judge
+from plyproof.matches.signed import Signed
+from plyproof.play.player_key import key_for_new_match, key_of
+from plyproof.play.session import Session
+from plyproof.reporting import Confirm, Report, agree
+from plyproof.signed import Transcript, continue_on_chain, record, write_transcript
+from plyproof.signed.costs import record_gas
+from plyproof.signed.files import TRANSCRIPT_LIMIT, transcript_in
+from plyproof.signed.protocol import LIFETIME, Opponent
+from plyproof.signed.recording import chain_time, confirmed, domain_of
+
+_SHORTEST_LIFE = 30 * MINUTE
+
+
+class SignedSession(Session):
+    """Its `match` has the id 0. `record` gives the match on the ledger."""
+
+    channel: Signed
+
+    def __init__(
+        self,
+        chain: Connection,
+        transcript: Transcript,
+        key: LocalAccount,
+        opponent: Opponent,
+        *,
+        site: str | None,
+        path: Path | None,
+        judge: Judge | None,
+        report: Report,
+    ) -> None:
+        """`site` names a bot that runs elsewhere.
+
+        With no `path`, the transcript is kept under PLYPROOF_HOME.
+        """
+        self.site, self._key = site, key
+        self.path = path or _folder(finished=False) / f"{transcript.opening_hash.hex()[:16]}.json"
+        """Where the transcript is, once a move has been made."""
+        channel = Signed(chain, transcript, key, opponent, self._keep)
+        super().__init__(chain, transcript.bot, judge=judge, report=report, channel=channel)
+
+    @property
+    def signed(self) -> Transcript:
+        return self.channel.transcript
+
+    @property
+    def checked_by_contract(self) -> bool:
+        return False
+
+    @property
+    def bot_runs_here(self) -> bool:
+        return self.site is None
+
+    def record(self, *, confirm: Confirm = agree) -> Match:
+        return record(self.chain, self.signed, confirm=confirm, report=self.report)
+
+    def continue_on_chain(self, *, confirm: Confirm = agree) -> Match:
+        """Make a silent bot move or lose. `resume_match` plays on in the match that this returns."""
+        match = continue_on_chain(self.chain, self.signed, self._key, confirm=confirm, report=self.report)
+        self.put_away()
+        return match
+
+    def challenge(self, ply: int, *, force: bool = False, confirm: Confirm = agree) -> Dispute:
+        """Record the match so far, and dispute a bonded bot's false claim in it."""
+        if not self.bot.bonded or force:
+            raise InputError(
+                "Only a bonded bot's false claim is disputed. `record` refutes an enforced bot's."
+            )
+        _, dispute = self.refute(ply, confirm=confirm)
+        assert dispute
+        return dispute
+
+    def refute(self, ply: int, *, confirm: Confirm = agree) -> tuple[Match, Dispute | None]:
+        """Have the ledger refute a false claim, by the means that the bot's mode calls for."""
+        match, dispute = challenge_transcript(
+            self.chain,
+            self.signed,
+            ply,
+            defend=self.bot_runs_here,
+            judge=self.judge,
+            confirm=confirm,
+            report=self.report,
+        )
+        if match.ending.by_dispute:
+            self.match, self.bot = match, self.chain.arena.bot(self.bot.id)
+            self.put_away()
+        return match, dispute
+
+    def put_away(self) -> None:
+        """Move the transcript from among those that are resumed by default."""
+        if self.path.parent == _folder(finished=False) and self.path.exists():
+            self.path = self.path.replace(_folder(finished=True) / self.path.name)
+
+    def _keep(self, transcript: Transcript) -> None:
+        if transcript.ply:
+            write_transcript(transcript, self.path, self.site)
+
+
+def open_signed(
+    chain: Connection,
+    bot: Bot,
+    opponent: Opponent,
+    *,
+    bot_first: bool,
+    site: str | None,
+    path: Path | None,
+    judge: Judge | None,
+    report: Report,
+) -> SignedSession:
+    """A new match, which the bot's host has not heard of yet. `bot` is from the player's own node."""
+    domain, game = domain_of(chain), chain.game_of(bot)
+    if not bot.live:
+        raise InputError(f"Bot {bot.id} is {bot.status.label}, so its claims would bind nobody.")
+    if not record_gas(GameContract(chain.node, bot.terms.game, game), bot.terms).fits:
+        raise InputError(TOO_LONG.format(bot.id))
+    now = chain_time(chain, chain.node.head())
+    expires = min(opponent.info().expires, now + LIFETIME)
+    if expires < now + _SHORTEST_LIFE:
+        raise InputError(
+            "The site would let the match expire within half an hour, which leaves no time to appeal."
+        )
+    key = key_for_new_match(chain, report)
+    opening = Opening(bot.id, terms_hash(bot), bot_first, key.address, secrets.token_bytes(32), expires)
+    transcript = Transcript.opened(domain, bot, game, opening).signed_by("player", key)
+    return SignedSession(chain, transcript, key, opponent, site=site, path=path, judge=judge, report=report)
+
+
+def resume_signed(
+    chain: Connection,
+    path: Path,
+    transcript: Transcript,
+    opponent: Callable[[Connection, Bot], Opponent],
+    *,
+    site: str | None,
+    judge: Judge | None,
+    report: Report,
+) -> SignedSession:
+    chain, bot = confirmed(chain, transcript)
+    key, transcript = key_of(chain, transcript.opening.player), replace(transcript, bot=bot)
+    return SignedSession(
+        chain, transcript, key, opponent(chain, bot), site=site, path=path, judge=judge, report=report
+    )
+
+
+def unfinished(site: str | None) -> Iterator[tuple[Path, Transcript]]:
+    """The kept transcripts of matches at a site that the player has not seen to their end, newest first."""
+    for path in sorted(_folder(finished=False).glob("*.json"), key=lambda path: -path.stat().st_mtime):
+        # A damaged file is left where it is, and stops no other match.
+        with suppress(InputError):
+            document = read_json(path, TRANSCRIPT_LIMIT, "transcript")
+            transcript = transcript_in(document, path)
+            if document.get("site") == site and (site is None or transcript.opening.expires > time.time()):
+                yield path, transcript
+
+
+def _folder(*, finished: bool) -> Path:
+    folder = home() / "transcripts" / ("" if finished else "unfinished")
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder

@@ -1,0 +1,114 @@
+"""Signed play. docs/signed-matches.md has the protocol."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Annotated, Any, TypeVar
+
+from fastapi import APIRouter, Depends, Path, Request
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+from starlette.concurrency import run_in_threadpool
+
+from plyproof.host.answers import Busy, Conflict, Host, NoSuchMatch
+from plyproof.signed.files import TranscriptFields
+from plyproof.signed.protocol import ActionRequest, HostedMatch, HostInfo, OpenRequest
+from plyproof.signed.transcript import Transcript
+from plyproof.web.refusals import Refusal
+
+T = TypeVar("T")
+
+THINKING_SECONDS = 20
+"""How long a request waits for the bot's answer."""
+
+
+class Error(BaseModel):
+    error: str
+
+
+_ERRORS: dict[int | str, dict[str, Any]] = {
+    status: {"model": Error, "description": description}
+    for status, description in {
+        400: "The move is illegal, or the signature is not the player's.",
+        404: "There is no such bot or match.",
+        409: "The match has moved on or is closed, or the bot takes no match now.",
+        413: "The body is too large.",
+        415: "The body is not JSON.",
+        422: "The request is malformed.",
+        429: "A limit has been reached. Try again later.",
+        503: "The host cannot reach its node or its disk. Try again later.",
+    }.items()
+}
+router = APIRouter(prefix="/signed", tags=["signed play"], responses=_ERRORS)
+
+
+async def _host_of(request: Request) -> Host:
+    host: Host = request.app.state.host
+    return host
+
+
+HostDependency = Annotated[Host, Depends(_host_of)]
+OpeningHash = Annotated[str, Path(pattern=r"^0x[0-9a-fA-F]{64}$")]
+
+
+@router.get("")
+def describe(host: HostDependency) -> HostInfo:
+    """The chain, the arena and the bots. Confirm a bot's terms and code through a node of your own."""
+    return host.info()
+
+
+@router.post("/matches")
+async def open_match(host: HostDependency, request: Request, body: OpenRequest) -> HostedMatch:
+    """Open a match. The bot signs ply 0, or its first move if it starts."""
+    client = client_of(request)
+    return await _answered(host, client, lambda: host.open(body, client))
+
+
+@router.post("/matches/{opening}/actions")
+async def act(
+    host: HostDependency, request: Request, opening: OpeningHash, body: ActionRequest
+) -> HostedMatch:
+    """Move, resign or claim a repetition.
+
+    The answer holds the bot's reply, which is stored before it is sent.
+    """
+    return await _answered(host, client_of(request), lambda: host.act(bytes.fromhex(opening[2:]), body))
+
+
+@router.get("/matches/{opening}")
+async def show(host: HostDependency, opening: OpeningHash) -> HostedMatch:
+    """The match as it stands, and its place on the ledger once it is recorded."""
+    return await _call(lambda: host.view(bytes.fromhex(opening[2:])))
+
+
+@router.get("/matches/{opening}/transcript", response_model=TranscriptFields)
+async def download(host: HostDependency, opening: OpeningHash) -> JSONResponse:
+    """The file that `plyproof audit --file`, `record` and `challenge --file` take."""
+    hosted = await _call(lambda: host.view(bytes.fromhex(opening[2:])))
+    disposition = f'attachment; filename="plyproof-{opening[2:18].lower()}.json"'
+    return JSONResponse(hosted.transcript, headers={"Content-Disposition": disposition})
+
+
+def client_of(request: Request) -> str:
+    return request.client.host if request.client else ""
+
+
+async def _answered(host: Host, client: str, step: Callable[[], Transcript]) -> HostedMatch:
+    def start() -> tuple[bytes, Future[None] | None]:
+        transcript = step()
+        return transcript.opening_hash, host.answer(transcript, client)
+
+    opening_hash, search = await _call(start)
+    if search:
+        # A client that leaves does not cancel the search: it will come back for the answer.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(asyncio.shield(asyncio.wrap_future(search)), THINKING_SECONDS)
+    return await _call(lambda: host.view(opening_hash))
+
+
+async def _call(work: Callable[[], T]) -> T:
+    try:
+        return await run_in_threadpool(work)
+    except (NoSuchMatch, Conflict, Busy) as error:
+        raise Refusal({NoSuchMatch: 404, Conflict: 409, Busy: 429}[type(error)], str(error)) from None
