@@ -117,6 +117,8 @@ class Game(Rules[P, M], Protocol[P, M]):
     """The name that versions share. They have the same moves, notation and board. By default, `name`."""
     standards: frozenset[str] = frozenset()
     """The outside formats and protocols that fit the game: "pgn", "uci"."""
+    unit: tuple[str, int] = ("point", 1)
+    """What people count an evaluation in, and the score of one."""
     engine_factory: str | None = None
     """ "module:function" for a search of the game's own. It takes the game and a table size or None, and
     returns an Engine, or None to leave it to the generic search. A subclass does not inherit it."""
@@ -165,6 +167,10 @@ class Game(Rules[P, M], Protocol[P, M]):
         """A legal move as people would say it."""
         return self.format_move(move)
 
+    def describe_ending(self, position: P, /) -> str | None:
+        """Why a finished game ended as it did, in a few words: "checkmate"."""
+        return None
+
     def draw(self, position: P, viewer: int, /) -> str:
         """The position in Rich markup, for the first (0) or second (1) mover to look at."""
         return self.format_position(position).replace("[", r"\[")
@@ -174,7 +180,7 @@ AnyGame = Game[Any, Any]
 
 
 # A plug-in need not inherit from Game, and one that was written for 0.1.0 then lacks these attributes.
-OPTIONAL_ATTRIBUTES = ("checkable_depth", "version", "family", "standards", "engine_factory")
+OPTIONAL_ATTRIBUTES = ("checkable_depth", "version", "family", "standards", "unit", "engine_factory")
 
 
 def checkable_depth_of(game: AnyGame) -> int:
@@ -195,6 +201,15 @@ def family_of(game: AnyGame) -> str:
 
 def standards_of(game: AnyGame) -> frozenset[str]:
     return getattr(game, "standards", frozenset())
+
+
+def unit_of(game: AnyGame) -> tuple[str, int]:
+    unit = getattr(game, "unit", None)
+    return unit if isinstance(unit, tuple) else Game.unit
+
+
+def ending_of(game: AnyGame, position: Any) -> str | None:
+    return game.describe_ending(position) if hasattr(game, "describe_ending") else None
 
 
 def search_terms(game: AnyGame, depth: int | None, extension: int | None) -> tuple[int, int]:

@@ -49,6 +49,13 @@ class Fingers(Game[int, int]):
     def plies_left(self, position: int) -> int:
         return position.bit_count() - 2
 
+    def describe_ending(self, position: int) -> str:
+        (mine,), (theirs,) = _fingers(position), _fingers(position >> 3)
+        if mine == theirs:
+            return f"{_FINGERS[mine]} meets {_FINGERS[theirs]}"
+        winner, loser = (mine, theirs) if self.outcome(position) is Outcome.WON else (theirs, mine)
+        return f"{_FINGERS[winner]} beats {_FINGERS[loser]}"
+
     def parse_position(self, text: str) -> int:
         hands = clean(text).lower().replace(" ", "").split("/")
         if len(hands) != 2 or any(set(hand) - set(_INITIALS) or len(set(hand)) < len(hand) for hand in hands):

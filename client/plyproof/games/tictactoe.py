@@ -53,6 +53,9 @@ class TicTacToe(Game[int, int]):
     def plies_left(self, position: int) -> int:
         return 9 - position.bit_count()
 
+    def describe_ending(self, position: int) -> str:
+        return "the board is full" if self.outcome(position) is Outcome.DRAWN else "three in a row"
+
     def parse_position(self, text: str) -> int:
         cells = clean(text).lower().replace(" ", "").replace("/", "")
         if len(cells) != 9 or set(cells) - set("xo."):

@@ -25,6 +25,7 @@ class Chess(Game[chess.Board, chess.Move]):
     artifact = ARTIFACTS / "Chess.json"
     family = "chess"
     standards = frozenset({"pgn", "uci"})
+    unit = ("pawn", 100)
     engine_factory = "plyproof.engines.chess:create_engine"
 
     def outcome(self, position: chess.Board) -> Outcome:
@@ -88,6 +89,13 @@ class Chess(Game[chess.Board, chess.Move]):
     def describe_move(self, position: chess.Board, move: chess.Move) -> str:
         # `san` makes and unmakes the move, and another thread may be reading this position.
         return position.copy(stack=False).san(move)
+
+    def describe_ending(self, position: chess.Board) -> str:
+        if not any(position.generate_legal_moves()):
+            return "checkmate" if position.is_check() else "stalemate"
+        if position.is_insufficient_material():
+            return "insufficient material"
+        return f"{CLOCK_LIMIT} plies with no capture or pawn move"
 
     def draw(self, position: chess.Board, viewer: int) -> str:
         return drawing.draw(position, chess.BLACK if viewer else chess.WHITE)
