@@ -38,7 +38,7 @@ class ContractChecks:
         unasked: dict[tuple[AnyGame, Terms], dict[_Key, Ply]] = defaultdict(dict)
         for case in cases:
             terms = case.bot.terms
-            if case.replay and _fits(case.replay.game, terms):
+            if case.replay and fits_a_call(case.replay.game, terms):
                 for ply in case.replay.claims(case.match):
                     if (key := _key(terms, ply)) not in self._answers:
                         unasked[case.replay.game, terms][key] = ply
@@ -66,7 +66,8 @@ class ContractChecks:
             )
 
 
-def _fits(game: AnyGame, terms: Terms) -> bool:
+def fits_a_call(game: AnyGame, terms: Terms) -> bool:
+    """Whether the contract is likely to finish a bot's search."""
     return (
         game.limits.enforceable(terms.depth, terms.extension)
         or terms.depth + terms.extension <= _WORTH_TRYING
