@@ -6,7 +6,7 @@ from plyproof.errors import InputError, quote
 from plyproof.games import get_game
 from plyproof.units import parse_address
 
-RESULTS = ("player", "bot", "draw", "ongoing")
+RESULTS = ("player", "bot", "draw", "ongoing", "adjourned")
 
 
 def find_matches(

@@ -82,10 +82,14 @@ def _bots_from(chain: Connection, first: int, step: int, block: int) -> Iterator
         first, step = first + step, 2 * step
 
 
+def silence_of(chain: Connection, bot: Bot) -> str | None:
+    """As in a listing."""
+    return _silence(bot, chain.arena.matches(bot.id), chain.node.head().timestamp)
+
+
 def warnings_about(chain: Connection, bot: Bot) -> list[str]:
     """What a player should know before paying to play a bot."""
-    silence = _silence(bot, chain.arena.matches(bot.id), chain.node.head().timestamp)
-    return [*(mark.words for mark in marks_on(chain, bot)), *filter(None, [silence])]
+    return [*(mark.words for mark in marks_on(chain, bot)), *filter(None, [silence_of(chain, bot)])]
 
 
 def _listing(chain: Connection, bot: Bot, matches: Sequence[Match], now: int) -> Listing:
