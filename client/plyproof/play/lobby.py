@@ -10,7 +10,7 @@ from plyproof.bot.lifecycle import own_bots, register_terms
 from plyproof.bot.player import BotPlayer, check_habits
 from plyproof.bot.terms import TermsOptions, choose_search, propose
 from plyproof.chain import Connection
-from plyproof.contracts.records import DAY, Bot, Match, Status
+from plyproof.contracts.records import DAY, Bot, Match, Mode, Status
 from plyproof.deploy import game_contract
 from plyproof.errors import InputError
 from plyproof.ether import GWEI
@@ -21,6 +21,9 @@ from plyproof.reporting import Report, silent
 
 LOCAL_CLOCK = 30 * DAY
 """The move clock of the bots that `play` registers for itself, by which it knows them again."""
+CHEAT_CLOCK = 29 * DAY
+"""The same for those that cheat as a demonstration. A refutation ends every match of its bot, so an honest
+match never shares one."""
 
 # Not the market's price, so that the same options give the same terms and the bot is reused.
 _NOMINAL_PRICE = 2 * GWEI
@@ -48,7 +51,7 @@ def start_match(
     check_habits(blunder, algorithm)
     options = TermsOptions(depth, extension, mode)
     if bot is None:
-        opponent = local_bot(chain, as_game(game or "tictactoe"), options, report)
+        opponent = local_bot(chain, as_game(game or "tictactoe"), options, report, cheats=blunder > 0)
     else:
         opponent = chain.arena.bot(bot)
         check_expectations(chain, opponent, game, options)
@@ -83,13 +86,16 @@ def my_matches(chain: Connection, player: str | None = None) -> list[tuple[Match
     return find_matches(chain, player=player or chain.signer("player").address)
 
 
-def local_bot(chain: Connection, game: AnyGame, options: TermsOptions, report: Report = silent) -> Bot:
+def local_bot(
+    chain: Connection, game: AnyGame, options: TermsOptions, report: Report = silent, *, cheats: bool = False
+) -> Bot:
     """One of the user's own bots with these terms, registered now if there is none."""
-    choose_search(game, options)
+    *_, mode = choose_search(game, options)
+    clock = CHEAT_CLOCK if cheats and mode is Mode.BONDED else LOCAL_CLOCK
     if not chain.local:
         raise InputError("On a public network, choose a bot with --bot. `plyproof bot list` shows them.")
     with FileLock(chain.folder / "local-bots.lock"):
-        options = replace(options, move_clock=LOCAL_CLOCK, fee=0)
+        options = replace(options, move_clock=clock, fee=0)
         terms = propose(game_contract(chain, game, report), options, _NOMINAL_PRICE)
         same = (bot for bot in own_bots(chain) if bot.terms == terms and bot.status is Status.ACTIVE)
         return next(same, None) or register_terms(chain, terms)
@@ -97,9 +103,14 @@ def local_bot(chain: Connection, game: AnyGame, options: TermsOptions, report: R
 
 def runs_here(chain: Connection, bot: Bot) -> bool:
     """Whether `play` answers for a bot itself."""
-    if chain.traits.holds_all_keys or (chain.local and bot.terms.move_clock == LOCAL_CLOCK):
+    if chain.traits.holds_all_keys or (chain.local and bot.terms.move_clock in (LOCAL_CLOCK, CHEAT_CLOCK)):
         return bot.operator == chain.sender("operator").address
     return False
+
+
+def is_demonstration(chain: Connection, bot: Bot) -> bool:
+    """Whether a bot was registered in order to cheat."""
+    return chain.local and bot.bonded and bot.terms.move_clock == CHEAT_CLOCK
 
 
 def check_expectations(
@@ -131,6 +142,8 @@ def _session(
     judge, player = judge or Judge(), None
     if runs_here(chain, bot):
         player = BotPlayer(chain, judge, seed=seed, blunder=blunder, algorithm=algorithm)
+        if blunder and bot.bonded and not is_demonstration(chain, bot):
+            report(f"Warning: refuting a blunder of bot {bot.id} will end all of its unfinished matches.")
     elif blunder or algorithm:
         raise InputError(f"Bot {bot.id} runs elsewhere, so --blunder and --algorithm cannot steer it.")
     return Session(chain, bot, match, bot_first=bot_first, judge=judge, local_bot=player, report=report)
