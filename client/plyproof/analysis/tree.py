@@ -2,11 +2,13 @@
 
 import time
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from plyproof.analysis.inputs import Subject, check_seconds, read_subject
+from plyproof.analysis.inputs import Subject, as_game, check_seconds, read_subject
 from plyproof.analysis.positions import Analysis, describe
+from plyproof.analysis.reordered import Reordered
 from plyproof.errors import InputError
 from plyproof.games import WIN, AnyGame, Outcome
 from plyproof.games.numbers import NumberTree
@@ -86,11 +88,12 @@ def search_tree(
     levels: int | None = None,
     seconds: float = DEFAULT_SECONDS,
     all_moves: bool = False,
+    first: Sequence[str] = (),
 ) -> SearchTree:
     """Search a position, or with the game "tree" a tree of numbers, and keep what a drawing needs.
 
     A game's tree is cut to 3 levels and 40 nodes, or with `levels` given to 400 nodes. A search that takes
-    more than `seconds` is refused.
+    more than `seconds` is refused. The moves in `first` are searched first, so the drawing holds them.
     """
     check_seconds(seconds)
     if levels is not None and not 1 <= levels <= MAX_LEVELS:
@@ -99,8 +102,12 @@ def search_tree(
     deadline = time.monotonic() + seconds
     rules = subject.rules
     is_leaf = rules.is_leaf if isinstance(rules, NumberTree) else None
+    leading = [as_game(game).parse_move(subject.position, text) for text in first]
+    ordered = Reordered(rules, subject.position, leading) if leading else rules
     try:
-        traced = trace(rules, subject.position, subject.depth, subject.extension, settings, deadline, is_leaf)
+        traced = trace(
+            ordered, subject.position, subject.depth, subject.extension, settings, deadline, is_leaf
+        )
         scores = _scores(subject, deadline) if all_moves else None
     except OutOfTime:
         raise InputError(

@@ -34,6 +34,20 @@ def depth_in_words(depth: int, extension: int | None) -> str:
     return f"depth {depth}" + (f", extension {extension}" if extension else "")
 
 
+def difficulty(game: Game[P, M], depth: int) -> str:
+    """How hard a bot of this depth is to beat, in a word."""
+    left = game.plies_left(game.start)
+    if left is not None and depth >= left:
+        return "perfect"
+    return "easy" if depth <= 2 else "medium" if depth <= 4 else "hard"
+
+
+def difficulty_in_words(game: Game[P, M], depth: int) -> str:
+    if difficulty(game, depth) == "perfect":
+        return "sees to the end of the game, and never errs"
+    return "looks at its own move only" if depth == 1 else f"looks {depth} plies ahead"
+
+
 def estimate_in_words(percent: int) -> str:
     """An MCTS score."""
     return f"about {percent:+}% (inexact)"

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from plyproof.analysis.words import depth_in_words, line_in_words, score_in_words
 from plyproof.audit.reports import DisputeReport, MatchReport, MoveReport
-from plyproof.contracts.records import Attack, DisputeVerdict, Terms
+from plyproof.contracts.records import Attack, DisputeVerdict, Ending, Match, Terms
+from plyproof.games.base import AnyGame, ending_of
 
 PROOFS = {
     "enforced": "accepted by the contract when played",
@@ -23,6 +24,18 @@ DISPUTE_ENDS = {
     DisputeVerdict.FORFEITED: "the operator missed the clock and forfeited",
 }
 ATTACKS = {Attack.BETTER: "there is better", Attack.WORSE: "it is worse"}
+_REASONS = {
+    Ending.REPETITION: "the same position stood three times",
+    Ending.PLY_LIMIT: "the match reached ply 1,000",
+    Ending.PLAYER_RESIGNED: "the player resigned",
+    Ending.BOT_RESIGNED: "the bot resigned",
+    Ending.PLAYER_TIMED_OUT: "the player ran out of time",
+    Ending.BOT_TIMED_OUT: "the bot ran out of time",
+    Ending.BOT_RETIRED: "the bot has stopped for good",
+    Ending.REFUTED: "a claim was refuted",
+    Ending.FORFEITED: "the bot forfeited a dispute",
+    Ending.ADJOURNED: "it was recorded before its end, so it has no result",
+}
 
 
 class MoveWords(NamedTuple):
@@ -33,6 +46,13 @@ class MoveWords(NamedTuple):
 
 def search_in_words(terms: Terms) -> str:
     return depth_in_words(terms.depth, terms.extension)
+
+
+def reason_for(game: AnyGame | None, match: Match, ending: Ending) -> str | None:
+    """Why a match ended as it did: "checkmate", "the bot missed its clock". None while it goes on."""
+    if ending in (Ending.PLAYER_WON, Ending.BOT_WON, Ending.DRAWN):
+        return (game and ending_of(game, game.unpack_position(match.position))) or "by the rules of the game"
+    return _REASONS.get(ending)
 
 
 def move_in_words(report: MatchReport, move: MoveReport) -> MoveWords:
