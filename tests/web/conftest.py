@@ -1,10 +1,13 @@
 import shutil
+from random import Random
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from plyproof.chain import connect
+from tests.support.matches import new_bot
 from tests.web.serving import PATIENCE, serving
+from tests.web.wallets import FEE, Wallet
 
 
 @pytest.fixture
@@ -34,14 +37,15 @@ def console():
 
 @pytest.fixture
 def visit(browser, console):
+    """Open a page as a new visitor. `page.context.new_page()` is a second window of theirs."""
     contexts = []
 
     def open_page(url, prepare=None, **options):
-        contexts.append(browser.new_context(**{"reduced_motion": "reduce"} | options))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(PATIENCE * 1000)
-        page.on("console", lambda message: message.type == "error" and console.append(message.text))
-        page.on("pageerror", lambda error: console.append(error.stack))
+        contexts.append(context := browser.new_context(**{"reduced_motion": "reduce"} | options))
+        context.set_default_timeout(PATIENCE * 1000)
+        context.on("console", lambda message: message.type == "error" and console.append(message.text))
+        context.on("weberror", lambda failure: console.append(failure.error.stack))
+        page = context.new_page()
         if prepare:
             prepare(page)
         page.goto(url)
@@ -50,3 +54,32 @@ def visit(browser, console):
     yield open_page
     for context in contexts:
         context.close()
+
+
+@pytest.fixture
+def same_ties(monkeypatch):
+    monkeypatch.setattr("plyproof.bot.player.Random", lambda _: Random(0))
+
+
+@pytest.fixture
+def operator(anvil):
+    """The operator's own connection to anvil, where bot 1 plays tic-tac-toe for a fee."""
+    chain = connect(rpc=anvil)
+    new_bot(chain, fee=FEE)
+    return chain
+
+
+@pytest.fixture
+def keyless_site(anvil, operator):
+    chain = connect(rpc=anvil)
+    asked = []
+    chain.sender = asked.append
+    with serving(chain) as running:
+        yield running
+    assert asked == []
+    assert "own_account" not in vars(chain)
+
+
+@pytest.fixture
+def wallet(anvil):
+    return Wallet(anvil)

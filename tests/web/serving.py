@@ -5,9 +5,9 @@ import socket
 import threading
 
 import requests
-import uvicorn
 
-from plyproof.web import create_app
+from plyproof.web import Hosts
+from plyproof.web.server import create_server
 
 PATIENCE = 120
 
@@ -45,10 +45,10 @@ def _answer(response, status):
 
 
 @contextlib.contextmanager
-def serving(chain, hosts=None):
+def serving(chain, hosts=None, port=0):
     """In this process, which spares each test the imports and lets it stand in for a role."""
-    server = uvicorn.Server(uvicorn.Config(create_app(chain, hosts), log_level="warning", ws="none"))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    with socket.create_server(("127.0.0.1", port)) as listener:
+        server = create_server(chain, hosts or Hosts())
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:

@@ -3,7 +3,6 @@
 import json
 import re
 from pathlib import Path
-from random import Random
 
 import chess
 import pytest
@@ -12,26 +11,25 @@ from playwright.sync_api import expect
 from plyproof.engines import engine_for
 from plyproof.ether import format_ether
 from plyproof.games import get_game
-from tests.web.visiting import await_turn, button, cell, choose, follow, notice, rows, settle, status
+from tests.web.visiting import (
+    await_turn,
+    button,
+    cell,
+    choose,
+    follow,
+    notice,
+    refused,
+    region,
+    rows,
+    status,
+)
 
-
-@pytest.fixture(autouse=True)
-def same_ties(monkeypatch):
-    monkeypatch.setattr("plyproof.bot.player.Random", lambda _: Random(0))
-
-
-def region(page, name):
-    return page.get_by_role("region", name=name)
-
-
-def refused(console, code):
-    """Take out the line that Chromium logs for a request that was meant to be refused."""
-    assert f"status of {code}" in console.pop()
+pytestmark = pytest.mark.usefixtures("same_ties")
 
 
 def test_tictactoe_by_keyboard_then_its_audit(site, visit):
     page = visit(site.url)
-    button(page, "Play now").press("Enter")
+    choose(page, "Tic-tac-toe", Difficulty="Perfect: depth 9")
     await_turn(page, 0)
     page.keyboard.press("Tab")
     expect(cell(page, "5")).to_be_focused()
@@ -60,10 +58,14 @@ def test_tictactoe_by_keyboard_then_its_audit(site, visit):
     expect(page).to_have_url(f"{site.url}/audit/1?ply=2")
     expect(region(page, "This ply")).to_contain_text("The local search and the contract")
     scores = region(page, "Every move's score").get_by_role("listitem")
-    expect(scores).to_have_text([re.compile("5.*draw.*Played.*Best"), *[re.compile("loses in 3$")] * 7])
+    expect(scores).to_have_text(
+        [re.compile("5.*draw.*Played.*Best"), *[re.compile("player wins at ply 7$")] * 7]
+    )
+    page.get_by_text("Search tree").click()
+    page.get_by_label("Show").select_option("alphabeta")
     expect(page.locator(".tree .pruned").first).to_contain_text("pruned")
-    page.get_by_label("Algorithm").select_option("minimax")
-    expect(region(page, "Search tree")).to_contain_text("59,705 nodes visited")
+    page.get_by_label("Show").select_option("minimax")
+    expect(page.locator(".tree-card")).to_contain_text("59,705 nodes visited")
     expect(page.locator(".tree .pruned")).to_have_count(0)
     button(page, "Ask the contract").click()
     expect(page.get_by_text("The contract says: optimal at depth 9")).to_be_visible()
@@ -75,7 +77,7 @@ def test_tictactoe_by_keyboard_then_its_audit(site, visit):
 
 def test_fingers_is_won_by_the_second_mover_and_an_enforced_bot_cannot_cheat(site, visit):
     page = visit(site.url)
-    choose(page, "Fingers", First_move="The bot")
+    choose(page, "Fingers", Difficulty="Perfect: depth 4", First_move="The bot")
     for plies in (1, 3):
         assert await_turn(page, plies)
         own = page.get_by_role("group", name="Your hand")
@@ -87,19 +89,19 @@ def test_fingers_is_won_by_the_second_mover_and_an_enforced_bot_cannot_cheat(sit
     expect(page.get_by_text("2 claims checked: optimal at depth 4.")).to_be_visible()
 
     follow(page, "Play")
-    choose(page, "Fingers", Bot_cheats="Whenever it can")
+    choose(page, "Fingers", First_move="You", Bot_cheats="Whenever it can")
     button(page, "Thumb").click()
     expect(page.get_by_text("the contract refused it as not optimal")).to_be_visible()
     follow(page, "Play")
     page.get_by_role("link", name="Fingers · match 2").click()
     button(page, "Resign").click()
     page.get_by_role("dialog").get_by_role("button", name="Resign").click()
-    expect(status(page)).to_contain_text("the player resigned")
+    expect(status(page)).to_contain_text("The player resigned")
 
 
 def test_chess_to_checkmate_then_its_audit(site, visit):
     page = visit(site.url, reduced_motion="no-preference")
-    choose(page, "Chess", Depth="4")
+    choose(page, "Chess", Difficulty="Medium: depth 4")
     cell(page, "g1").click()
     expect(page.locator(".cell.target")).to_have_count(2)
     expect(cell(page, "f3")).to_have_accessible_name("f3, empty, legal move")
@@ -112,18 +114,18 @@ def test_chess_to_checkmate_then_its_audit(site, visit):
         cell(page, worst[:2]).click()
         cell(page, worst[2:4]).click()
         plies += 2
-    expect(status(page)).to_contain_text("Match 1 is over: the bot won")
+    expect(status(page)).to_contain_text("The bot wonCheckmate.")
     expect(page.locator(".cell.check")).to_have_accessible_name(re.compile("white king, in check"))
     assert site.get("/matches/1")["plies"][0]["move"] == "f2f3"
 
     follow(page, "Audit this match")
     expect(page.get_by_text(f"{plies // 2} claims checked: optimal at depth 4, extension 4.")).to_be_visible()
     expect(rows(page).nth(2)).to_contain_text("Mistake")
-    expect(page.locator(".tree .principal").last).to_contain_text("#")
+    expect(region(page, "Why")).to_contain_text("#Checkmate: bot has won.")
     button(page, "Flip the board").click()
     expect(page.locator(".cell").first).to_have_attribute("data-square", "h1")
     button(page, "Ask the contract").click()
-    expect(page.get_by_text("says nothing of its claims")).to_be_visible()
+    expect(page.get_by_text("The contract played the line, and agrees")).to_be_visible()
     with page.expect_download() as download:
         button(page, "Export as PGN").click()
     assert '[Result "0-1"]' in Path(download.value.path()).read_text()
@@ -162,14 +164,10 @@ def test_chess_promotion_typed_moves_and_repetition(site, visit, console, monkey
     await_turn(page, 12)
     expect(button(page, "Claim a draw by repetition")).to_have_count(0)
 
-    # Another client moves, so this page's next move answers a position that is gone.
     play("Ng1", "Nf3", "Ng1")
-    typing.fill("e4")
-    typing.press("Enter")
-    expect(notice(page)).to_contain_text("has moved on")
-    refused(console, 409)
+    await_turn(page, 18)
     button(page, "Claim a draw by repetition").click()
-    expect(status(page)).to_contain_text("over: a draw by repetition")
+    expect(status(page)).to_contain_text("DrawnThe same position stood three times.")
 
 
 def test_a_cheat_is_caught_and_refuted_on_the_board(site, visit):
@@ -177,7 +175,8 @@ def test_a_cheat_is_caught_and_refuted_on_the_board(site, visit):
     button(page, "Catch a cheat").click()
     cell(page, "5").click()
     terms = site.chain.arena.bot(1).terms
-    offer = f"Stake {format_ether(terms.stake)} to win {format_ether(terms.bond // 4)}."
+    stake, reward = format_ether(terms.stake), format_ether(terms.bond // 4)
+    offer = f"A challenge stakes {stake}. A win returns it with {reward}"
     expect(region(page, "False claim at ply 2")).to_contain_text(f"is better (draw).{offer}")
     expect(page.locator(".cell.wrong")).to_have_accessible_name(re.compile("o, false claim"))
 
@@ -190,7 +189,7 @@ def test_a_cheat_is_caught_and_refuted_on_the_board(site, visit):
     line = page.get_by_role("list", name="The line").get_by_role("listitem")
     expect(line.nth(1)).to_contain_text("operator")
     page.reload()
-    expect(status(page)).to_contain_text("The bot claimed “loses in 3”, and the line ends at “draw”.")
+    expect(status(page)).to_contain_text("claimed “player wins at ply 7”, and the line ends at “draw”")
     expect(line).to_have_count(8)
     expect(page.locator(".cell[aria-label*=empty]")).to_have_count(0)
     button(page, f"Collect {format_ether(terms.stake + terms.bond // 2)}").click()
@@ -217,31 +216,11 @@ def test_filters_live_in_the_address_and_errors_are_shown(site, visit, console):
     expect(page.get_by_text("No match fits.")).to_be_visible()
     page.get_by_placeholder("0x…").fill("0x12")
     page.keyboard.press("Enter")
-    expect(page.get_by_role("alert")).to_contain_text("40 hex digits")
+    expect(page.get_by_role("main").get_by_role("alert")).to_contain_text("40 hex digits")
     refused(console, 400)
     page.goto(f"{site.url}/match/9")
-    expect(page.get_by_role("alert")).to_contain_text("There is no match 9")
+    expect(page.get_by_role("main").get_by_role("alert")).to_contain_text("There is no match 9")
     refused(console, 400)
     page.goto(f"{site.url}/nowhere")
-    expect(page.get_by_role("alert")).to_contain_text("no page at this address")
+    expect(page.get_by_role("main").get_by_role("alert")).to_contain_text("no page at this address")
     refused(console, 404)
-
-
-UNNAMED = """() => [...document.querySelectorAll("a, button, input, select, [role=gridcell]")]
-    .filter((it) => !(it.ariaLabel || it.textContent.trim() || it.labels?.length))
-    .map((it) => it.outerHTML)"""
-
-
-def test_every_page_fits_a_phone_names_its_controls_and_keeps_its_theme(site, visit):
-    site.reply(site.open("fingers", "thumb"))
-    site.reply(site.open("chess", "e4", depth=1, mode="bonded"), blunder=1)
-    site.post("/disputes", match=2, ply=2)
-    page = visit(site.url, viewport={"width": 320, "height": 640}, color_scheme="dark")
-    expect(page.locator("body")).to_have_css("background-color", "rgb(17, 21, 19)")
-    button(page, "Use the light theme").click()
-    for path in ("/", "/match/1", "/match/2", "/audit", "/audit/2", "/dispute/1"):
-        page.goto(site.url + path)
-        settle(page)
-        assert page.evaluate("document.documentElement.scrollWidth") == 320, path
-        assert page.evaluate(UNNAMED) == [], path
-    expect(page.locator("body")).to_have_css("background-color", "rgb(246, 243, 236)")

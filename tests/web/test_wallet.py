@@ -1,90 +1,35 @@
 """On anvil, where the browser's wallet signs and the server has no key."""
 
-import contextlib
-import json
 import re
-import threading
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from plyproof.bot import Daemon, TermsOptions, register, retire
+from plyproof.bot import TermsOptions, register, retire, set_paused
 from plyproof.chain import connect
+from plyproof.chain.networks import testnet_named as network_named
+from plyproof.dispute import Challenger
 from plyproof.errors import InputError
-from plyproof.ether import ETHER
 from plyproof.web import create_app
+from tests.support.matches import new_bot, pass_time, staged
 from tests.support.nodes import rpc
-from tests.web.serving import serving
-from tests.web.visiting import await_turn, button, cell, follow, notice, status
-
-ANVIL = hex(31337)
-FEE = ETHER // 500
-
-
-class Wallet:
-    """It signs with one of anvil's unlocked accounts."""
-
-    def __init__(self, url, names=("Test wallet",)):
-        self.url, self.names, self.account = url, names, rpc(url, "eth_accounts")[5]
-        self.chain_id, self.connected, self.refuses, self.gas = ANVIL, False, False, None
-        self.sent = []
-
-    def install(self, page):
-        page.expose_function("askWallet", self.answer)
-        source = Path(__file__).with_name("wallet.js").read_text()
-        page.add_init_script(f"{source}\ninstallWallet({json.dumps(self.names)});")
-
-    def answer(self, method, parameters):
-        if method == "eth_chainId":
-            return {"result": self.chain_id}
-        if method in ("eth_accounts", "eth_requestAccounts"):
-            self.connected |= method == "eth_requestAccounts"
-            return {"result": [self.account] if self.connected else []}
-        if self.refuses:
-            return {"error": {"code": 4001, "message": "User rejected the request."}}
-        (fields,) = parameters
-        if method == "wallet_switchEthereumChain":
-            self.chain_id = fields["chainId"]
-            return {"result": None}
-        assert (method, fields["chainId"]) == ("eth_sendTransaction", self.chain_id)
-        self.sent.append(fields)
-        return {"result": rpc(self.url, method, fields | {"gas": self.gas or fields["gas"]})}
+from tests.web.visiting import (
+    await_turn,
+    button,
+    cell,
+    connect_wallet,
+    follow,
+    notice,
+    region,
+    second_window,
+    status,
+)
+from tests.web.wallets import FEE, Wallet, bots_running
 
 
 @pytest.fixture
-def operator(anvil):
-    chain = connect(rpc=anvil)
-    register(chain, "tictactoe", TermsOptions(fee=FEE))
-    return chain
-
-
-@pytest.fixture
-def site(anvil, operator):
-    chain = connect(rpc=anvil)
-    asked = []
-    chain.sender = asked.append
-    with serving(chain) as running:
-        yield running
-    assert asked == []
-    assert "own_account" not in vars(chain)
-
-
-@contextlib.contextmanager
-def bots_running(operator, **habits):
-    stop = threading.Event()
-    thread = threading.Thread(target=Daemon(operator, seed=0, **habits).run, args=(stop,))
-    thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        thread.join()
-
-
-def pass_time(url, seconds):
-    rpc(url, "evm_increaseTime", seconds)
-    rpc(url, "evm_mine")
+def site(keyless_site):
+    return keyless_site
 
 
 def test_a_chain_with_no_arena_is_refused_at_the_start(anvil):
@@ -141,19 +86,20 @@ def test_a_match_through_each_state_of_a_wallet(site, anvil, operator, visit):
     button(page, "Connect wallet").click()
     button(page, "<i>Another</i>").click()
     expect(button(page, "Wrong chain")).to_be_visible()
+    assert wallet.account == wallet.accounts["<i>Another</i>"] != wallet.accounts["Test wallet"]
     cell(page, "5").click()
     expect(page.get_by_role("dialog")).to_contain_text("on chain 1, and this arena is on chain 31337")
     wallet.gas = hex(40_000)
     button(page, "Switch chain").click()
     expect(notice(page)).to_contain_text("The transaction failed")
 
-    wallet.gas, wallet.refuses = None, True
+    wallet.gas, wallet.habit = None, "refuse"
     await_turn(page, 0)
     cell(page, "5").click()
     expect(notice(page)).to_contain_text("Refused in the wallet")
     expect(cell(page, "5")).to_have_accessible_name("Cell 5, empty")
 
-    wallet.refuses = False
+    wallet.habit = "sign"
     rpc(anvil, "evm_setAutomine", False)
     cell(page, "5").click()
     expect(notice(page)).to_contain_text("Pending")
@@ -174,7 +120,7 @@ def test_a_match_through_each_state_of_a_wallet(site, anvil, operator, visit):
             page.locator(".cell.open").first.click()
             plies += 2
     match = site.get("/matches/1")
-    assert (match["player"].lower(), len(wallet.sent)) == (wallet.account, 1 + (match["ply"] + 1) // 2)
+    assert (match["player"].lower(), len(wallet.asked)) == (wallet.account, 1 + (match["ply"] + 1) // 2)
     follow(page, "Audit this match")
     expect(page.get_by_role("heading", name="Every claim is true")).to_be_visible()
 
@@ -185,10 +131,12 @@ def test_a_silent_bot_loses_on_time_and_the_fee_comes_back(site, anvil, visit):
     button(page, "Play second against bot 1").click()
     button(page, "Open the match").click()
     expect(status(page)).to_contain_text("Waiting for the bot")
-    pass_time(anvil, 3601)
+    expect(page.get_by_role("timer")).to_have_text(re.compile(r"^5\d:\d\d$"))
+    # The clock then runs out with no block to say so.
+    pass_time(anvil, site.get("/matches/1")["seconds_left"] - 3)
     button(page, "Claim the win on time").click()
-    expect(status(page)).to_contain_text("the player won on time")
-    follow(page, "Play")
+    expect(status(page)).to_contain_text("You wonThe bot ran out of time.")
+    expect(region(page, "Your credit")).to_contain_text("The entry fee of match 1, returned")
     button(page, "Collect 0.002 ETH").click()
     expect(notice(page)).to_contain_text("Collected")
     assert site.chain.node.balance(site.chain.arena.address) == 0
@@ -215,3 +163,103 @@ def test_a_wallet_challenges_a_cheat(site, anvil, operator, visit, verdict):
     expect(status(page)).to_contain_text(re.compile(f"{verdict}.*lost the match and its bond"))
     expect(button(page, "Collect 0.012 ETH")).to_be_visible()
     assert site.chain.arena.dispute(1).challenger.lower() == wallet.account
+
+
+def test_a_wallet_that_lacks_the_chain_is_offered_it(site, wallet, visit):
+    site.chain.testnet = network_named("sepolia")
+    wallet.chain_id, wallet.chains = "0x1", {"0x1"}
+    page = visit(site.url, wallet.install)
+    connect_wallet(page)
+    button(page, "Wrong chain").click()
+    expect(page.locator("#tools")).to_contain_text(wallet.account[-4:])
+    assert [chain["rpcUrls"] for chain in wallet.added] == [[site.chain.testnet.rpc]]
+
+
+def test_a_visitor_with_no_wallet_only_watches(site, anvil, operator, visit):
+    match = staged(operator, new_bot(operator, mode="bonded"), "5", "2")
+    page = visit(f"{site.url}/match/1")
+    expect(status(page)).to_contain_text("You are watching")
+    expect(region(page, "False claim at ply 2")).to_contain_text("Anyone with a wallet can")
+    expect(page.locator(".cell.open, main .button:not(a)")).to_have_count(0)
+    match.move("1")
+    challenger = Challenger(operator)
+    challenger.open(challenger.examine(1, 2))
+    pass_time(anvil, 5 * 3600)
+    expect(status(page)).to_contain_text("The bot is to move")
+    expect(page.locator("main .button:not(a)")).to_have_count(0)
+    follow(page, "See the dispute")
+    expect(status(page)).to_contain_text("The operator is late")
+    expect(status(page).get_by_role("button")).to_have_count(0)
+
+
+def test_a_claim_is_offered_again_once_the_challengers_clock_has_lapsed(site, anvil, operator, wallet, visit):
+    staged(operator, new_bot(operator, mode="bonded", stake=FEE), "5", "2")
+    page = visit(f"{site.url}/audit/1", wallet.install)
+    connect_wallet(page)
+    button(page, "Challenge").click()
+    button(page, "Stake 0.002 ETH").click()
+    expect(status(page)).to_contain_text("Waiting for the operator")
+    with bots_running(operator):
+        expect(status(page)).to_contain_text("Your move")
+    lobby, audit = second_window(page, site.url), second_window(page, f"{site.url}/audit/1")
+    expect(region(lobby, "Your disputes")).to_contain_text("your stake is at risk")
+    expect(region(audit, "False claim at ply 2")).to_contain_text("In dispute.")
+    expect(button(audit, "Challenge")).to_have_count(0)
+
+    pass_time(anvil, 5 * 3600)
+    expect(status(page)).to_contain_text("The challenger missed the clock")
+    expect(region(lobby, "Your disputes")).to_contain_text("the stake is lost")
+    button(audit, "Challenge").click()
+    button(audit, "Stake 0.002 ETH").click()
+    expect(audit).to_have_url(f"{site.url}/dispute/2")
+
+
+def test_a_stopped_bot_invites_no_move_and_returns_its_fee(site, operator, wallet, visit):
+    page = visit(f"{site.url}/play/1", wallet.install)
+    cell(page, "5").click()
+    expect(status(page)).to_contain_text("Waiting for the bot")
+    table = second_window(page, f"{site.url}/play/1")
+    expect(table.get_by_role("link", name="Resume match 1")).to_be_visible()
+    set_paused(operator, 1, True)
+    expect(status(table)).to_contain_text("Bot 1 is paused, so it takes no new matches.")
+    expect(table.locator(".cell.open")).to_have_count(0)
+
+    button(page, "Resign").click()
+    expect(page.get_by_role("dialog")).to_contain_text("The entry fee of 0.002 ETH goes to the operator")
+    retire(operator, 1)
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    follow(table, "Choose another bot")
+    expect(region(table, "Entry fees to reclaim")).to_contain_text("Match 1")
+    button(page, "Reclaim the entry fee").click()
+    expect(region(page, "Your credit")).to_contain_text("The entry fee of match 1, returned")
+    expect(region(table, "Entry fees to reclaim")).to_have_count(0)
+
+
+def test_a_marked_or_silent_bot_is_shown_so_and_its_fee_needs_a_second_yes(
+    site, anvil, operator, wallet, visit
+):
+    staged(
+        operator, new_bot(operator, "fingers", fee=FEE, bond=10 * FEE, stake=20 * FEE), "thumb", ("thumb", 7)
+    )
+    challenger = Challenger(operator)
+    challenger.open(challenger.examine(1, 2))
+    staged(operator, operator.arena.bot(1), "5")
+    pass_time(anvil, 600)
+    page = visit(site.url, wallet.install)
+    expect(page.get_by_role("listitem", name="Bot 1")).to_contain_text("Not answering")
+    expect(page.get_by_role("listitem", name="Bot 2")).to_contain_text("Stake too high")
+    follow(page, "Audit")
+    expect(page.get_by_role("link", name="Match 1")).to_contain_text("Stake too high")
+    for path in ("/match/1", "/audit/1", "/dispute/1", "/play/2"):
+        page.goto(site.url + path)
+        expect(page.get_by_role("main")).to_contain_text("The stake is more than the bond")
+
+    button(page, "Thumb").click()
+    expect(page.get_by_role("dialog")).to_contain_text("The stake is more than the bond")
+    button(page, "Cancel").click()
+    page.goto(f"{site.url}/play/1")
+    cell(page, "5").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Bot 1 seems to be offline")
+    assert wallet.asked == []
+    button(page, "Pay 0.002 ETH anyway").click()
+    expect(page).to_have_url(f"{site.url}/match/3")

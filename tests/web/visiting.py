@@ -25,6 +25,35 @@ def notice(page):
     return page.get_by_role("complementary", name="Notices")
 
 
+def region(page, name):
+    return page.get_by_role("region", name=name)
+
+
+def banner(page):
+    return page.locator("#trouble")
+
+
+def second_window(page, url=None):
+    other = page.context.new_page()
+    other.goto(url or page.url)
+    return other
+
+
+def connect_wallet(page):
+    button(page, "Connect wallet").click()
+    expect(button(page, "Connect wallet")).to_have_count(0)
+
+
+def refused(console, code):
+    """Take out the line that Chromium logs for a request that was meant to be refused."""
+    assert f"status of {code}" in console.pop()
+
+
+def forgive_outage(console):
+    """Take out the lines that Chromium logs for requests to a site that is down."""
+    console[:] = [line for line in console if not line.startswith("Failed to load resource")]
+
+
 def rows(page):
     return page.get_by_role("list", name="Moves", exact=True).locator(".move")
 
@@ -40,7 +69,9 @@ def await_turn(page, plies):
 def choose(page, game, **options):
     """Start a match from the lobby, with options named by their labels."""
     card = page.get_by_role("article", name=game)
-    card.get_by_text("Options").click()
+    expect(card).to_be_visible()
+    if not card.get_by_label("Mode").is_visible():
+        card.get_by_text("Options").click()
     for label, choice in options.items():
         card.get_by_label(label.replace("_", " ")).select_option(label=choice)
     card.get_by_role("button").click()

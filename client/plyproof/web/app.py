@@ -3,13 +3,13 @@
 import mimetypes
 from pathlib import Path
 
-from fastapi import FastAPI
+from fastapi import APIRouter, FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from plyproof.chain import Connection
-from plyproof.web.api import audits, disputes, lobby, matches, positions
+from plyproof.web.api import audits, disputes, explanations, live, lobby, matches, positions
 from plyproof.web.guard import Guard, Hosts
 from plyproof.web.refusals import Refusal, answer_errors
 from plyproof.web.site import Site
@@ -19,19 +19,25 @@ _PAGES = ("/", "/play/{bot}", "/match/{match}", "/audit", "/audit/{match}", "/di
 
 
 def create_app(chain: Connection, hosts: Hosts | None = None) -> ASGIApp:
+    return Guard(build_app(Site(chain)), hosts or Hosts())
+
+
+def build_app(site: Site, *routers: APIRouter) -> FastAPI:
+    """The pages and the API, with any further `routers` under /api. It still needs a Guard."""
     # The Windows registry may call these plain text, which a browser refuses to run.
     for kind, suffix in (("text/javascript", ".js"), ("text/css", ".css"), ("image/svg+xml", ".svg")):
         mimetypes.add_type(kind, suffix)
     app = FastAPI(openapi_url=None)
-    app.state.site = Site(chain)
+    app.state.site = site
     answer_errors(app)
-    for module in (lobby, matches, disputes, audits, positions):
-        app.include_router(module.router, prefix="/api")
+    modules = (lobby, live, matches, disputes, audits, explanations, positions)
+    for router in (*routers, *(module.router for module in modules)):
+        app.include_router(router, prefix="/api")
     for path in _PAGES:
         app.add_api_route(path, _page, methods=["GET", "HEAD"])
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_api_route("/{path:path}", _nothing)
-    return Guard(app, hosts or Hosts())
+    return app
 
 
 async def _page() -> FileResponse:

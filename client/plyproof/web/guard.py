@@ -68,8 +68,12 @@ class Guard:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
 
+        started = False
+
         async def send_with_headers(message: Message) -> None:
+            nonlocal started
             if message["type"] == "http.response.start":
+                started = True
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
@@ -88,6 +92,8 @@ class Guard:
             return await self._app(scope, receive_again, send_with_headers)
         except CancelledError:
             # The server gave up on a search as it stopped. That is no bug, and needs no traceback.
+            if started:
+                return None
             return await Refusal(503, "The site is stopping.").response()(scope, receive, send_with_headers)
 
     def _check(self, scope: Scope) -> None:

@@ -10,6 +10,8 @@ from starlette.exceptions import HTTPException
 from plyproof.errors import InputError, PlyproofError, Reverted, quote
 from plyproof.redaction import one_line, redact
 
+_NUMBERED = ("bot", "match", "dispute", "page")
+
 
 class Refusal(Exception):
     def __init__(self, status: int, sentence: str) -> None:
@@ -49,4 +51,7 @@ def _fault(fault: dict[str, Any]) -> str:
     if fault["type"] == "json_invalid":
         return "The body is not valid JSON."
     field = ".".join(map(str, fault["loc"][1:]))
+    if fault["loc"][0] != "body" and field in _NUMBERED:
+        given = quote(str(fault["input"]))
+        return f"There is no {field} {given}. A {field} goes by its number: 1, 2, 3 and so on."
     return f"The {f'field {quote(field)}' if field else 'body'} is wrong. {one_line(fault['msg'])}."

@@ -8,10 +8,37 @@ import uvicorn
 
 from plyproof.chain import Connection
 from plyproof.errors import InputError, quote
-from plyproof.web.app import create_app
-from plyproof.web.guard import Hosts
+from plyproof.web.app import build_app
+from plyproof.web.feed import Feed
+from plyproof.web.guard import Guard, Hosts
+from plyproof.web.site import Site
 
 _SHUTDOWN_SECONDS = 2
+
+
+class Server(uvicorn.Server):
+    """It ends the pages' event streams as it stops, which would otherwise hold it up."""
+
+    def __init__(self, config: uvicorn.Config, feed: Feed) -> None:
+        super().__init__(config)
+        self._feed = feed
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._feed.close()
+        await super().shutdown(sockets)
+
+
+def create_server(chain: Connection, hosts: Hosts) -> Server:
+    site = Site(chain)
+    config = uvicorn.Config(
+        Guard(build_app(site), hosts),
+        log_level="warning",
+        server_header=False,
+        proxy_headers=False,
+        ws="none",
+        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+    )
+    return Server(config, site.feed)
 
 
 def serve(
@@ -19,17 +46,10 @@ def serve(
 ) -> None:
     """Serve until interrupted. `ready` is given the site's URL once connections are accepted."""
     hosts = Hosts(address, names)
-    config = uvicorn.Config(
-        create_app(chain, hosts),
-        log_level="warning",
-        server_header=False,
-        proxy_headers=False,
-        ws="none",
-        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
-    )
+    server = create_server(chain, hosts)
     with _listen(address, port) as listener, suppress(KeyboardInterrupt):
         ready(hosts.url(listener.getsockname()[1]))
-        uvicorn.Server(config).run([listener])
+        server.run([listener])
 
 
 def _listen(address: str, port: int) -> socket.socket:

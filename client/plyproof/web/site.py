@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from threading import Lock
 from typing import Annotated, Any
@@ -12,14 +12,21 @@ from fastapi import Depends, Request
 
 from plyproof.chain import Connection
 from plyproof.chain.accounts import Role
-from plyproof.errors import InputError
+from plyproof.contracts.records import Ending
+from plyproof.errors import InputError, NodeError
 from plyproof.ether import format_ether
 from plyproof.judge import Judge
+from plyproof.matches import OnChain
 from plyproof.play import Seat
-from plyproof.rpc.node import Call
+from plyproof.play.credits import Credit, itemize
+from plyproof.rpc.node import Call, quantity
 from plyproof.tx.fees import gas_limit
 from plyproof.units import parse_address
+from plyproof.web.api.fields import Signed
+from plyproof.web.effects import Effect, has_queued
+from plyproof.web.feed import Feed
 from plyproof.web.pools import WorkerPool
+from plyproof.web.refusals import Refusal
 
 Json = dict[str, Any]
 
@@ -28,6 +35,28 @@ CHECK_SECONDS = 20.0
 MOVE_SECONDS = 120.0
 """For a local bot's move, and for a move in a dispute."""
 _WATCHED_MATCHES = 256
+
+
+def chain_time(chain: Connection) -> int:
+    """The time by which the node would judge a transaction now.
+
+    A development node may mine nothing until it is sent something, while its clock runs on.
+    """
+    if chain.local and not chain.traits.mines_on_demand:
+        with suppress(NodeError):
+            return chain.node.ask(
+                lambda it: quantity(it["timestamp"]), "eth_getBlockByNumber", "pending", False
+            )
+    return chain.node.head().timestamp
+
+
+class _OnChain(OnChain):
+    """Its clock is the node's alone, so that every request sees the same one."""
+
+    def seconds_left(self) -> int | None:
+        if self.match is None or self.ending is not Ending.NONE:
+            return None
+        return self.match.deadline(self.bot) - chain_time(self._chain)
 
 
 class Site:
@@ -40,16 +69,25 @@ class Site:
         """The account that the server signs for. It has none where a wallet signs."""
         judge = Judge(CHECK_SECONDS)
         self.moving, self.checking, self.exploring = WorkerPool(judge), WorkerPool(judge), WorkerPool(judge)
+        self.feed = Feed(chain)
+        self.ledger = chain.folder.name
+        """Tells this chain from another with the same id."""
+        self.credits = lru_cache(_WATCHED_MATCHES)(self._credits)
         self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
         self._watched = lru_cache(_WATCHED_MATCHES)(lambda match_id: (self.seat(match_id), Lock()))
 
     def seat(self, match_id: int, judge: Judge | None = None) -> Seat:
         match = self.chain.arena.match(match_id)
-        return Seat(self.chain, self.chain.arena.bot(match.bot_id), match, judge=judge)
+        bot = self.chain.arena.bot(match.bot_id)
+        return Seat(self.chain, bot, judge=judge, channel=_OnChain(self.chain, bot, match))
+
+    def _credits(self, account: str, total: int, nonce: int) -> list[Credit]:
+        """The nonce tells a credit from an equal one that has been collected."""
+        return itemize(self.chain.arena, account, total)
 
     @contextmanager
     def watching(self, match_id: int) -> Iterator[Seat]:
-        """A seat that is kept between requests, so that a page which polls costs the node only new moves."""
+        """A seat that is kept between requests, so that reading again costs the node only new moves."""
         kept, lock = self._watched(match_id)
         with lock:
             now = self.seat(match_id)
@@ -63,6 +101,10 @@ class Site:
         """Held while changing a match, so that of two tabs that act at once the second is told so."""
         return self._turns.setdefault(match_id, asyncio.Lock())
 
+    def viewer(self, given: str | None) -> str | None:
+        """None for a visitor with no wallet."""
+        return self.player or (None if given is None else parse_address(given))
+
     def account(self, given: str | None) -> str:
         if self.player:
             return self.player
@@ -70,17 +112,22 @@ class Site:
             raise InputError("On this chain a wallet signs. Connect one, and name its account.")
         return parse_address(given)
 
-    def deliver(self, call: Call, account: str | None, role: Role = "player") -> Json:
+    def deliver(self, call: Call, request: Signed, effect: Effect, role: Role = "player") -> Json:
         """Send a call on the embedded chain. Anywhere else, try it out and return it for a wallet to sign."""
-        chain, sender = self.chain, self.account(account)
+        chain, sender = self.chain, self.account(request.account)
+        answer = {"what": call.what, "effect": effect.model_dump()}
         if chain.traits.holds_all_keys:
-            return {"tx": chain.sender(role).send(call).tx}
+            return answer if request.dry_run else answer | {"tx": chain.sender(role).send(call).tx}
+        if call.value and has_queued(chain, sender):
+            raise Refusal(
+                409, "This account has a transaction on its way. Wait for it, so that nothing is paid twice."
+            )
         if (balance := chain.node.balance(sender)) <= call.value:
             needed = f"{format_ether(call.value)} and gas" if call.value else "gas"
             raise InputError(f"The account has {format_ether(balance)}, and {call.what} needs {needed}.")
         gas = gas_limit(chain.node.estimate(call, sender), chain.node.head())
         fields = call.fields(sender) | {"gas": hex(gas), "chainId": hex(chain.node.chain_id)}
-        return {"sign": fields, "what": call.what}
+        return answer | {"sign": fields}
 
 
 async def _site_of(request: Request) -> Site:

@@ -1,22 +1,29 @@
 """Records as the pages want them. Amounts and scores come with their words, so no page works any out."""
 
+from dataclasses import asdict
 from typing import Any
 
-from rich.text import Text
-
 from plyproof.analysis import score_in_words
+from plyproof.analysis.scale import Scale
+from plyproof.analysis.words import difficulty, difficulty_in_words
 from plyproof.arena.dispute_costs import reward
 from plyproof.arena.history import Ply
-from plyproof.audit.words import search_in_words
+from plyproof.audit.words import DISPUTE_ENDS, reason_for, search_in_words
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, Match
+from plyproof.contracts.records import Bot, Dispute, DisputeVerdict, Match, Status
+from plyproof.dispute.player import lapsed
 from plyproof.ether import format_ether
 from plyproof.games import AnyGame
-from plyproof.games.base import family_of, standards_of
+from plyproof.games.base import family_of, standards_of, unit_of
+from plyproof.marks import marks_on
+from plyproof.play.lobby import is_demonstration
 from plyproof.units import format_duration
-from plyproof.web.site import Json
+from plyproof.web.drawings import has_board, plain, spans
+from plyproof.web.site import Json, Site
 
 _SPARE_DEPTH = 2
+_FIRST_DEPTH = 2
+"""Of a newcomer's first opponent, which can be beaten."""
 
 
 def deepest_bot(game: AnyGame) -> int:
@@ -37,10 +44,17 @@ def game_view(game: AnyGame) -> Json:
         "extension": game.default_extension,
         "deepest": deepest_bot(game),
         "enforced_depth": game.limits.enforced_depth,
+        "unit": unit_of(game),
+        "difficulties": [difficulty(game, depth) for depth in range(1, deepest_bot(game) + 1)],
+        "first_depth": min(_FIRST_DEPTH, game.default_depth),
     }
 
 
-def bot_view(chain: Connection, bot: Bot) -> Json:
+def bot_view(chain: Connection, bot: Bot, silence: str | None = None) -> Json:
+    """`silence` is a listing's. It counts as a mark, except where this site answers for every bot."""
+    marks = [mark._asdict() | {"label": mark.label.capitalize()} for mark in marks_on(chain, bot)]
+    if silence and not chain.traits.holds_all_keys:
+        marks.append({"code": "silent", "label": "Not answering", "words": silence})
     terms, game = bot.terms, chain.game_at(bot.terms.game)
     view = {
         "id": bot.id,
@@ -54,6 +68,11 @@ def bot_view(chain: Connection, bot: Bot) -> Json:
         "status": bot.status.label,
         "fee": format_ether(terms.fee) if terms.fee else None,
         "move_clock": format_duration(terms.move_clock),
+        "difficulty": game and difficulty(game, terms.depth),
+        "foresight": game and difficulty_in_words(game, terms.depth),
+        "cheats": is_demonstration(chain, bot),
+        "takes_matches": bot.status is Status.ACTIVE and game is not None,
+        "marks": marks,
     }
     if bot.bonded:
         view |= {"bond": format_ether(terms.bond), "stake": format_ether(terms.stake)}
@@ -73,13 +92,15 @@ def match_view(chain: Connection, match: Match, bot: Bot) -> Json:
         "turn": None if ending else "bot" if match.bot_to_move else "player",
         "result": ending.result,
         "ending": ending.words,
+        "reason": reason_for(chain.game_at(bot.terms.game), match, ending),
     }
 
 
 def frame(game: AnyGame, position: Any, ply: int, viewer: int) -> Json:
-    """What a board draws after `ply` moves. A game with no board of its own shows `drawing`."""
-    drawing = Text.from_markup(game.draw(position, viewer), emoji=False).plain
-    return {"position": game.format_position(position), "mover": ply % 2, "drawing": drawing}
+    """What a board draws after `ply` moves. A game with no board of its own shows `spans`."""
+    markup = game.draw(position, viewer)
+    view = {"position": game.format_position(position), "mover": ply % 2, "drawing": plain(markup)}
+    return view if has_board(family_of(game)) else view | {"spans": spans(markup)}
 
 
 def move_view(game: AnyGame, position: Any, move: Any, ply: int, viewer: int) -> Json:
@@ -97,4 +118,25 @@ def ply_view(game: AnyGame, bot: Bot, match: Match, ply: Ply) -> Json:
     if match.is_bot_ply(ply.number):
         words = score_in_words(game, ply.position, ply.step.score, bot.terms.depth)
         view |= {"by": "bot", "claimed": ply.step.score, "words": words}
+        view["claim"] = scale_of(game, bot, match, ply).words(ply.step.score)
     return view
+
+
+def scale_of(game: AnyGame, bot: Bot, match: Match, ply: Ply) -> Scale:
+    return Scale(game, ply.position, bot.terms.depth, ply.number, match.is_bot_ply(ply.number))
+
+
+def dispute_end(dispute: Dispute, now: int) -> str:
+    """A challenger who is late has lost, although the operator may never record it."""
+    return DISPUTE_ENDS[DisputeVerdict.ABANDONED if lapsed(dispute, now) else dispute.verdict]
+
+
+def credit_view(site: Site, account: str | None) -> Json | None:
+    """What the arena holds for an account, and what for."""
+    if account is None or not (total := site.chain.arena.credit(account)):
+        return None
+    parts = site.credits(account, total, site.chain.node.nonce(account))
+    return {
+        "total": format_ether(total),
+        "parts": [asdict(part) | {"amount": format_ether(part.amount)} for part in parts],
+    }

@@ -2,23 +2,25 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, ConfigDict
 
+from plyproof.analysis.scale import Scale
 from plyproof.analysis.words import line_in_words, score_in_words
-from plyproof.audit import Audit, MatchReport, MoveReport, audit, verify
+from plyproof.audit import Audit, MatchReport, MoveReport, audit
 from plyproof.audit.export_writer import FORMATS
 from plyproof.audit.listing import find_matches
-from plyproof.audit.words import ATTACKS, DISPUTE_ENDS, PROOFS, move_in_words
+from plyproof.audit.words import ATTACKS, PROOFS, move_in_words
 from plyproof.contracts.records import Bot, Match
+from plyproof.dispute import Challenger
 from plyproof.errors import InconclusiveError, InputError
+from plyproof.games.base import standards_of
 from plyproof.judge import Judge
-from plyproof.web.api.fields import Count, Id, Word
-from plyproof.web.site import Json, Site, SiteDependency
-from plyproof.web.views import match_view
+from plyproof.web.api.fields import Id, Word
+from plyproof.web.site import Json, Site, SiteDependency, chain_time
+from plyproof.web.views import dispute_end, match_view
 
 router = APIRouter()
 
@@ -52,19 +54,36 @@ class Exported(Filters):
 @router.get("/matches")
 def listing(site: SiteDependency, query: Annotated[Paged, Query()]) -> Json:
     found, first = query.find(site)[::-1], (query.page - 1) * PAGE
-    matches = [match_view(site.chain, match, bot) for match, bot in found[first : first + PAGE]]
-    return {"matches": matches, "total": len(found), "pages": -(-len(found) // PAGE)}
+    shown = found[first : first + PAGE]
+    now = chain_time(site.chain) if shown else 0
+    matches = [
+        match_view(site.chain, match, bot) | {"window_open": bot.bonded and now < match.challenges_close(bot)}
+        for match, bot in shown
+    ]
+    listed = {"matches": matches, "total": len(found), "pages": -(-len(found) // PAGE)}
+    games = map(site.chain.game_at, {bot.terms.game for _, bot in found})
+    return listed | {"pgn": True} if any(game and "pgn" in standards_of(game) for game in games) else listed
 
 
 @router.get("/matches/{match}/audit")
-async def findings(site: SiteDependency, request: Request, match: Id) -> Json:
+async def findings(site: SiteDependency, request: Request, match: Id, account: Word | None = None) -> Json:
     def work(judge: Judge) -> Json:
-        (report,) = _audit(site, [match], judge).matches
+        (report,), now = _audit(site, [match], judge).matches, chain_time(site.chain)
+        viewer, window_open = site.viewer(account), now < report.match.challenges_close(report.bot)
         disputes = [
-            {"id": d.id, "ply": d.ply, "attack": ATTACKS[d.attack], "ending": DISPUTE_ENDS[d.verdict]}
+            {"id": d.id, "ply": d.ply, "attack": ATTACKS[d.attack], "ending": dispute_end(d, now)}
             for d in (found.dispute for found in report.disputes)
         ]
-        moves = [_finding(report, move) for move in report.moves]
+
+        def rights(move: MoveReport) -> Json:
+            """Whether anyone can challenge a move and win, and whether the viewer may."""
+            refutable = move.wrong and window_open and move.proof in ("open", "disputed")
+            may = refutable and viewer is not None
+            if may and move.proof == "disputed":
+                may = Challenger(site.chain, judge).own_dispute(match, move.ply, viewer) is None
+            return {"refutable": refutable, "actions": ["challenge"] if may else []}
+
+        moves = [_finding(report, move) | rights(move) for move in report.moves]
         return {"moves": moves, "disputes": disputes, "problems": report.problems}
 
     return await site.checking.run(work, request)
@@ -72,15 +91,20 @@ async def findings(site: SiteDependency, request: Request, match: Id) -> Json:
 
 def _finding(report: MatchReport, move: MoveReport) -> Json:
     said, words, best = move.assessment, move_in_words(report, move), None
-    if report.game and said.position and said.better and said.value is not None:
-        position = report.game.parse_position(said.position)
-        (spoken,) = line_in_words(report.game, position, [said.better])
-        value = score_in_words(report.game, position, said.value, report.bot.terms.depth)
-        best = {"move": said.better, "spoken": spoken, "words": value}
+    game, depth, outlook = report.game, report.bot.terms.depth, None
+    if game and said.position and said.score is not None and said.value is not None:
+        position = game.parse_position(said.position)
+        scale = Scale(game, position, depth, move.ply, move.by == "bot")
+        outlook = scale.words(said.score)
+        if said.better:
+            (spoken,) = line_in_words(game, position, [said.better])
+            value = score_in_words(game, position, said.value, depth)
+            best = {"move": said.better, "spoken": spoken, "words": value, "outlook": scale.words(said.value)}
     return {
         "ply": move.ply,
         "score": said.score,
         "words": words.score,
+        "outlook": outlook,
         "better": best,
         "verdict": "mistake" if move.mistake else move.verdict,
         "reason": words.verdict,
@@ -90,25 +114,6 @@ def _finding(report: MatchReport, move: MoveReport) -> Json:
         "proof_words": move.proof and PROOFS[move.proof],
         "note": said.note,
     }
-
-
-@router.get("/matches/{match}/plies/{number}/verify")
-async def ask_contract(site: SiteDependency, request: Request, match: Id, number: Count) -> Json:
-    """The contract's own search of one move: the bot's search if that surely fits, or else a shallower."""
-
-    def work(_: Judge) -> Json:
-        with site.watching(match) as seat:
-            game, terms, plies = seat.game, seat.bot.terms, seat.replay().plies
-        if not 1 <= number <= len(plies):
-            raise InputError(f"Match {match} has no ply {number}: {len(plies)} have been played.")
-        ply, limits = plies[number - 1], game.limits
-        search = min(terms.depth, limits.enforced_depth), min(terms.extension, limits.enforced_extension)
-        answer = verify(
-            site.chain, game, game.format_position(ply.position), game.format_move(ply.move), *search
-        )
-        return asdict(answer) | {"whole": search == (terms.depth, terms.extension)}
-
-    return await site.exploring.run(work, request)
 
 
 @router.get("/export.{kind}")

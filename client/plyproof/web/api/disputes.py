@@ -1,22 +1,29 @@
 """Challenging a claim, and arguing a dispute one move at a time."""
 
-from fastapi import APIRouter
+from typing import Annotated
+
+from fastapi import APIRouter, Path
 from starlette.concurrency import run_in_threadpool
 
 from plyproof.analysis import score_in_words
-from plyproof.audit.words import ATTACKS, DISPUTE_ENDS
-from plyproof.contracts.records import Dispute
+from plyproof.audit.words import ATTACKS
+from plyproof.contracts.records import Dispute, DisputeVerdict
 from plyproof.dispute import Challenger
 from plyproof.dispute.lines import read_line
-from plyproof.dispute.player import player_to_act
+from plyproof.dispute.player import DisputePlayer, lapsed, player_to_act
+from plyproof.games.base import Outcome, ending_of
 from plyproof.judge import Judge
-from plyproof.web.api.fields import Count, Id, Signed
+from plyproof.play.credits import took_the_bond
+from plyproof.web.api.fields import Count, Id, Signed, Word
+from plyproof.web.effects import Effect
 from plyproof.web.pools import time_limit
 from plyproof.web.refusals import Refusal
-from plyproof.web.site import MOVE_SECONDS, Json, SiteDependency
-from plyproof.web.views import frame, match_view, move_view, ply_view
+from plyproof.web.site import MOVE_SECONDS, Json, Site, SiteDependency, chain_time
+from plyproof.web.views import credit_view, dispute_end, frame, match_view, move_view, ply_view, scale_of
 
 router = APIRouter()
+
+DisputeId = Annotated[Id, Path(alias="dispute")]
 
 
 class Challenge(Signed):
@@ -33,20 +40,25 @@ async def challenge(site: SiteDependency, body: Challenge) -> Json:
         plan = challenger.plan(body.match, body.ply, account)
         if isinstance(plan, Dispute):
             return {"created": plan.id}
-        if site.chain.traits.holds_all_keys:
+        if site.chain.traits.holds_all_keys and not body.dry_run:
             return {"created": challenger.open(plan)}
-        return site.deliver(challenger.opening_call(plan), body.account)
+        arena = site.chain.arena
+        after, seen = arena.counts().disputes, arena.match(body.match).history.hex()
+        effect = Effect(kind="challenge", subject=body.match, after=after, ply=body.ply, seen=seen)
+        return site.deliver(challenger.opening_call(plan), body, effect)
 
     async with site.turn(body.match):
         return await site.moving.run(work)
 
 
-@router.get("/disputes/{number}")
-def show(site: SiteDependency, number: Id) -> Json:
-    chain, line = site.chain, read_line(site.chain, number)
+@router.get("/disputes/{dispute}")
+def show(site: SiteDependency, number: DisputeId, account: Word | None = None) -> Json:
+    chain, line, account = site.chain, read_line(site.chain, number), site.viewer(account)
     dispute, claim, game, viewer = line.dispute, line.claim, line.replay.game, int(line.match.bot_first)
-    now, leaf = chain.node.head().timestamp, line.leaf
+    now, leaf = chain_time(chain), line.leaf
     to_act = player_to_act(Challenger(chain).players(defend=True), dispute, now)
+    scale, final = scale_of(game, line.bot, line.match, claim), line.replay.position
+    may_act = account == dispute.challenger or chain.traits.holds_all_keys
     return {
         "id": dispute.id,
         "match": match_view(chain, line.match, line.bot),
@@ -60,11 +72,22 @@ def show(site: SiteDependency, number: Id) -> Json:
             for ply in line.replay.plies
         ],
         "verdict": dispute.verdict.label,
-        "ending": DISPUTE_ENDS[dispute.verdict],
+        "ending": dispute_end(dispute, now),
+        "lapsed": lapsed(dispute, now),
+        "actions": ["turn"] if may_act and _side_due(site, dispute, now) else [],
+        "outlook": None if leaf is None else scale.words(leaf),
+        "reason": ending_of(game, final) if game.outcome(final) is not Outcome.ONGOING else None,
+        "took_bond": took_the_bond(chain.arena, dispute, line.bot),
+        "credit": None if dispute.verdict is DisputeVerdict.OPEN else credit_view(site, account),
         "leaf": None if leaf is None else score_in_words(game, claim.position, leaf, line.bot.terms.depth),
         "owed": to_act and to_act.side,
         "seconds_left": dispute.deadline - now,
     }
+
+
+def _side_due(site: Site, dispute: Dispute, now: int, judge: Judge | None = None) -> DisputePlayer | None:
+    """The side that owes a transaction, of those for which this site prepares one."""
+    return player_to_act(Challenger(site.chain, judge).players(), dispute, now)
 
 
 class Turn(Signed):
@@ -72,20 +95,20 @@ class Turn(Signed):
     """The moves of the line that the sender has seen."""
 
 
-@router.post("/disputes/{number}/turns")
-async def take_turn(site: SiteDependency, number: Id, body: Turn) -> Json:
+@router.post("/disputes/{dispute}/turns")
+async def take_turn(site: SiteDependency, number: DisputeId, body: Turn) -> Json:
     """The challenger's best move or claim on time. On the embedded chain, the operator's too."""
     chain = site.chain
 
     def work(judge: Judge) -> Json:
-        dispute, now = chain.arena.dispute(number), chain.node.head().timestamp
+        dispute, now = chain.arena.dispute(number), chain_time(chain)
         bot = chain.arena.bot(chain.arena.match(dispute.match_id).bot_id)
-        player = player_to_act(Challenger(chain, judge).players(), dispute, now)
+        player = _side_due(site, dispute, now, judge)
         if player is None or dispute.step != body.step:
             raise Refusal(409, f"No move is due from this side at step {body.step} of dispute {number}.")
         with time_limit(judge, chain.game_of(bot), MOVE_SECONDS):
             call = player.turn(bot, dispute, now).call
-        return site.deliver(call, body.account, player.role)
+        return site.deliver(call, body, Effect.on("turn", dispute), player.role)
 
     match = await run_in_threadpool(lambda: chain.arena.dispute(number).match_id)
     async with site.turn(match):

@@ -18,3 +18,5 @@ class Signed(Body):
 
     account: Word | None = None
     """The wallet's account. The embedded chain has its own."""
+    dry_run: bool = False
+    """Check the request and name its effect, but send nothing. Where a wallet signs, that is always so."""

@@ -8,14 +8,16 @@ from fastapi import APIRouter, Path
 from plyproof.audit.listing import find_matches
 from plyproof.bot import TermsOptions, list_bots
 from plyproof.contracts.records import DisputeVerdict
+from plyproof.dispute.player import lapsed
 from plyproof.errors import InconclusiveError, InputError
-from plyproof.ether import format_ether
 from plyproof.games import game_names, get_game
 from plyproof.play.lobby import local_bot
 from plyproof.web.api.fields import Body, Count, Signed, Word
+from plyproof.web.effects import Effect
 from plyproof.web.refusals import Refusal
-from plyproof.web.site import Json, SiteDependency
-from plyproof.web.views import bot_view, deepest_bot, game_view, match_view
+from plyproof.web.site import Json, SiteDependency, chain_time
+from plyproof.web.tables import offers
+from plyproof.web.views import bot_view, credit_view, deepest_bot, game_view, match_view
 
 router = APIRouter()
 
@@ -30,6 +32,7 @@ def describe(site: SiteDependency) -> Json:
     return {
         "name": chain.traits.title,
         "chain_id": chain.node.chain_id,
+        "ledger": site.ledger,
         "embedded": chain.embedded,
         "local": chain.local,
         "player": site.player,
@@ -43,7 +46,11 @@ def describe(site: SiteDependency) -> Json:
 
 @router.get("/bots")
 def bots(site: SiteDependency) -> Json:
-    return {"bots": [bot_view(site.chain, it.bot) | {"results": it.results} for it in list_bots(site.chain)]}
+    return {
+        "bots": [
+            bot_view(site.chain, it.bot, it.silence) | {"results": it.results} for it in list_bots(site.chain)
+        ]
+    }
 
 
 class NewBot(Body):
@@ -51,6 +58,7 @@ class NewBot(Body):
     depth: Count | None = None
     extension: Count | None = None
     mode: Word | None = None
+    cheats: bool = False
 
 
 @router.post("/bots")
@@ -63,9 +71,8 @@ def provide_bot(site: SiteDependency, body: NewBot) -> Json:
         raise InputError(
             f"In the browser, the depth for {game.name} is from 1 to {deepest_bot(game)}, not {body.depth}."
         )
-    return bot_view(
-        site.chain, local_bot(site.chain, game, TermsOptions(body.depth, body.extension, body.mode))
-    )
+    options = TermsOptions(body.depth, body.extension, body.mode)
+    return bot_view(site.chain, local_bot(site.chain, game, options, cheats=body.cheats))
 
 
 @router.get("/account")
@@ -73,21 +80,34 @@ def holdings(site: SiteDependency, account: Word | None = None) -> Json:
     chain, address = site.chain, site.account(account)
     if not chain.has_arena():
         return {"credit": None, "unfinished": [], "disputes": []}
-    credit = chain.arena.credit(address)
+    owed, now, played = (
+        credit_view(site, address),
+        chain_time(chain),
+        find_matches(chain, player=address)[::-1],
+    )
     disputes = [
         d for d in chain.arena.disputes() if d.challenger == address and d.verdict is DisputeVerdict.OPEN
     ]
-    unfinished = reversed(find_matches(chain, player=address, result="ongoing"))
+    stopped = (match for match, bot in played if bot.terms.fee and match.standing(bot) is not match.ending)
     return {
-        "credit": format_ether(credit) if credit else None,
-        "unfinished": [match_view(chain, match, bot) for match, bot in unfinished],
-        "disputes": [{"id": d.id, "match": d.match_id, "my_turn": d.challenger_to_move} for d in disputes],
+        "credit": owed and owed["total"],
+        "owed": owed,
+        "unfinished": [match_view(chain, match, bot) for match, bot in played if not match.standing(bot)],
+        "refunds": [match.id for match in stopped if "refund" in offers(site.seat(match.id))],
+        "disputes": [
+            {"id": d.id, "match": d.match_id, "my_turn": d.challenger_to_move, "lapsed": lapsed(d, now)}
+            for d in disputes
+        ],
+        "seconds_left": min((d.deadline - now for d in disputes if d.deadline >= now), default=None),
     }
 
 
 @router.post("/withdrawals")
 def withdraw(site: SiteDependency, body: Signed) -> Json:
-    return site.deliver(site.chain.arena.withdraw(site.account(body.account)), body.account)
+    arena, account = site.chain.arena, site.account(body.account)
+    return site.deliver(
+        arena.withdraw(account), body, Effect(kind="withdraw", seen=str(arena.credit(account)))
+    )
 
 
 @router.get("/transactions/{tx}")

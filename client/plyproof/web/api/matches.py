@@ -1,58 +1,27 @@
 """Playing a match."""
 
-from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Literal
 
 from fastapi import APIRouter, Request
 from pydantic import AliasChoices, Field
 from starlette.concurrency import run_in_threadpool
 
+from plyproof.analysis import score_in_words
+from plyproof.analysis.scale import Scale
+from plyproof.bot.roster import listing_of
 from plyproof.errors import InputError
 from plyproof.judge import Judge
 from plyproof.play import Seat, resume_match
-from plyproof.rpc.node import Call
 from plyproof.web.api.fields import Body, Count, Id, Signed, Word
+from plyproof.web.effects import Effect, on_ledger
 from plyproof.web.pools import time_limit
 from plyproof.web.refusals import Refusal
 from plyproof.web.site import MOVE_SECONDS, Json, Site, SiteDependency
-from plyproof.web.views import bot_view, frame, match_view, move_view, ply_view
+from plyproof.web.tables import checked, ledger_view, table_view
+from plyproof.web.views import bot_view
 
 router = APIRouter()
-
-_ACTIONS: dict[str, Callable[[Seat], Call]] = {
-    "resign": Seat.resign_call,
-    "time": Seat.time_call,
-    "repetition": Seat.repetition_call,
-    "refund": Seat.refund_call,
-}
-
-
-def _table(seat: Seat) -> Json:
-    """All that a match's page shows, with no search."""
-    game, match, viewer = seat.game, seat.match, int(seat.bot_first)
-    position, plies = seat.position, seat.replay().plies
-    view = match_view(seat.chain, match, seat.bot) if match else _unopened(seat)
-    legal = game.moves(position) if view["turn"] == "player" else ()
-    return view | {
-        "start": frame(game, game.start, 0, viewer),
-        "plies": [ply_view(game, seat.bot, match, ply) for ply in plies] if match else [],
-        "legal": [move_view(game, position, move, len(plies) + 1, viewer) for move in legal],
-        "offers": [name for name, build in _ACTIONS.items() if _is_open(seat, build)],
-        "seconds_left": seat.seconds_left(),
-    }
-
-
-def _unopened(seat: Seat) -> Json:
-    view = {"id": None, "bot": bot_view(seat.chain, seat.bot), "player": None, "bot_first": seat.bot_first}
-    return view | {"ply": 0, "turn": "bot" if seat.bot_first else "player", "result": "ongoing"}
-
-
-def _is_open(seat: Seat, build: Callable[[Seat], Call]) -> bool:
-    try:
-        build(seat)
-    except InputError:
-        return False
-    return True
 
 
 def _empty_seat(site: Site, bot: int, bot_first: bool = False, judge: Judge | None = None) -> Seat:
@@ -60,14 +29,19 @@ def _empty_seat(site: Site, bot: int, bot_first: bool = False, judge: Judge | No
 
 
 @router.get("/bots/{bot}/table")
-def empty_table(site: SiteDependency, bot: Id, bot_first: bool = False) -> Json:
-    return _table(_empty_seat(site, bot, bot_first))
+def empty_table(site: SiteDependency, bot: Id, bot_first: bool = False, account: Word | None = None) -> Json:
+    seat, viewer = _empty_seat(site, bot, bot_first), site.viewer(account)
+    begun = site.chain.arena.matches(bot, viewer) if viewer else []
+    return table_view(seat, viewer) | {
+        "bot": bot_view(site.chain, seat.bot, listing_of(site.chain, seat.bot).silence),
+        "unfinished": [match.id for match in begun if not match.standing(seat.bot)],
+    }
 
 
 @router.get("/matches/{match}")
-def table(site: SiteDependency, match: Id) -> Json:
+def table(site: SiteDependency, match: Id, account: Word | None = None) -> Json:
     with site.watching(match) as seat:
-        return _table(seat)
+        return table_view(seat, site.viewer(account)) | ledger_view(site, seat, site.viewer(account))
 
 
 @router.get("/bots/{bot}/hint")
@@ -81,20 +55,39 @@ async def hint(site: SiteDependency, request: Request, match: Id) -> Json:
 
 
 def _hint(seat: Seat) -> Json:
-    spoken, words = seat.hint()
-    return {"spoken": spoken, "words": words, "ply": seat.match.ply if seat.match else 0}
+    game, position, terms, ply = seat.game, seat.position, seat.bot.terms, seat.match.ply if seat.match else 0
+    if seat.over or seat.bot_to_move:
+        raise InputError("It is not your move, so there is no hint.")
+    # The player's clock is running.
+    seconds = min(seat.judge.seconds, max(seat.seconds_left() or terms.move_clock, 0) / 10)
+    best = seat.judge.engine(game).deepen(position, terms.depth, terms.extension, seconds)
+    words = score_in_words(game, position, best.score, best.depth)
+    outlook = Scale(game, position, best.depth, ply + 1, by_bot=False).words(best.score)
+    return {"spoken": game.describe_move(position, best.move), "words": words, "outlook": outlook, "ply": ply}
 
 
 class Opening(Signed):
     bot: Id
     move: Word | None = None
     """The player's first move. With none, the bot starts."""
+    after: Count | None = None
+    """From a dry run's effect. If a later match against the bot is the sender's, no other is opened."""
 
 
 @router.post("/matches")
-def open_match(site: SiteDependency, body: Opening) -> Json:
-    seat = _empty_seat(site, body.bot, bot_first=body.move is None)
-    return site.deliver(seat.open_call() if body.move is None else seat.move_call(body.move), body.account)
+async def open_match(site: SiteDependency, body: Opening) -> Json:
+    def work() -> Json:
+        seat = _empty_seat(site, body.bot, bot_first=body.move is None)
+        after = site.chain.arena.counts().matches if body.after is None else body.after
+        effect = Effect(kind="open", subject=body.bot, after=after)
+        if body.after is not None and (earlier := on_ledger(site.chain, effect, site.account(body.account))):
+            return {"created": earlier.created}
+        action = checked(seat, "open") if body.move is None else checked(seat, "move", body.move)
+        return site.deliver(seat.call(action), body, effect)
+
+    # No match has the number 0, so its lock serves for those that have none yet.
+    async with site.turn(0) if site.player else nullcontext():
+        return await run_in_threadpool(work)
 
 
 class Action(Signed):
@@ -112,12 +105,16 @@ class Action(Signed):
 async def act(site: SiteDependency, match: Id, body: Action) -> Json:
     def work() -> Json:
         seat = site.seat(match)
-        if seat.match and seat.match.ply != body.ply:
-            raise Refusal(409, f"Match {match} has moved on: it is at ply {seat.match.ply}, not {body.ply}.")
-        call = seat.move_call(body.move) if body.action == "move" else _ACTIONS[body.action](seat)
-        return site.deliver(call, body.account)
+        now = seat.match
+        assert now
+        # Whoever resigns while the bot thinks means it whatever the bot then plays.
+        only_replied = body.action == "resign" and now.ply == body.ply + 1 and now.is_bot_ply(now.ply)
+        if now.ply != body.ply and not only_replied:
+            raise Refusal(409, f"Match {match} has moved on: it is at ply {now.ply}, not {body.ply}.")
+        effect = Effect.on("move" if body.action == "move" else "end", now)
+        return site.deliver(seat.call(checked(seat, body.action, body.move)), body, effect)
 
-    async with site.turn(match):
+    async with nullcontext() if body.dry_run else site.turn(match):
         return await run_in_threadpool(work)
 
 

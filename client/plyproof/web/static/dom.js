@@ -32,6 +32,17 @@ export function fill(element, ...children) {
   if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
 }
 
+const drawn = new WeakMap();
+
+/** `fill`, but only if `state` has changed, so that a click or a selection in progress survives. */
+export function redraw(element, state, build) {
+  const text = JSON.stringify([state]);
+  if (drawn.get(element) === text) return false;
+  drawn.set(element, text);
+  fill(element, build());
+  return true;
+}
+
 /** Say something to a screen reader. */
 export function announce(text) {
   document.getElementById("announcer").textContent = text;

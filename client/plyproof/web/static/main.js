@@ -1,14 +1,16 @@
 import { loadSite } from "./api.js";
+import { listen } from "./connection.js";
 import { fill } from "./dom.js";
 import { auditPage } from "./pages/audit.js";
 import { auditsPage } from "./pages/audits.js";
 import { disputePage } from "./pages/dispute.js";
 import { lobbyPage } from "./pages/lobby.js";
 import { emptyTablePage, matchPage } from "./pages/match.js";
+import { drawProgress } from "./parts/progress.js";
 import { drawShell } from "./parts/shell.js";
 import { failure } from "./parts/widgets.js";
+import { loadPending } from "./pending.js";
 import { start } from "./router.js";
-import { resumePending } from "./signing.js";
 import { findWallets } from "./wallet.js";
 
 function noPage() {
@@ -17,9 +19,11 @@ function noPage() {
 
 try {
   await loadSite();
-  findWallets();
+  listen();
+  await findWallets();
+  loadPending();
   drawShell();
-  resumePending();
+  drawProgress();
   await start([
     [/^\/$/, "play", lobbyPage],
     [/^\/play\/(\d+)$/, "play", emptyTablePage],

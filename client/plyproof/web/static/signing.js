@@ -1,47 +1,46 @@
-// A transaction, from the wish to the block. The server signs on the embedded chain, and a wallet elsewhere.
+// An action, from the click to the ledger. The server signs on the embedded chain, and a wallet elsewhere.
 
-import { get, post, site } from "./api.js";
-import { capital, pause } from "./dom.js";
+import { post, site } from "./api.js";
+import { capital, h } from "./dom.js";
 import { ask } from "./parts/dialog.js";
-import { clearNotice, notify } from "./parts/notice.js";
+import { clearNotice, complain, notify } from "./parts/notice.js";
 import { transactionLink } from "./parts/widgets.js";
-import { navigate, show } from "./router.js";
-import { recall, remember } from "./storage.js";
-import { REFUSED, connect, onWrongChain, switchChain, wallet } from "./wallet.js";
+import { amend, begin, end, pending, release, store, viewersActions } from "./pending.js";
+import { navigate, pageSignal } from "./router.js";
+import { connect, isRefusal, onWrongChain, switchChain, wallet } from "./wallet.js";
 
-const PATIENCE = 90_000;
-let underWay = false;
+const FINAL = ["done", "overtaken", "failed", "replaced"];
 
-export const pollInterval = () => (site.local ? 500 : 3000);
-const pendingKey = () => `pending ${site.chain_id} ${site.arena}`;
-
-/** Tell the visitor why something did not happen. */
-export function complain(error) {
-  if (error.name === "AbortError") return;
-  if (error.code === REFUSED) notify("warn", "Refused in the wallet", "Nothing was sent.");
-  else notify("bad", "That did not go through", String(error.message));
-}
+const sent = () => pending.dispatchEvent(new Event("sent"));
 
 /**
- * Resolves to null if nothing landed, after saying why. With `opens`, the kind of page that the transaction
- * makes, the result's `created` is that page's number.
+ * Begin an action, and resolve to whether it was sent. The page learns the rest from the ledger.
+ *
+ * `notes` stay with the pending action. `opens` names the kind of page that it creates, and `query` is for
+ * that page's address. `success` is a notice's title and text.
  */
-export async function transact(path, body, opens = null) {
-  // The notice of the one that is under way says why nothing more is sent.
-  if (underWay) return null;
-  underWay = !site.embedded;
+export async function act(topic, path, body, notes = {}) {
+  const [signal, from] = [pageSignal(), location.pathname];
+  let action = null;
   try {
     clearNotice();
-    if (site.embedded) {
-      const done = await post(path, body);
-      return opens && done.tx ? await get(`/transactions/${done.tx}`) : done;
+    if (!site.embedded && !(await walletIsReady())) return false;
+    if (!(action = begin({ ...notes, topic, path, body, from }))) return false;
+    const { what, effect, sign, created } = await post(path, {
+      ...body,
+      account: action.account,
+      dry_run: true,
+    });
+    if (created || !store(action, { what, effect })) {
+      conclude([{ action, created }]);
+      return false;
     }
-    return (await walletIsReady()) ? await signAndWait(path, body, opens) : null;
+    await (sign ? askWallet(action, sign) : send(action));
+    return true;
   } catch (error) {
-    complain(error);
-    return null;
-  } finally {
-    underWay = false;
+    if (action) end(action);
+    if (!signal.aborted) complain(error);
+    return false;
   }
 }
 
@@ -53,47 +52,80 @@ async function walletIsReady() {
   return !onWrongChain();
 }
 
-async function signAndWait(path, body, opens) {
-  const prepared = await post(path, { ...body, account: wallet.account });
-  if (!prepared.sign) return prepared;
-  notify("busy", "Confirm in your wallet", `${capital(prepared.what)}.`);
-  const tx = await wallet.provider.request({ method: "eth_sendTransaction", params: [prepared.sign] });
-  const pending = { tx, what: prepared.what, opens };
-  remember(pendingKey(), JSON.stringify(pending));
-  return follow(pending);
+async function askWallet(action, fields) {
+  action.prompting = true;
+  try {
+    const tx = await wallet.provider.request({ method: "eth_sendTransaction", params: [fields] });
+    if (/^0x[0-9a-f]{64}$/i.test(tx)) amend(action, { tx });
+  } catch (error) {
+    // A wallet that times out or loses its link may have sent it all the same.
+    if (isRefusal(error)) throw error;
+    action.trouble = String(error.message);
+  } finally {
+    action.prompting = false;
+  }
+  sent();
 }
 
-async function follow({ tx, what }) {
-  let stopped = false;
-  const stop = { label: "Stop waiting", action: () => (stopped = true) };
-  notify("busy", "Pending", [`${capital(what)} is waiting for a block. `, transactionLink(tx)], stop);
-  let seen = Date.now();
-  let status = {};
-  while (!stopped && Date.now() - seen < PATIENCE) {
-    // Trouble with the node says nothing about the transaction.
-    status = await get(`/transactions/${tx}`).catch(() => ({ state: "pending" }));
-    if (status.block !== undefined) break;
-    if (status.state === "pending") seen = Date.now();
-    await pause(pollInterval());
+/** The server takes no action twice, so one that a reload or an outage interrupted can be sent again. */
+async function send(action) {
+  const { path, body, effect } = action;
+  action.interrupted = false;
+  try {
+    await post(path, effect.kind === "open" ? { ...body, after: effect.after } : body);
+    release(action);
+  } catch (error) {
+    if (!error.offline) {
+      release(action);
+      throw error;
+    }
+    action.interrupted = true;
+    return;
   }
-  remember(pendingKey(), null);
-  if (status.state === "mined" || stopped) {
-    clearNotice();
-  } else if (status.state === "failed") {
-    notify("bad", "The transaction failed", ["It was mined and changed nothing. ", transactionLink(tx)]);
-  } else {
-    notify("warn", "The node does not know the transaction", "It was replaced or dropped: see your wallet.");
-  }
-  return status.state === "mined" ? status : null;
+  sent();
 }
 
-/** Go on waiting for a transaction that was pending when the page was closed. */
-export async function resumePending() {
-  const pending = JSON.parse(recall(pendingKey()));
-  if (!pending) return;
-  underWay = true;
-  const status = await follow(pending);
-  underWay = false;
-  if (status?.created && pending.opens) navigate(`/${pending.opens}/${status.created}`);
-  else show();
+/** Ask the server how each pending action stands. Resolves to the outcomes of those that are over. */
+export async function review(signal) {
+  const outcomes = [];
+  for (const action of viewersActions().filter((each) => each.effect)) {
+    const { effect, account, tx, nonce, gone } = action;
+    const progress = await post("/progress", { effect, account, tx, nonce }, signal).catch((error) => {
+      // A stored action that the server cannot read would otherwise block every page.
+      if (error.status !== 422) throw error;
+      return null;
+    });
+    if (gone || !progress || FINAL.includes(progress.state)) outcomes.push({ action, ...progress });
+    else if (site.embedded && action.interrupted) send(action).catch(sent);
+    else amend(action, { nonce: progress.nonce ?? nonce, state: progress.state });
+  }
+  return outcomes;
+}
+
+/** End actions, now that the page shows what came of them. */
+export function conclude(outcomes) {
+  for (const { action, state, created } of outcomes) {
+    end(action);
+    const what = capital(action.what ?? "");
+    if (created) showCreated(action, created);
+    else if (state === "done" && action.success) notify("good", ...action.success);
+    else if (state === "failed") {
+      notify("bad", "The transaction failed", [`${what} changed nothing. `, transactionLink(action.tx)]);
+    } else if (state === "replaced") {
+      notify("warn", "Cancelled in the wallet", `${what} was replaced by another transaction.`);
+    } else if (state === "overtaken") {
+      notify(
+        "warn",
+        "The match moved on first",
+        `${what} no longer applies. Try again if you still want it.`,
+      );
+    }
+  }
+}
+
+function showCreated({ opens, query = "", from, own }, number) {
+  const path = `/${opens}/${number}`;
+  if (location.pathname === path) return;
+  if (own && location.pathname === from) navigate(path + query);
+  else notify("good", `${capital(opens)} ${number} is open`, h("a", { href: path + query }, "Go to it"));
 }

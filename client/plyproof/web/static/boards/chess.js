@@ -7,6 +7,8 @@ import { colourOf, kindOf, piece } from "./pieces.js";
 // In the order of FEN: from a8 to h1.
 const SQUARES = [..."87654321"].flatMap((rank) => [..."abcdefgh"].map((file) => file + rank));
 const KINGS_PAWN = 52;
+/** Castling can also be shown by taking the king to its rook. */
+const CASTLING = { e1h1: "e1g1", e1a1: "e1c1", e8h8: "e8g8", e8a8: "e8c8" };
 
 const ends = (move) => (move ? [move.slice(0, 2), move.slice(2, 4)] : []);
 
@@ -26,6 +28,7 @@ function create({ viewer, onMove }) {
   let letters = new Map();
   let selected = null;
   let dropped = null;
+  let promoting = null;
 
   const onPress = onMove && ((index) => press(squares[index]));
   const { element: grid, cells } = createGrid(8, "Chess board", KINGS_PAWN, onPress);
@@ -35,7 +38,10 @@ function create({ viewer, onMove }) {
     (squares.indexOf(square) % 8) + 0.5,
     Math.floor(squares.indexOf(square) / 8) + 0.5,
   ];
-  const starting = (text) => view.legal.filter(({ move }) => move.startsWith(text));
+  const starting = (text) =>
+    view.legal.filter(
+      ({ move, spoken }) => move.startsWith(text) || (move === CASTLING[text] && spoken.startsWith("O-O")),
+    );
 
   function choose(square) {
     selected = square && starting(square).length ? square : null;
@@ -56,7 +62,8 @@ function create({ viewer, onMove }) {
       value: moves.find(({ move }) => move.endsWith(letter)).move,
       tone: "promotion",
     }));
-    return ask("Promote the pawn", "Choose what it becomes.", choices);
+    promoting = new AbortController();
+    return ask("Promote the pawn", "Choose what it becomes.", choices, { signal: promoting.signal });
   }
 
   function drawCell(cell, index) {
@@ -118,6 +125,7 @@ function create({ viewer, onMove }) {
 
   function show(next) {
     const before = letters;
+    if (!next.legal?.length || next.frame.position !== view.frame?.position) promoting?.abort();
     view = { legal: [], ...next };
     letters = lettersOf(view.frame.position);
     choose(selected);
@@ -150,7 +158,6 @@ function create({ viewer, onMove }) {
 export const chess = {
   create,
   typed: true,
-  treeDepths: { usual: 2, deepest: 4 },
   sample: "r1bqk1nr/pppp1ppp/2n5/2b1p3/2B1P3/5N2/PPPP1PPP/RNBQK2R",
   rules:
     "The full rules. Stalemate, too little material and 100 plies with no capture or pawn move draw at " +

@@ -80,10 +80,12 @@ function create({ viewer, owner, onMove }) {
   let legal = [];
   const press = (name) => legal.some(({ move }) => move === name) && onMove(name);
   const own = createHand("player", `${owner} hand`);
+  const prompt = h("p.prompt", { hidden: !onMove });
   const other = createHand("bot", "The bot's hand", onMove && press);
 
   function show({ frame, last, wrong, advice, legal: moves = [] }) {
     legal = moves;
+    prompt.textContent = legal.length ? "Choose one of the bot's fingers to fold it away." : "";
     const hands = frame.position.split("/");
     // A move takes a finger from the other side's hand.
     const marks = (side) => ({
@@ -100,7 +102,7 @@ function create({ viewer, owner, onMove }) {
     {},
     "Thumb beats index, index beats pinky, pinky beats thumb. The second mover can always win.",
   );
-  return { element: h("div.board.hands", {}, own.element, other.element, order), show };
+  return { element: h("div.board.hands", {}, prompt, own.element, other.element, order), show };
 }
 
 export const fingers = {

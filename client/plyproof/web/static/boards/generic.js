@@ -2,12 +2,22 @@
 
 import { fill, h } from "../dom.js";
 
+function span([text, color, background]) {
+  const element = h("span", {}, text);
+  Object.assign(element.style, { color, background });
+  return element;
+}
+
 function create({ onMove }) {
   const drawing = h("pre");
   const moves = h("div.row", { role: "group", "aria-label": "Legal moves", tabindex: -1 });
 
   function show({ frame, advice, legal = [] }) {
-    drawing.textContent = frame.drawing;
+    fill(drawing, frame.spans.map(span));
+    drawing.classList.toggle(
+      "terminal",
+      frame.spans.some(([, color, background]) => color || background),
+    );
     const choice = ({ move, spoken }) => {
       function onclick() {
         // The buttons are about to go, and the keyboard's place with them.

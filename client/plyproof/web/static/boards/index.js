@@ -1,4 +1,4 @@
-// A board is made with {viewer, owner, onMove}, and is read-only without `onMove`. Its `show` takes:
+// A board is made with {viewer, owner, onMove, signal}, and is read-only without `onMove`. Its `show` takes:
 //   frame   the position, and the side to move
 //   last    the move that led to it, and `wrong` if that was a false claim
 //   legal   the moves that may be made now
@@ -11,7 +11,7 @@ import { tictactoe } from "./tictactoe.js";
 
 const BOARDS = new Map(Object.entries({ chess, fingers, tictactoe }));
 
-/** A game's board. It may also state `rules`, a `sample` position, `typed` moves and `treeDepths`. */
+/** A game's board. It may also state `rules`, a `sample` position and `typed` moves. */
 export const boardOf = (game) => BOARDS.get(game.family) ?? generic;
 
 export function createBoard(game, options) {

@@ -4,15 +4,17 @@ import { createGrid } from "./grid.js";
 const LINES = ["012", "345", "678", "036", "147", "258", "048", "246"].map((line) => [...line].map(Number));
 const SHAPES = { x: "M28 28 72 72M72 28 28 72", o: "M50 25a25 25 0 0 0 0 50 25 25 0 0 0 0-50" };
 
-function create({ viewer, onMove }) {
+function create({ viewer, onMove, signal }) {
   let legal = [];
   const isLegal = (index) => legal.some(({ move }) => move === `${index + 1}`);
   const press = (index) => isLegal(index) && onMove(`${index + 1}`);
   const { element: grid, cells } = createGrid(3, "Tic-tac-toe board", 4, onMove && press);
   const overlay = s("svg.overlay", { viewBox: "0 0 3 3", "aria-hidden": "true" });
-  grid.addEventListener("keydown", ({ key, ctrlKey, metaKey, altKey }) => {
-    if (/^[1-9]$/.test(key) && !(ctrlKey || metaKey || altKey)) press(key - 1);
-  });
+  function onKey({ key, target, ctrlKey, metaKey, altKey }) {
+    const taken = ctrlKey || metaKey || altKey || target.closest("input, select, dialog");
+    if (/^[1-9]$/.test(key) && !taken) press(key - 1);
+  }
+  if (onMove) document.addEventListener("keydown", onKey, { signal });
 
   function mark(symbol, extra) {
     const owner = symbol === "xo"[viewer] ? "player" : "bot";
@@ -42,7 +44,7 @@ function create({ viewer, onMove }) {
         cell,
         h("span.coordinate", { "aria-hidden": "true" }, name),
         symbol === "." ? mark("xo"[advised ? advice.mover : viewer], "ghost") : mark(symbol),
-        tag && h("span.tag", { "aria-hidden": "true" }, tag),
+        tag && h("span.tag", { "aria-hidden": "true", "data-text": tag }),
       );
     });
     const won = LINES.find(([a, b, c]) => marks[a] !== "." && marks[a] === marks[b] && marks[a] === marks[c]);

@@ -1,39 +1,34 @@
-import { address, gameNamed, get, post, site } from "../api.js";
+import { address, gameNamed, get, site } from "../api.js";
 import { picture, rulesOf } from "../boards/index.js";
-import { capital, counted, fill, h } from "../dom.js";
-import { collectButton, holdings } from "../parts/claims.js";
+import { capital, counted, h, redraw } from "../dom.js";
+import { follow } from "../live.js";
+import { openMatch } from "../on-chain.js";
+import { canCollect, creditCard } from "../parts/credit.js";
 import { icon } from "../parts/icons.js";
-import { MODES, modeBadge, termsOf } from "../parts/terms.js";
-import { badge, button, field, prose, select, upTo } from "../parts/widgets.js";
+import { localChoices, playLocalBot } from "../parts/options.js";
+import { MODES, markBadges, marksNote, modeBadge, termsOf } from "../parts/terms.js";
+import { badge, button, prose } from "../parts/widgets.js";
 import { navigate } from "../router.js";
-import { complain, transact } from "../signing.js";
-import { wallet } from "../wallet.js";
+import { account } from "../wallet.js";
 
 const BOTS_AT_FIRST = 8;
 const MATCHES_AT_MOST = 6;
-const HONESTY = [
-  ["", "Never"],
-  [0.3, "Sometimes"],
-  [1, "Whenever it can"],
-];
+const DEPTH = "A bot's depth is its difficulty: the number of plies, or single moves, that it looks ahead.";
 
-const takesMatches = (bot) => bot.status === "active" && bot.game !== null;
-
-/** Sit down against a bot. Where a wallet signs, the table shows the terms before anything is sent. */
-async function sit(bot, { first, cheat } = {}) {
-  if (first !== "bot" || !site.embedded) return navigate(address(`/play/${bot.id}`, { first, cheat }));
-  const done = await transact("/matches", { bot: bot.id }, "match");
-  if (done) await navigate(address(`/match/${done.created}`, { cheat }));
+/** Sit down against a bot. The table shows the terms and any warning before a fee is paid. */
+function sit(bot, first) {
+  if (first === "bot" && site.embedded && !bot.fee) return openMatch(bot.id, null, { action: "open" });
+  return navigate(address(`/play/${bot.id}`, { first }));
 }
-
-const playLocalBot = (terms, habits) => post("/bots", terms).then((bot) => sit(bot, habits), complain);
 
 function hero() {
   const [game] = site.games;
   const cheat = () => playLocalBot({ game: game.name, mode: "bonded" }, { cheat: 1 });
   const actions = site.embedded
     ? [
-        button("Play now", () => playLocalBot({ game: game.name }), { class: ["primary", "large"] }),
+        button("Play now", () => playLocalBot({ game: game.name, depth: game.first_depth }), {
+          class: ["primary", "large"],
+        }),
         button("Catch a cheat", cheat, { symbol: "search", class: "large" }),
       ]
     : h("a.button.large", { href: "/audit" }, icon("search"), "Audit the matches");
@@ -63,63 +58,37 @@ function hero() {
   );
 }
 
-function localChoices(game) {
-  const enforceable = () => Number(depth.value) <= game.enforced_depth;
-  const depth = select("depth", upTo(game.deepest), game.depth, {
-    onchange: () => enforceable() || (mode.value = "bonded"),
-  });
-  const modes = Object.keys(MODES).map((name) => [name, capital(name)]);
-  const mode = select("mode", modes, enforceable() ? "enforced" : "bonded", {
-    onchange: () => mode.value === "enforced" && !enforceable() && (depth.value = game.enforced_depth),
-  });
-  const first = select(
-    "first",
-    [
-      ["", "You"],
-      ["bot", "The bot"],
-    ],
-    "",
+/** A link to the easiest of a game's bots, and to a marked one only if there is no other. */
+function firstOpponent(game, bots) {
+  const [rival] = bots
+    .filter((bot) => bot.game === game.name && bot.takes_matches)
+    .sort((a, b) => a.marks.length - b.marks.length || a.depth - b.depth);
+  if (!rival) return h("p.quiet.fine", {}, "No bot plays this game here now.");
+  return h(
+    "div.row",
+    {},
+    h("a.button.primary", { href: `/play/${rival.id}` }, `Play ${game.title.toLowerCase()}`),
+    h("span.quiet.fine", {}, `Bot ${rival.id} · ${rival.difficulty}`),
   );
-  const cheat = select("cheat", HONESTY, "");
-
-  function play() {
-    const extension = mode.value === "bonded" ? game.extension : 0;
-    const terms = { game: game.name, depth: Number(depth.value), extension, mode: mode.value };
-    return playLocalBot(terms, { first: first.value, cheat: cheat.value });
-  }
-
-  const fields = [
-    field("Depth", depth),
-    field("First move", first),
-    field("Mode", mode),
-    field("Bot cheats", cheat),
-  ];
-  return [
-    button(`Play ${game.title.toLowerCase()}`, play, { class: "primary" }),
-    h("details", {}, h("summary", {}, "Options"), h("div.fields", {}, fields)),
-  ];
 }
 
-function gameCard(game, bots) {
-  const rival = bots.find((bot) => bot.game === game.name && takesMatches(bot));
-  const remote = rival
-    ? h("a.button.primary", { href: `/play/${rival.id}` }, `Play ${game.title.toLowerCase()}`)
-    : h("p.quiet.fine", {}, "No bot plays this game here now.");
+function gameCard(game, start) {
   return h(
     "article.card.game",
     { "aria-label": game.title },
     h("div.picture", {}, picture(game)),
     h("h3", {}, game.title),
     h("p.quiet", {}, rulesOf(game)),
-    h("div.start", {}, site.embedded ? localChoices(game) : remote),
+    start,
   );
 }
 
 function botRow(bot) {
   const { bot: won = 0, draw = 0, player: lost = 0 } = bot.results;
   const tone = bot.status === "slashed" ? "bad" : "plain";
+  const about = [bot.difficulty, bot.search, bot.fee ? `fee ${bot.fee}` : "no fee"];
   const seat = (label, first) =>
-    button(label, () => sit(bot, { first }), {
+    button(label, () => sit(bot, first), {
       class: "small",
       "aria-label": `${label} against bot ${bot.id}`,
     });
@@ -134,35 +103,66 @@ function botRow(bot) {
         "div",
         {},
         h("strong", {}, `Bot ${bot.id} · ${gameNamed(bot.game)?.title ?? "Unknown game"}`),
-        h("span.quiet", {}, `${capital(bot.search)} · ${bot.fee ? `fee ${bot.fee}` : "no fee"}`),
+        h("span.quiet", {}, capital(about.filter(Boolean).join(" · "))),
       ),
     ),
-    h("div.row", {}, modeBadge(bot), bot.game ? badge("good", "Known code") : badge("warn", "Unknown code")),
+    h(
+      "div.row",
+      {},
+      modeBadge(bot),
+      bot.game ? badge("good", "Known code") : badge("warn", "Unknown code"),
+      bot.cheats && badge("warn", "Set to cheat"),
+      markBadges(bot),
+    ),
     h("a.record", { href: `/audit?bot=${bot.id}` }, `${won} won · ${draw} drawn · ${lost} lost`),
     h(
       "div.row.seats",
       {},
-      takesMatches(bot) && [seat("Play first", ""), seat("Play second", "bot")],
+      bot.takes_matches && [seat("Play first", ""), seat("Play second", "bot")],
       bot.status !== "active" && badge(tone, capital(bot.status)),
     ),
+    marksNote(bot),
     h("details", {}, h("summary", {}, "Terms"), termsOf(bot)),
   );
 }
 
-function botList(bots) {
-  if (!bots.length) {
-    const text = site.embedded
+/** Each row is kept until its bot changes, so that open terms stay open. */
+function createBotList() {
+  const [element, list, rows] = [h("div"), h("ul.card.rows"), new Map()];
+  let [all, latest] = [false, []];
+
+  function rowOf(bot) {
+    const state = JSON.stringify(bot);
+    const old = rows.get(bot.id);
+    if (old?.state !== state) {
+      const row = botRow(bot);
+      row.querySelector("details").open = Boolean(old?.row.querySelector("details").open);
+      rows.set(bot.id, { state, row });
+    }
+    return rows.get(bot.id).row;
+  }
+
+  function show(bots = latest) {
+    latest = bots;
+    const shown = bots
+      .toSorted((a, b) => b.takes_matches - a.takes_matches)
+      .slice(0, all ? Infinity : BOTS_AT_FIRST);
+    redraw(list, shown, () => shown.map(rowOf));
+    const none = site.embedded
       ? "None yet. Your first match registers one."
       : "This arena has no bot yet. Add one with `plyproof bot register`, and serve it with `plyproof bot run`.";
-    return h("p.card.empty", {}, prose(text));
+    redraw(element, [bots.length, all], () => [
+      bots.length ? list : h("p.card.empty", {}, prose(none)),
+      bots.length > shown.length && button(`Show all ${bots.length}`, showAll, { class: "more" }),
+    ]);
   }
-  const sorted = bots.toSorted((a, b) => takesMatches(b) - takesMatches(a));
-  const list = h("ul.card.rows", {}, sorted.slice(0, BOTS_AT_FIRST).map(botRow));
-  const more = button(`Show all ${bots.length}`, () => {
-    list.append(...sorted.slice(BOTS_AT_FIRST).map(botRow));
-    more.remove();
-  });
-  return [list, bots.length > BOTS_AT_FIRST && more];
+
+  function showAll() {
+    all = true;
+    show();
+  }
+
+  return { element, show };
 }
 
 function resumeCard(href, title, state) {
@@ -175,45 +175,51 @@ function unfinishedCard({ id, bot, ply, turn }) {
   return resumeCard(`/match/${id}`, `${gameNamed(bot.game)?.title ?? "Unknown game"} · match ${id}`, state);
 }
 
-function disputeCard({ id, match, my_turn: mine }) {
-  const state = mine ? "Your move, and your stake is at risk" : "The operator's move";
+function disputeCard({ id, match, my_turn: mine, lapsed }) {
+  let state = mine ? "Your move, and your stake is at risk" : "The operator's move";
+  if (lapsed) state = "Your clock ran out, so the stake is lost";
   return resumeCard(`/dispute/${id}`, `Dispute ${id} · match ${match}`, state);
 }
+
+const refundCard = (id) => resumeCard(`/match/${id}`, `Match ${id}`, "Its bot stopped without a move");
 
 const section = (title, ...children) =>
   h("section.section", { "aria-label": title }, h("h2", {}, title), children);
 
+function holdings({ owed, unfinished = [], disputes = [], refunds = [] }) {
+  const all = address("/audit", { player: unfinished[0]?.player, result: "ongoing" });
+  return [
+    owed && creditCard(owed),
+    refunds.length > 0 && section("Entry fees to reclaim", h("div.tiles", {}, refunds.map(refundCard))),
+    disputes.length > 0 && section("Your disputes", h("div.tiles", {}, disputes.map(disputeCard))),
+    unfinished.length > 0 &&
+      section(
+        "Your unfinished matches",
+        h("div.tiles", {}, unfinished.slice(0, MATCHES_AT_MOST).map(unfinishedCard)),
+        unfinished.length > MATCHES_AT_MOST &&
+          h("a.button.more", { href: all }, `See all ${unfinished.length}`),
+      ),
+  ];
+}
+
+async function read(signal) {
+  const own = account() ? get("/account", { account: account() }, signal) : {};
+  return Object.assign({}, ...(await Promise.all([get("/bots", {}, signal), own])));
+}
+
 export async function lobbyPage({ signal, mount }) {
-  const mine = h("div");
-
-  async function drawMine() {
-    const { credit, unfinished, disputes } = await holdings(signal);
-    const all = address("/audit", { player: unfinished[0]?.player, result: "ongoing" });
-    fill(
-      mine,
-      credit &&
-        h(
-          "div.card.credit",
-          {},
-          h("p", {}, `The arena holds ${credit} for you.`),
-          collectButton(credit, drawMine),
-        ),
-      disputes.length > 0 && section("Your open disputes", h("div.tiles", {}, disputes.map(disputeCard))),
-      unfinished.length > 0 &&
-        section(
-          "Your unfinished matches",
-          h("div.tiles", {}, unfinished.slice(0, MATCHES_AT_MOST).map(unfinishedCard)),
-          unfinished.length > MATCHES_AT_MOST && h("a.button", { href: all }, `See all ${unfinished.length}`),
-        ),
-    );
-  }
-
-  wallet.addEventListener("change", () => drawMine().catch(complain), { signal });
-  const [{ bots }] = await Promise.all([get("/bots", {}, signal), drawMine()]);
-  const games = h(
-    "div.tiles",
-    {},
-    site.games.map((game) => gameCard(game, bots)),
-  );
-  mount("Play", hero(), mine, section("Games", games), section("Bots", botList(bots)));
+  const live = await follow(signal, read);
+  const [mine, botList] = [h("div.holdings"), createBotList()];
+  const starts = site.games.map((game) => h("div.choices", {}, site.embedded && localChoices(game)));
+  const cards = site.games.map((game, index) => gameCard(game, starts[index]));
+  const games = section("Games", h("p.quiet.about", {}, DEPTH), h("div.tiles", {}, cards));
+  mount("Play", hero(), mine, games, section("Bots", botList.element));
+  live.show(() => {
+    const { bots, ...own } = live.view;
+    redraw(mine, [{ ...own, seconds_left: null }, canCollect()], () => holdings(own));
+    botList.show(bots);
+    if (site.embedded) return;
+    const rivals = bots.map((bot) => [bot.takes_matches, bot.marks.length]);
+    site.games.forEach((game, index) => redraw(starts[index], rivals, () => firstOpponent(game, bots)));
+  });
 }

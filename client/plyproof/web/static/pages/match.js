@@ -1,356 +1,273 @@
-import { address, gameNamed, get, post, site } from "../api.js";
+// A match, drawn from its table and the viewer's pending action.
+
+import { gameNamed, site } from "../api.js";
 import { boardOf, rulesOf } from "../boards/index.js";
-import { announce, capital, fill, h, pause } from "../dom.js";
-import { falseClaim, verdictBadge } from "../parts/claims.js";
+import { connection } from "../connection.js";
+import { announce, capital, h, redraw } from "../dom.js";
+import { follow } from "../live.js";
+import { onChain } from "../on-chain.js";
+import { canChallenge, falseClaim, verdictBadge } from "../parts/claims.js";
 import { createClock } from "../parts/clock.js";
+import { canCollect, creditCard } from "../parts/credit.js";
 import { ask } from "../parts/dialog.js";
-import { icon } from "../parts/icons.js";
-import { moveLine } from "../parts/moves.js";
-import { createStage, playerName, resultOf } from "../parts/stage.js";
+import { followFindings } from "../parts/findings.js";
+import { moveLine, scoresNote } from "../parts/moves.js";
+import { complain } from "../parts/notice.js";
+import { createStage, resultOf } from "../parts/stage.js";
+import { drawStatus } from "../parts/status.js";
 import { reveal } from "../parts/stepper.js";
-import { MODES, modeBadge, termsOf } from "../parts/terms.js";
-import { badge, button, card, failure, heading, transactionLink } from "../parts/widgets.js";
-import { readdress } from "../router.js";
-import { complain, pollInterval, transact } from "../signing.js";
-import { account, wallet } from "../wallet.js";
+import { MODES, confirmFee, marksCallout, modeBadge, termsOf } from "../parts/terms.js";
+import { createTyping } from "../parts/typing.js";
+import { badge, card, failure, heading, tableLayout, transactionLink } from "../parts/widgets.js";
 
-const CLAIMS = {
-  time: "Claim the win on time",
-  repetition: "Claim a draw by repetition",
-  refund: "Reclaim the entry fee",
-};
-const RESULT_ICONS = { player: "player", bot: "bot", draw: "scales" };
+const cheatIn = (query) => Math.min(Math.max(Number(query.get("cheat")), 0), 1) || null;
 
-export async function emptyTablePage(page) {
-  const table = await get(
-    `/bots/${page.id}/table`,
-    { bot_first: page.query.get("first") === "bot" },
-    page.signal,
-  );
-  new MatchPage(table, page).run();
+export function emptyTablePage(page) {
+  const botFirst = page.query.get("first") === "bot";
+  return showMatch(page, onChain({ bot: Number(page.id), botFirst, cheat: cheatIn(page.query) }));
 }
 
-export async function matchPage(page) {
-  new MatchPage(await get(`/matches/${page.id}`, {}, page.signal), page).run();
+export const matchPage = (page) => showMatch(page, onChain({ match: page.id, cheat: cheatIn(page.query) }));
+
+/**
+ * The `channel` is how the match's plies travel:
+ *   read(signal, outcomes)             the table, as `table_view` in tables.py makes it
+ *   pending()                          the viewer's action that is under way: {action, ply, preview}
+ *   act(table, action, move, preview)  take one of `table.actions`; resolves to whether it was sent
+ *   hint(signal), audit(signal)        as the routes of those names answer
+ *   reply(table)                       have the bot move, where `table.awaits_reply`
+ *   panel(table)                       if it has one, an element to show under the status
+ */
+export async function showMatch(page, channel) {
+  const live = await follow(page.signal, channel.read);
+  const match = new MatchPage(live, channel, page);
+  live.show(() => match.draw());
 }
 
 class MatchPage {
-  /** The move that is on its way to the ledger. The board shows it already. */
-  sending = null;
   hint = null;
-  audit = { moves: [], disputes: [] };
   /** What the contract refused of the bot, by the ply that it played instead. */
   refusals = new Map();
-  /** What could not be done, by topic, with the way to try again. */
-  troubles = new Map();
-  /** How many reads were begun, and the latest that came back: answers can overtake each other. */
-  reads = { begun: 0, latest: 0 };
+  /** The ply that the bot has been asked for, and the error if that failed. */
+  reply = { ply: null, error: null };
+  /** An open question, with the action that it is about. */
+  question = null;
+  announced = { ply: null, wrong: null };
 
-  constructor(table, { query, signal, mount }) {
-    Object.assign(this, { table, signal, game: gameNamed(table.bot.game) });
-    this.cheat = (site.embedded && Number(query.get("cheat"))) || null;
-    this.stage = createStage(this.game, table, (move) => this.move(move));
+  constructor(live, channel, { signal, mount }) {
+    Object.assign(this, { live, channel, signal, game: gameNamed(live.view.bot.game) });
+    const { table, game } = this;
+    this.findings = followFindings(signal, channel.audit, () => this.draw());
+    this.stage = createStage(game, table, { signal, onMove: (move) => this.move(move) });
     this.clock = createClock(signal);
     this.header = h("div");
     this.status = h("section.card.status", { "aria-label": "Status" });
-    this.alarms = h("div.stack");
+    [this.alarms, this.below, this.extra] = [h("div.stack.alarms"), h("div.stack"), h("div.stack")];
     this.moves = h("ol.moves.scroller", { tabindex: 0, "aria-label": "Moves" });
-    this.typing = boardOf(this.game).typed && this.createTyping();
+    this.typing = boardOf(game).typed && createTyping((text) => this.move(text));
+    connection.addEventListener("back", () => this.reply.error && this.askAgain(), { signal });
 
-    const about = [
-      h("p.quiet", {}, rulesOf(this.game)),
-      h("p.quiet", {}, MODES[table.bot.mode]),
-      termsOf(table.bot),
-    ];
-    const terms = h(
-      "details.card",
-      { open: !site.embedded && !table.id },
-      h("summary", {}, "Rules and terms"),
-      about,
-    );
-    const side = h("div.stack", {}, this.alarms, this.status, card("Moves", this.moves, this.typing), terms);
-    mount(this.game.title, this.header, h("div.table", {}, this.stage.element, side));
-    this.draw();
+    const about = [rulesOf(game), MODES[table.bot.mode]].map((text) => h("p.quiet", {}, text));
+    const open = !site.embedded && !table.id;
+    const terms = h("details.card", { open }, h("summary", {}, "Rules and terms"), about, termsOf(table.bot));
+    const moves = card("Moves", this.moves, scoresNote(game), this.typing);
+    const side = [this.alarms, this.status, this.extra, this.below, moves, terms];
+    mount(game.title, tableLayout(this.header, this.stage.element, side));
   }
 
-  get mine() {
-    return !account() || playerName(this.table) === "You";
+  get table() {
+    return this.live.view;
   }
 
-  get myTurn() {
-    return this.mine && this.table.turn === "player" && !this.sending;
+  get free() {
+    return !connection.trouble && !this.channel.pending();
   }
 
-  async run() {
-    const { signal } = this;
-    wallet.addEventListener("change", () => this.draw(), { signal });
-    // Another tab, or the command line, may have moved.
-    document.addEventListener("visibilitychange", () => document.hidden || this.refresh(), { signal });
-    this.react();
-    while (!site.embedded && !signal.aborted && this.table.turn) {
-      await pause(pollInterval());
-      if (!document.hidden) await this.refresh();
-    }
+  /** Whether the contract has accepted every claim. Any others are checked by the search. */
+  get enforced() {
+    const { bot, plies, refuted } = this.table;
+    return bot.mode === "enforced" && !refuted && plies.every((ply) => ply.tx);
   }
 
-  /** Do something, and if it fails keep the reason on the page until it works. */
-  async attempt(topic, work, retry) {
-    try {
-      await work();
-      if (this.troubles.delete(topic)) this.draw();
-    } catch (error) {
-      if (this.signal.aborted) return;
-      this.troubles.set(topic, [error, retry]);
-      this.draw();
-    }
-  }
-
-  async refresh() {
-    if (!this.table.id || this.signal.aborted) return;
-    const read = ++this.reads.begun;
-    const work = async () => {
-      const table = await get(`/matches/${this.table.id}`, {}, this.signal);
-      if (read < this.reads.latest) return;
-      this.reads.latest = read;
-      this.accept(table);
-    };
-    await this.attempt("reading", work, () => this.refresh());
-  }
-
-  accept(table) {
-    const state = (each) =>
-      JSON.stringify([each.plies.at(-1)?.tx, each.ply, each.ending, each.offers, each.bot]);
-    const [before, last] = [this.table, table.plies.at(-1)];
-    this.table = table;
-    if (state(table) === state(before)) return this.clock.set(table.seconds_left);
-    this.draw();
-    const reply =
-      last?.by === "bot" && table.ply !== before.ply ? `The bot plays ${last.spoken}: ${last.words}. ` : "";
-    announce(reply + (table.turn === "player" ? "Your move." : table.turn ? "" : `${resultOf(table)}.`));
-    this.react();
-  }
-
-  react() {
-    const { id, bot, plies, turn } = this.table;
-    const unchecked = plies.some(({ by, ply }) => by === "bot" && !this.audit.moves[ply - 1]);
-    // Someone else's dispute may be what ended the match.
-    if (bot.mode === "bonded" && (unchecked || !turn)) this.check();
-    if (site.embedded && id && turn === "bot") this.letBotMove();
-  }
-
-  letBotMove() {
-    const { id, ply } = this.table;
-    const work = async () => {
-      const { notes } = await post(`/matches/${id}/reply`, { blunder: this.cheat ?? 0 });
-      if (notes.length) this.refusals.set(ply + 1, notes);
-      await this.refresh();
-    };
-    return this.attempt("bot", work, () => this.letBotMove());
-  }
-
-  /** A bonded claim is recorded unchecked, so the local search checks it. */
-  check() {
-    const work = async () => {
-      const audit = await get(`/matches/${this.table.id}/audit`, {}, this.signal);
-      if (audit.problems.length) throw new Error(audit.problems[0]);
-      if (audit.moves.length < this.audit.moves.length) return;
-      const fresh = audit.moves.slice(this.audit.moves.length).find((move) => move.wrong);
-      this.audit = audit;
-      this.draw();
-      if (fresh) announce(`The bot's claim at ply ${fresh.ply} is false.`);
-    };
-    return this.attempt("audit", work, () => this.check());
+  may(action) {
+    return this.free && this.table.actions.includes(action);
   }
 
   async move(text) {
-    if (!this.myTurn) return;
-    const chosen = this.table.legal.find(({ move, spoken }) => text === move || text === spoken);
-    this.sending = { ...chosen, after: this.table.ply };
-    this.draw();
-    const done = await (this.table.id ? this.act("move", { move: text }) : this.open({ move: text }));
-    this.sending = null;
-    this.draw();
-    return done;
+    if (!this.may("move")) return false;
+    const preview = this.table.legal.find(({ move, spoken }) => text === move || text === spoken);
+    return this.act("move", text, preview);
   }
 
-  async open(first) {
-    const done = await transact("/matches", { bot: this.table.bot.id, ...first }, "match");
-    if (!done || this.signal.aborted) return null;
-    this.table = { ...this.table, id: done.created };
-    readdress(address(`/match/${done.created}`, { cheat: this.cheat }));
-    await this.refresh();
-    return done;
+  async act(action, move, preview) {
+    const { table } = this;
+    if (!table.id || action === "resign") {
+      const moot = new AbortController();
+      this.question = { action, moot };
+      const agreed = await (action === "resign"
+        ? this.confirmResigning(moot.signal)
+        : confirmFee(table.bot, moot.signal));
+      this.question = null;
+      if (!agreed) return false;
+    }
+    return this.channel.act(this.table, action, move, preview);
   }
 
-  async act(action, details) {
-    const { id, ply } = this.table;
-    const done = await transact(`/matches/${id}/actions`, { action, ply, ...details });
-    await this.refresh();
-    return done;
-  }
-
-  async resign() {
+  confirmResigning(signal) {
+    const { bot, resigning_forfeits_fee: forfeits } = this.table;
+    const fee = forfeits
+      ? ` The entry fee of ${bot.fee} goes to the operator. You get it back if the bot misses its clock and you claim the win.`
+      : "";
     const choice = { label: "Resign", value: true, tone: "danger" };
-    if (await ask("Resign this match?", "The bot wins, and the ledger keeps it so.", [choice]))
-      await this.act("resign");
+    return ask("Resign this match?", `The bot wins, and the ledger keeps it so.${fee}`, [choice], { signal });
   }
 
   async askHint() {
-    const { id, bot } = this.table;
-    this.hint = await get(id ? `/matches/${id}/hint` : `/bots/${bot.id}/hint`, {}, this.signal);
+    this.hint = await this.channel.hint(this.signal);
     this.draw();
-    announce(`Try ${this.hint.spoken}: ${this.hint.words}.`);
+    announce(`Try ${this.hint.spoken}: ${this.hint.outlook}.`);
   }
 
-  createTyping() {
-    const input = h("input", {
-      "aria-label": "Type a move",
-      placeholder: "Or type a move: Nf3",
-      maxlength: 16,
-      autocomplete: "off",
-      autocapitalize: "off",
-      spellcheck: "false",
-    });
-    const onsubmit = async (event) => {
-      event.preventDefault();
-      const text = input.value.trim();
-      if (!text || !this.myTurn) return;
-      input.value = "";
-      if (!(await this.move(text))) input.value ||= text;
-    };
-    return h("form.typing", { onsubmit }, input, h("button.button", {}, "Move"));
+  async askBot() {
+    const reply = (this.reply = { ply: this.table.ply + 1, error: null });
+    try {
+      const { notes } = await this.channel.reply(this.table);
+      if (notes.length) this.refusals.set(reply.ply, notes);
+      await this.live.refresh();
+    } catch (error) {
+      reply.error = error;
+      // An outage too short for the connection to notice.
+      if (error.offline) setTimeout(() => this.reply === reply && this.askAgain(), 3000);
+    }
+    this.draw();
+  }
+
+  askAgain() {
+    this.reply = { ply: null, error: null };
+    this.draw();
   }
 
   draw() {
-    const { table, game, sending } = this;
-    const hint = this.myTurn && this.hint?.ply === table.ply && this.hint;
+    if (this.signal.aborted) return;
+    const { table, game } = this;
+    if (this.question && !this.may(this.question.action)) this.question.moot.abort();
+    if (table.awaits_reply && this.reply.ply !== table.ply + 1 && !connection.trouble) this.askBot();
+    const claims = table.plies.slice(0, table.plies.findLastIndex((ply) => ply.by === "bot") + 1);
+    if (claims.length && !this.enforced) this.findings.update({ ...table, plies: claims });
+    const hint = this.may("move") && this.hint?.ply === table.ply && this.hint;
+    const title = table.id ? `Match ${table.id}` : "New match";
+    redraw(this.header, [title, table.cheat], () => {
+      const cheating = table.cheat > 0 && badge("warn", "This bot is set to cheat");
+      return heading(title, game.title, cheating, modeBadge(table.bot), this.stage.flipButton);
+    });
+    this.drawBoard(hint);
+    this.drawPanels(hint);
+    this.drawAlarms();
+    this.drawMoves();
+    this.announceNews();
+    if (this.typing) this.typing.hidden = !table.turn || !table.mine || Boolean(table.closed);
+  }
+
+  drawBoard(hint) {
+    const { table } = this;
+    const pending = this.channel.pending();
+    const early = pending?.ply === table.ply && table.turn && pending.preview;
     const advised = hint && table.legal.find(({ spoken }) => spoken === hint.spoken);
-    const early = sending?.frame && sending.after === table.ply;
-    const last = early ? sending : table.plies.at(-1);
+    const last = early || table.plies.at(-1);
     const view = {
       frame: last?.frame ?? table.start,
       last,
-      wrong: !early && this.audit.moves[table.ply - 1]?.wrong,
-      legal: this.myTurn ? table.legal : [],
+      wrong: !early && this.findings.moves[table.ply - 1]?.wrong,
+      legal: this.may("move") ? table.legal : [],
       advice: advised && { move: advised.move, mover: table.ply % 2 },
     };
     this.clock.set(table.seconds_left);
-    const turn = [h("span.turn", {}, "To move"), table.id && this.clock.element];
-    this.stage.show(view, table.turn ? { [table.turn]: turn } : {}, table);
-
-    const cheating = this.cheat && badge("warn", "This bot is set to cheat");
-    const title = table.id ? `Match ${table.id}` : "New match";
-    fill(this.header, heading(title, game.title, cheating, modeBadge(table.bot), this.stage.flipButton));
-    fill(this.status, table.turn ? this.drawTurn(hint) : this.drawEnd());
-    const wrong =
-      this.audit.moves.findLast((move) => move.proof === "refuted") ??
-      this.audit.moves.findLast((move) => move.wrong);
-    const troubles = [...this.troubles.values()].map((trouble) => failure(...trouble));
-    fill(
-      this.alarms,
-      troubles,
-      wrong && table.plies[wrong.ply - 1] && falseClaim(table, wrong, this.audit.disputes),
-    );
-    this.drawMoves();
-    if (this.typing) this.typing.hidden = !table.turn || !this.mine;
+    const turn = [h("span.turn", {}, "To move"), table.seconds_left !== null && this.clock.element];
+    this.stage.show(view, table.turn && !table.closed ? { [table.turn]: turn } : {}, table);
   }
 
-  drawTurn(hint) {
-    const { id, bot, turn, offers } = this.table;
-    const fee = bot.fee ? ` and pays the entry fee of ${bot.fee}` : "";
-    if (!this.mine) {
-      return [
-        h("h2", {}, `The ${turn} is to move`),
-        h("p.quiet", {}, "This match is another account's. You are watching."),
-      ];
-    }
-    if (!id && turn === "bot") {
-      const open = button("Open the match", () => this.open({}), { class: "primary" });
-      return [
-        h("h2", {}, "The bot starts"),
-        h("p.quiet", {}, `One transaction opens the match${fee}.`),
-        h("div.row", {}, open),
-      ];
-    }
-    let [title, text] = ["Your move", id ? this.lastClaim() : `Your first move opens the match${fee}.`];
-    if (this.sending) [title, text] = ["Sending your move", "It counts once it is in a block."];
-    if (turn === "bot") {
-      title = site.embedded ? "The bot is thinking" : "Waiting for the bot";
-      text = offers.includes("time") ? "Its clock has run out." : `It searches to ${bot.search}.`;
-    }
-    const claim = (action) =>
-      offers.includes(action) && button(CLAIMS[action], () => this.act(action), { class: "primary" });
-    const unless = (able) => ({ "aria-disabled": String(!able) });
-    return [
-      h("h2", {}, !this.myTurn && icon("busy"), title),
-      h("p.quiet", {}, hint ? ["Try ", h("b.chip", {}, hint.spoken), ` (${hint.words}).`] : text),
-      h(
-        "div.row",
-        {},
-        claim("time"),
-        claim("repetition"),
-        button("Hint", () => this.askHint().catch(complain), { symbol: "hint", ...unless(this.myTurn) }),
-        button("Resign", () => this.resign(), {
-          symbol: "flag",
-          ...unless(offers.includes("resign") && !this.sending),
-        }),
-      ),
-    ];
+  drawPanels(hint) {
+    const { table, free } = this;
+    const pending = this.channel.pending();
+    const state = {
+      pending: pending && { action: pending.action },
+      hint,
+      free,
+      online: !connection.trouble,
+    };
+    const handlers = { act: (action) => this.act(action), hint: () => this.askHint().catch(complain) };
+    redraw(this.status, [{ ...table, seconds_left: null }, state], () => drawStatus(table, state, handlers));
+    const wasOpen = this.status.matches(".open");
+    this.status.className = `card status ${table.turn && !table.closed ? "open" : "over"}`;
+    if (wasOpen && !table.turn) this.status.scrollIntoView({ block: "nearest" });
+    redraw(this.extra, { ...table, seconds_left: null }, () => this.channel.panel?.(table));
+
+    const credit = table.credit?.parts.some((part) => part.match === table.id) && table.credit;
+    redraw(this.below, [credit, canCollect(), table.bot.marks, table.unfinished], () => [
+      credit && creditCard(credit),
+      marksCallout(table.bot),
+      table.unfinished?.slice(-1).map((id) => {
+        const link = h("a", { href: `/match/${id}` }, `Resume match ${id}`);
+        return h("p.card", {}, "You have an unfinished match against this bot. ", link);
+      }),
+    ]);
   }
 
-  lastClaim() {
-    const last = this.table.plies.at(-1);
-    return last ? `The bot played ${last.spoken} and claims “${last.words}”.` : "You start.";
-  }
-
-  drawEnd() {
-    const { table } = this;
-    const again = address(`/play/${table.bot.id}`, { first: table.bot_first && "bot", cheat: this.cheat });
-    return [
-      h("h2.result", {}, icon(RESULT_ICONS[table.result]), resultOf(table)),
-      h("p.quiet", {}, `Match ${table.id} is over: ${table.ending}.`),
-      h(
-        "div.row",
-        {},
-        h("a.button.primary", { href: `/audit/${table.id}` }, icon("search"), "Audit this match"),
-        h("a.button", { href: table.bot.status === "active" ? again : "/" }, "Play again"),
-        this.mine && table.offers.includes("refund") && button(CLAIMS.refund, () => this.act("refund")),
-      ),
-    ];
+  drawAlarms() {
+    const { table, findings } = this;
+    const known = findings.moves.slice(0, table.plies.length);
+    const wrong = known.findLast((move) => move.proof === "refuted") ?? known.findLast((move) => move.wrong);
+    const problem = findings.error ?? (findings.problems.length ? new Error(findings.problems[0]) : null);
+    const errors = connection.trouble ? [] : [table.awaits_reply && this.reply.error, problem];
+    const state = [errors.map((it) => it?.message), wrong, findings.disputes, table.bot, table.mine];
+    redraw(this.alarms, [state, canChallenge(table)], () => [
+      errors[0] && failure(errors[0], () => this.askAgain()),
+      errors[1] && failure(errors[1], findings.retry),
+      wrong &&
+        falseClaim(
+          table,
+          wrong,
+          findings.disputes,
+          table.id && h("a.button", { href: `/audit/${table.id}?ply=${wrong.ply}` }, "See why"),
+        ),
+    ]);
+    if (wrong && wrong.ply !== this.announced.wrong)
+      announce(`The bot's claim at ply ${wrong.ply} is false.`);
+    this.announced.wrong = wrong?.ply;
   }
 
   drawMoves() {
-    const { plies, bot } = this.table;
+    const { plies } = this.table;
     const row = (ply) => {
-      const finding = this.audit.moves[ply.ply - 1];
+      const finding = this.findings.moves[ply.ply - 1];
       if (ply.by === "player") return h("li", {}, h("div.move", {}, moveLine(ply)));
-      const enforced = bot.mode === "enforced";
-      const proof = enforced ? "Accepted by the contract" : capital(finding?.proof_words ?? "recorded");
+      const accepted = this.enforced;
+      const proof = accepted ? "Accepted by the contract" : capital(finding?.proof_words ?? "recorded");
+      const verdict = accepted ? badge("good", "Optimal") : verdictBadge(finding);
       return h(
         "li",
         { class: finding?.wrong && "wrong" },
-        h(
-          "div.move",
-          {},
-          moveLine(ply, ply.words, enforced ? badge("good", "Optimal") : verdictBadge(finding)),
-        ),
-        h("p.proof", {}, h("span", {}, proof), transactionLink(ply.tx)),
+        h("div.move", {}, moveLine(ply, ply.claim, verdict)),
+        h("p.proof", {}, h("span", {}, proof), ply.tx && transactionLink(ply.tx, { tabindex: -1 })),
         this.refusals.get(ply.ply)?.map((note) => h("p.proof.refusal", {}, note)),
       );
     };
-    const drawn = JSON.stringify([
-      plies.length,
-      plies.at(-1)?.tx,
-      this.audit.moves.map((move) => move.proof),
-    ]);
-    if (this.moves.dataset.drawn === drawn) return;
-    this.moves.dataset.drawn = drawn;
-    fill(
-      this.moves,
-      plies.length
-        ? plies.map(row)
-        : h("li.empty", {}, "Each of the bot's moves will show its score and its proof here."),
-    );
-    reveal(this.moves, this.moves.lastChild);
+    const none = () => h("li.empty", {}, "Each of the bot's moves will show its score and its proof here.");
+    const proofs = this.findings.moves.map((move) => [move.proof, move.verdict]);
+    const state = [plies.length, plies.at(-1)?.tx, proofs, this.refusals.size];
+    if (redraw(this.moves, state, () => (plies.length ? plies.map(row) : none()))) {
+      reveal(this.moves, this.moves.lastChild);
+    }
+  }
+
+  announceNews() {
+    const { table, announced } = this;
+    const [last, news] = [table.plies.at(-1), `${table.ply} ${table.result}`];
+    if (announced.ply !== null && announced.ply !== news) {
+      const reply = last?.by === "bot" ? `The bot plays ${last.spoken}: ${last.claim}. ` : "";
+      const turn = table.actions.includes("move") ? "Your move." : "";
+      announce(reply + (table.turn ? turn : `${resultOf(table)}: ${table.reason}.`));
+    }
+    announced.ply = news;
   }
 }

@@ -1,6 +1,7 @@
 // The true score after each ply, from the bot's side. Forced results have a band each, off the scale.
 
 import { h, s } from "../dom.js";
+import { card } from "./widgets.js";
 
 const HEIGHT = 190;
 const [LEFT, RIGHT, TOP, FOOT, BAND] = [78, 16, 4, 24, 26];
@@ -8,22 +9,24 @@ const [LEFT, RIGHT, TOP, FOOT, BAND] = [78, 16, 4, 24, 26];
 const FORCED = 29_900;
 const LEAST_SPACING = 9;
 
-export function createChart(match, findings, onStep, signal) {
+export function createChart({ unit: [unit, size] }, onStep, signal) {
   const element = h("div.chart");
-  const points = findings
-    .filter((finding) => finding.score !== null)
-    .map((finding) => ({ ...finding, value: finding.proof ? finding.score : -finding.score }));
-  const reach = Math.max(1, ...points.map(({ value }) => Math.abs(value)).filter((size) => size < FORCED));
-  const middle = (TOP + HEIGHT - FOOT) / 2;
-  const half = middle - TOP;
-  const y = (value) =>
-    middle -
-    (Math.abs(value) >= FORCED ? Math.sign(value) * (half - BAND / 2) : (value / reach) * (half - BAND - 12));
-  let selected = 0;
+  let [plies, findings, selected] = [[], [], 0];
 
   function draw() {
     const width = element.clientWidth;
-    if (!width) return;
+    if (!width || !findings.length) return;
+    const points = findings
+      .filter((finding) => finding.score !== null)
+      .map((finding) => ({ ...finding, value: finding.proof ? finding.score : -finding.score }));
+    const reach = Math.max(1, ...points.map(({ value }) => Math.abs(value)).filter((it) => it < FORCED));
+    const middle = (TOP + HEIGHT - FOOT) / 2;
+    const half = middle - TOP;
+    const y = (value) =>
+      middle -
+      (Math.abs(value) >= FORCED
+        ? Math.sign(value) * (half - BAND / 2)
+        : (value / reach) * (half - BAND - 12));
     const spacing = (width - LEFT - RIGHT) / findings.length;
     const x = (ply) => LEFT + (ply - 0.5) * spacing;
     const level = (value, label) => [
@@ -51,7 +54,7 @@ export function createChart(match, findings, onStep, signal) {
         level(FORCED, "Bot wins"),
         level(-FORCED, "Player wins"),
         level(0, "0"),
-        scaled && [level(reach, `+${reach}`), level(-reach, `−${reach}`)],
+        scaled && [level(reach, `+${reach / size}`), level(-reach, `−${reach / size}`)],
         ticks.map(({ ply }) => s("text", { x: x(ply), y: HEIGHT - 6, "text-anchor": "middle" }, ply)),
         selected > 0 && s("line.cursor", { x1: x(selected), x2: x(selected), y1: TOP, y2: HEIGHT - FOOT }),
         s("polyline.trace", { points: points.map(({ ply, value }) => `${x(ply)},${y(value)}`).join(" ") }),
@@ -61,7 +64,7 @@ export function createChart(match, findings, onStep, signal) {
             const title = s(
               "title",
               {},
-              `Ply ${point.ply}, ${match.plies[point.ply - 1].spoken}: ${point.words}`,
+              `Ply ${point.ply}, ${plies[point.ply - 1].spoken}: ${point.outlook}`,
             );
             const kind = point.wrong ? "wrong" : point.proof ? "bot" : "player";
             return s("g", { transform: `translate(${x(point.ply)} ${y(point.value)})` }, title, marker(kind));
@@ -87,10 +90,13 @@ export function createChart(match, findings, onStep, signal) {
     key("bot", "Bot's move"),
     key("wrong", "False claim"),
   );
+  const whole = card(`The score in ${unit}s, from the bot's side`, element, legend);
+  whole.classList.add("graph");
   return {
-    parts: [element, legend],
-    show(ply) {
-      selected = ply;
+    element: whole,
+    show(...state) {
+      [plies, findings, selected] = state;
+      whole.hidden = !findings.length;
       draw();
     },
   };

@@ -1,14 +1,14 @@
 // What is known of a bot's claim, and what can be done about a false one.
 
-import { get, site } from "../api.js";
+import { site } from "../api.js";
+import { connection } from "../connection.js";
 import { capital, h } from "../dom.js";
-import { navigate } from "../router.js";
-import { complain, transact } from "../signing.js";
+import { pendingOn } from "../pending.js";
+import { act } from "../signing.js";
 import { account } from "../wallet.js";
 import { ask } from "./dialog.js";
 import { icon } from "./icons.js";
-import { notify } from "./notice.js";
-import { badge, button } from "./widgets.js";
+import { badge, button, chip } from "./widgets.js";
 
 /** `finding` is the audit's, or undefined while that runs. */
 export function verdictBadge(finding) {
@@ -19,69 +19,86 @@ export function verdictBadge(finding) {
   return finding.verdict === "mistake" && badge("warn", "Mistake");
 }
 
-/** One badge for a whole audit. Trouble is neither guilt nor innocence. */
-export function auditBadge({ moves, problems }) {
-  if (moves.some((move) => move.wrong)) return badge("bad", "False claim");
+/** The verdict on a whole audit. Trouble is neither guilt nor innocence. */
+export function auditVerdict({ moves, problems }) {
+  const wrong = moves.filter((move) => move.wrong);
+  if (wrong.length) {
+    const refuted = wrong.find((move) => ["refuted", "forfeited"].includes(move.proof));
+    const open = wrong.some((move) => move.refutable) ? "can be challenged" : "too late to challenge";
+    return [badge("bad", "False claim"), h("span.quiet", {}, capital(refuted?.proof ?? open))];
+  }
   if (problems.length || moves.some((move) => move.verdict === "unverified"))
     return badge("warn", "Unverified");
   return moves.some((move) => move.proof) ? badge("good", "All claims true") : badge("plain", "No claim yet");
 }
 
+export const canChallenge = (match) => !connection.trouble && !pendingOn(`match ${match.id}`);
+
+function prize({ status, reward }, asPlayer) {
+  if (status === "slashed") return "A win returns it, and no more: the bond is gone.";
+  const share = asPlayer ? ` As the match's player you get another ${reward}.` : "";
+  return `A win returns it with ${reward}, a quarter of the bond.${share}`;
+}
+
+/** The question that is open, with the terms that it names. */
+let asking = null;
+const termsAtStake = (match) => JSON.stringify([match.id, match.bot.status, canChallenge(match)]);
+
 async function challenge(match, ply) {
-  const { stake, reward, status, dispute_clock: clock } = match.bot;
-  const prize = status === "slashed" ? "The bond is gone, so there is no reward" : `A win pays you ${reward}`;
+  const { stake, dispute_clock: clock } = match.bot;
   const question =
-    `You stake ${stake}. ${prize}. You must sign each of your moves in the dispute within ${clock}, ` +
-    "or lose the stake.";
+    `You stake ${stake}. ${prize(match.bot, match.mine)} You must sign each of your moves in the dispute ` +
+    `within ${clock}, or lose the stake.`;
   const choice = { label: `Stake ${stake}`, value: true, tone: "danger" };
-  if (!site.embedded && !(await ask("Challenge this claim?", question, [choice]))) return;
-  const done = await transact("/disputes", { match: match.id, ply }, "dispute");
-  if (done) await navigate(`/dispute/${done.created}`);
+  asking = Object.assign(new AbortController(), { terms: termsAtStake(match) });
+  if (!site.embedded && !(await ask("Challenge this claim?", question, [choice], asking))) return;
+  await act(
+    `match ${match.id}`,
+    "/disputes",
+    { match: match.id, ply },
+    { action: "challenge", opens: "dispute" },
+  );
+}
+
+/** What is wrong with a false claim. */
+function faultOf({ spoken, claim }, { better, outlook }) {
+  const played = ["The bot played ", chip(spoken)];
+  if (!better) return [played, ` and claimed “${claim}”. The move is best, but its score is “${outlook}”.`];
+  return [
+    played,
+    ` as its best move (${outlook}), but `,
+    chip(better.spoken),
+    ` is better (${better.outlook}).`,
+  ];
 }
 
 /** The alarm for a false claim, with the way to its dispute. */
-export function falseClaim(match, finding, disputes) {
-  const { ply, spoken } = match.plies[finding.ply - 1];
-  const dispute = disputes.findLast((each) => each.ply === ply);
-  const { stake, reward, status } = match.bot;
-  const { better, words } = finding;
-  const fault = better
-    ? [` (${words}), and `, h("b.chip", {}, better.spoken), ` is better (${better.words}).`]
-    : `, and it is ${finding.reason}.`;
-  const open = finding.proof === "open";
-  const offer = status === "slashed" ? `Stake ${stake} to refute it.` : `Stake ${stake} to win ${reward}.`;
+export function falseClaim(match, finding, disputes, ...links) {
+  const played = match.plies[finding.ply - 1];
+  const dispute = disputes.findLast((each) => each.ply === played.ply);
+  const may = finding.actions.includes("challenge");
+  if (!may || asking?.terms !== termsAtStake(match)) asking?.abort();
+  let state = `${capital(finding.proof_words)}.`;
+  if (may) state = `A challenge stakes ${match.bot.stake}. ${prize(match.bot, match.mine)}`;
+  else if (finding.refutable && !account()) state = "Anyone with a wallet can still challenge it.";
+  const look = { symbol: "scales", class: "danger", disabled: !canChallenge(match) };
   return h(
     "section.callout.bad",
-    { "aria-label": `False claim at ply ${ply}` },
+    { "aria-label": `False claim at ply ${played.ply}` },
     icon("bad"),
     h(
       "div",
       {},
-      h("h2", {}, `False claim at ply ${ply}`),
-      h("p", {}, "The bot played ", h("b.chip", {}, spoken), fault),
-      h("p.quiet", {}, open ? offer : `${capital(finding.proof_words)}.`),
+      h("h2", {}, `False claim at ply ${played.ply}`),
+      h("p", {}, faultOf(played, finding)),
+      h("p.quiet", {}, dispute && may && `In dispute ${dispute.id}: ${dispute.ending}. `, state),
       h(
         "div.row",
         {},
-        open && button("Challenge", () => challenge(match, ply), { symbol: "scales", class: "danger" }),
+        may && button("Challenge", () => challenge(match, played.ply), look),
         dispute && h("a.button", { href: `/dispute/${dispute.id}` }, "See the dispute"),
+        links,
       ),
     ),
   );
-}
-
-/** What the arena holds for this visitor, and their unfinished matches and disputes. */
-export async function holdings(signal) {
-  return account()
-    ? get("/account", { account: account() }, signal)
-    : { credit: null, unfinished: [], disputes: [] };
-}
-
-export function collectButton(credit, after) {
-  async function collect() {
-    if (!(await transact("/withdrawals", {}))) return;
-    notify("good", "Collected", `${credit} is in your account.`);
-    await after().catch(complain);
-  }
-  return button(`Collect ${credit}`, collect, { symbol: "wallet", class: "primary" });
 }

@@ -1,7 +1,14 @@
 import { h } from "../dom.js";
 
-/** Ask in a modal dialog. Resolves to the value of the choice, or to null if there was none. */
-export function ask(title, text, choices, cancel = "Cancel") {
+export function closeDialogs() {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+}
+
+/**
+ * Ask in a modal dialog. Resolves to the value of the choice, or to null if there was none.
+ * It closes unanswered with its page, or when `signal` aborts because the question is moot.
+ */
+export function ask(title, text, choices, { cancel = "Cancel", signal } = {}) {
   return new Promise((resolve) => {
     let answer = null;
     const option = ({ label, value = null, tone = "primary" }) => {
@@ -24,6 +31,7 @@ export function ask(title, text, choices, cancel = "Cancel") {
       h("p", { id: "dialog-text" }, text),
       h("div.row", {}, [...choices, { label: cancel, tone: "" }].map(option)),
     );
+    signal?.addEventListener("abort", () => dialog.close());
     document.body.append(dialog);
     dialog.showModal();
   });

@@ -1,6 +1,6 @@
 import { address, request } from "../api.js";
 import { h } from "../dom.js";
-import { complain } from "../signing.js";
+import { complain } from "./notice.js";
 import { button } from "./widgets.js";
 
 async function download(kind, filters) {
@@ -11,10 +11,9 @@ async function download(kind, filters) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-export function exportButtons(filters, withChess) {
-  return ["json", "csv", ...(withChess ? ["pgn"] : [])].map((kind) => {
-    const name = kind.toUpperCase();
-    const look = { symbol: "download", class: "small", "aria-label": `Export as ${name}` };
-    return button(name, () => download(kind, filters).catch(complain), look);
-  });
+/** `filters` is called at the click, so that the file holds what the form says then. */
+export function exportButton(kind, filters) {
+  const name = kind.toUpperCase();
+  const look = { symbol: "download", class: "small", "aria-label": `Export as ${name}` };
+  return button(name, () => download(kind, filters()).catch(complain), look);
 }

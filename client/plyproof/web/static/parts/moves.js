@@ -1,6 +1,10 @@
 import { h } from "../dom.js";
 import { icon } from "./icons.js";
 
+export function scoresNote({ unit: [name] }) {
+  return h("p.quiet.fine", {}, `Scores are from the bot's side, in ${name}s: above zero, it is ahead.`);
+}
+
 /** The cells of one row in a list of moves. */
 export function moveLine({ ply, by, spoken }, words, verdict) {
   return [

@@ -2,11 +2,11 @@
 
 import { site } from "../api.js";
 import { fill, h } from "../dom.js";
-import { complain } from "../signing.js";
 import { remember } from "../storage.js";
 import { connect, disconnect, onWrongChain, switchChain, wallet } from "../wallet.js";
 import { ask } from "./dialog.js";
 import { icon } from "./icons.js";
+import { complain } from "./notice.js";
 import { addressLink, button, iconButton, short } from "./widgets.js";
 
 const root = document.documentElement;
@@ -21,7 +21,7 @@ function toggleTheme() {
 
 async function showAccount() {
   const choice = { label: "Disconnect", value: true };
-  if (await ask("Your wallet", ["It signs as ", addressLink(wallet.account)], [choice], "Close"))
+  if (await ask("Your wallet", ["It signs as ", addressLink(wallet.account)], [choice], { cancel: "Close" }))
     disconnect();
 }
 

@@ -11,21 +11,28 @@ export const playerName = (match) => (!match.player || isMine(match.player) ? "Y
 /** The match's result as this visitor would say it. */
 export function resultOf(match) {
   const mine = playerName(match) === "You";
-  const words = { player: mine ? "You won" : "The player won", bot: "The bot won", draw: "Drawn" };
+  const words = {
+    player: mine ? "You won" : "The player won",
+    bot: "The bot won",
+    draw: "Drawn",
+    adjourned: "Adjourned",
+  };
   return words[match.result] ?? "In play";
 }
 
 /** `roles` names the seats where they are not the bot and the player, as in a dispute. */
-export function createStage(game, match, onMove, roles) {
+export function createStage(game, match, { onMove, signal, roles } = {}) {
   const viewer = Number(match.bot_first);
   const owner = !roles && playerName(match) === "You" ? "Your" : "The player's";
-  const board = createBoard(game, { viewer, owner, onMove });
+  const board = createBoard(game, { viewer, owner, onMove, signal });
   const seats = { bot: h("div.seat.bot"), player: h("div.seat.player") };
   const names = { bot: h("strong", {}, roles?.bot ?? `Bot ${match.bot.id}`), player: h("strong") };
   const states = { bot: h("div.seat-state"), player: h("div.seat-state") };
   const sides = { player: game.sides[viewer], bot: game.sides[1 - viewer] };
   for (const [who, seat] of Object.entries(seats)) {
-    const note = roles ? `on the ${who}'s side` : who === "bot" && match.bot.search;
+    const note = roles
+      ? `on the ${who}'s side`
+      : who === "bot" && `${match.bot.difficulty}, ${match.bot.search}`;
     const detail = capital(sides[who]) + (note ? ` · ${note}` : "");
     const words = h("div.seat-name", {}, names[who], h("span", {}, detail));
     seat.append(h("span.avatar", {}, icon(who)), words, states[who]);

@@ -43,6 +43,19 @@ export function createStepper(noun, onStep, signal, ...extras) {
   };
 }
 
+/** Mark the row of a list that is shown. It is the list's one tab stop, and the arrow keys do the rest. */
+export function markCurrent(list, number) {
+  const controls = [...list.querySelectorAll("button.move")];
+  const current = controls[number - 1];
+  if (current?.ariaCurrent) return;
+  for (const control of controls) {
+    control.ariaCurrent = control === current ? "step" : null;
+    control.tabIndex = control === (current ?? controls[0]) ? 0 : -1;
+  }
+  if (list.contains(document.activeElement)) current?.focus({ preventScroll: true });
+  reveal(list, current);
+}
+
 /** Scroll a list, and not the page, so that one of its rows can be seen. */
 export function reveal(list, row) {
   if (!row) return;

@@ -1,7 +1,8 @@
 // A bot's terms, as the lobby and a match show them.
 
-import { capital } from "../dom.js";
-import { addressLink, badge, facts } from "./widgets.js";
+import { capital, h } from "../dom.js";
+import { ask } from "./dialog.js";
+import { addressLink, badge, callout, facts } from "./widgets.js";
 
 export const MODES = {
   enforced: "The contract searches each move as it is played, and refuses one that is not optimal.",
@@ -12,8 +13,28 @@ export function modeBadge(bot) {
   return badge("plain", capital(bot.mode), bot.mode === "enforced" ? "shield" : "scales");
 }
 
+const marksInWords = (bot) => bot.marks.map((mark) => mark.words).join(" ");
+
+export function markBadges(bot) {
+  return bot.marks.map(({ label, words }) => Object.assign(badge("warn", label), { title: words }));
+}
+
+export function marksCallout(bot) {
+  return bot.marks.length > 0 && callout("warn", "warn", `Take care with bot ${bot.id}`, marksInWords(bot));
+}
+
+export const marksNote = (bot) => bot.marks.length > 0 && h("p.marks", {}, marksInWords(bot));
+
+/** Resolves to whether to go on and pay a bot's entry fee. */
+export function confirmFee(bot, signal) {
+  if (!bot.fee || !bot.marks.length) return true;
+  const choice = { label: `Pay ${bot.fee} anyway`, value: true, tone: "danger" };
+  return ask(`Pay bot ${bot.id}?`, marksInWords(bot), [choice], { signal });
+}
+
 export function termsOf(bot) {
   return facts([
+    ["Difficulty", bot.difficulty && `${capital(bot.difficulty)}: it ${bot.foresight}`],
     ["Search", capital(bot.search)],
     ["Entry fee", bot.fee ?? "None"],
     ["Move clock", bot.move_clock],

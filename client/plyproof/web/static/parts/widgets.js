@@ -14,6 +14,8 @@ export function badge(tone, text, symbol = tone) {
   return h("span.badge", { class: tone }, symbol !== "plain" && icon(symbol), text);
 }
 
+export const chip = (text) => h("b.chip", {}, text);
+
 export const waiting = (text) => h("p.waiting", {}, icon("busy"), `${text}…`);
 
 export function failure(error, retry) {
@@ -22,10 +24,15 @@ export function failure(error, retry) {
 }
 
 /** A button that shows it is at work while an asynchronous action runs, and takes no second click. */
-export function button(label, action, { symbol, ...attributes } = {}) {
+export function button(label, action, { symbol, disabled, ...attributes } = {}) {
   const element = h(
     "button.button",
-    { type: "button", "data-key": attributes["aria-label"] ?? String(label), ...attributes },
+    {
+      type: "button",
+      "data-key": attributes["aria-label"] ?? String(label),
+      "aria-disabled": disabled && "true",
+      ...attributes,
+    },
     symbol && icon(symbol),
     label,
   );
@@ -45,7 +52,7 @@ export function iconButton(symbol, label, action, attributes) {
   return button(null, action, { symbol, class: "square", "aria-label": label, title: label, ...attributes });
 }
 
-export function copyButton(shown, text, what) {
+export function copyButton(shown, text, what, attributes) {
   const mark = h("span", {}, icon("copy"));
   async function onclick() {
     try {
@@ -59,16 +66,21 @@ export function copyButton(shown, text, what) {
     }
   }
   const label = `${shown}: copy the ${what}`;
-  return h("button.hash", { type: "button", title: text, "aria-label": label, onclick }, shown, mark);
+  return h(
+    "button.hash",
+    { type: "button", title: text, "aria-label": label, onclick, ...attributes },
+    shown,
+    mark,
+  );
 }
 
-function explorerLink(kind, hex, what) {
-  if (!site.explorer) return copyButton(short(hex), hex, what);
+function explorerLink(kind, hex, what, attributes) {
+  if (!site.explorer) return copyButton(short(hex), hex, what, attributes);
   const href = `${site.explorer}/${kind}/${hex}`;
-  return h("a.hash", { href, title: hex, target: "_blank", rel: "noreferrer" }, short(hex));
+  return h("a.hash", { href, title: hex, target: "_blank", rel: "noreferrer", ...attributes }, short(hex));
 }
 
-export const transactionLink = (tx) => explorerLink("tx", tx, "transaction hash");
+export const transactionLink = (tx, attributes) => explorerLink("tx", tx, "transaction hash", attributes);
 export const addressLink = (account) => explorerLink("address", account, "address");
 
 /** A description list, from pairs of a name and a value. Pairs with no value are left out. */
@@ -93,6 +105,17 @@ export const upTo = (most) => Array.from({ length: most }, (_, index) => [index 
 
 export function card(title, ...children) {
   return h("section.card", { "aria-label": title }, h("h2", {}, title), children);
+}
+
+export function callout(tone, symbol, title, text, ...more) {
+  const words = h("div", {}, h("h2", {}, title), h("p", {}, text), more);
+  return h("section.callout", { class: tone }, icon(symbol), words);
+}
+
+/** A board, with panels beside it or, on a narrow screen, below it. */
+export function tableLayout(header, board, side, underBoard) {
+  const left = h("div.stack.left", {}, h("div.stack.boardside", {}, board), underBoard);
+  return h("div.table", {}, h("div.top", {}, header), left, h("div.stack.right", {}, side));
 }
 
 export function heading(eyebrow, title, ...tools) {

@@ -1,0 +1,37 @@
+"""A game's drawing for the terminal, as a page shows it."""
+
+from functools import cache, lru_cache
+from pathlib import Path
+
+from rich.color import Color
+from rich.console import Console
+from rich.terminal_theme import MONOKAI
+from rich.text import Text
+
+_BOARDS = Path(__file__).with_name("static") / "boards"
+_CONSOLE = Console()
+
+Span = tuple[str, str | None, str | None]
+"""Text, its colour and its background."""
+
+
+@cache
+def has_board(family: str) -> bool:
+    """Whether the pages draw a game themselves."""
+    return any(board.stem == family for board in _BOARDS.iterdir())
+
+
+@lru_cache(maxsize=4096)
+def plain(markup: str) -> str:
+    return Text.from_markup(markup, emoji=False).plain
+
+
+def spans(markup: str) -> list[Span]:
+    return [
+        (text, _hex(style.color) if style else None, _hex(style.bgcolor) if style else None)
+        for text, style, _ in Text.from_markup(markup, emoji=False).render(_CONSOLE)
+    ]
+
+
+def _hex(colour: Color | None) -> str | None:
+    return None if colour is None or colour.is_default else colour.get_truecolor(MONOKAI).hex

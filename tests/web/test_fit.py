@@ -1,0 +1,89 @@
+"""The pages fit small screens, the keyboard and screen readers."""
+
+import pytest
+from playwright.sync_api import expect
+
+from plyproof.dispute import Challenger
+from tests.support.matches import new_bot, staged
+from tests.support.nodes import ROOT
+from tests.web.visiting import await_turn, button, cell, choose, refused, rows, settle, status
+
+PORTRAIT, LANDSCAPE = {"width": 375, "height": 553}, {"width": 750, "height": 340}
+ITALIAN = ("e4", "e5", "Nf3", "Nc6", "Bc4", "Bc5")
+
+AXE = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
+    .filter((fault) => ["serious", "critical"].includes(fault.impact))
+    .map((fault) => `${fault.id}: ${fault.nodes.map((node) => node.target).join(", ")}`)"""
+
+
+def test_the_board_and_the_result_are_in_view_on_a_phone(site, visit):
+    staged(site.chain, new_bot(site.chain, "chess", depth=1, mode="bonded"), "e4", "e5")
+    match = staged(site.chain, new_bot(site.chain, depth=1), "1", "5")
+    staged(site.chain, new_bot(site.chain, "fingers"))
+    page = visit(site.url)
+    for path in ("/match/1", "/audit/1", "/match/3", "/match/2"):
+        page.goto(site.url + path)
+        for size in (LANDSCAPE, PORTRAIT):
+            page.set_viewport_size(size)
+            expect(page.locator(".stage")).to_be_in_viewport(ratio=0.99)
+    match.resign()
+    expect(status(page).get_by_role("heading", name="The bot won")).to_be_in_viewport(ratio=1)
+
+
+def test_the_king_castles_onto_its_rook_and_the_moves_are_one_tab_stop(site, visit):
+    staged(site.chain, new_bot(site.chain, "chess", depth=1, mode="bonded"), *ITALIAN)
+    page = visit(f"{site.url}/match/1")
+    await_turn(page, 6)
+    cell(page, "e1").drag_to(cell(page, "h1"))
+    await_turn(page, 8)
+    expect(rows(page).nth(6)).to_contain_text("O-O")
+    page.get_by_role("list", name="Moves").press("Tab")
+    expect(page.get_by_label("Type a move")).to_be_focused()
+
+
+def test_digits_play_from_anywhere_and_options_survive_back(site, visit):
+    page = visit(site.url)
+    choose(page, "Tic-tac-toe", Mode="Bonded")
+    await_turn(page, 0)
+    page.keyboard.press("7")
+    expect(cell(page, "7")).to_have_accessible_name("Cell 7, x")
+    page.go_back()
+    expect(page.get_by_role("article", name="Tic-tac-toe").get_by_label("Mode")).to_have_value("bonded")
+
+
+@pytest.mark.parametrize(
+    ("theme", "width", "background"),
+    [("light", 1280, "rgb(246, 243, 236)"), ("dark", 320, "rgb(17, 21, 19)")],
+)
+def test_axe_finds_no_serious_fault_on_any_page(site, visit, console, theme, width, background):
+    chain = site.chain
+    staged(chain, new_bot(chain, "fingers", depth=1), "thumb", "pinky")
+    staged(chain, new_bot(chain, "chess", depth=1, mode="bonded"), "e4", "a5")
+    staged(chain, new_bot(chain, mode="bonded", bond=10**16, stake=10**17), "5", "2")
+    challenger = Challenger(chain)
+    challenger.play_out(challenger.open(challenger.examine(3, 2)))
+    other = "dark" if theme == "light" else "light"
+    page = visit(site.url, viewport={"width": width, "height": 800}, color_scheme=other)
+    button(page, f"Use the {theme} theme").click()
+    page.add_init_script(path=ROOT / "node_modules" / "axe-core" / "axe.min.js")
+
+    def check():
+        settle(page)
+        assert (page.evaluate(AXE), page.evaluate("document.documentElement.scrollWidth")) == ([], width), (
+            page.url
+        )
+
+    for path in ("/", "/play/3", "/match/2", "/match/3", "/audit", "/dispute/1", "/nowhere"):
+        page.goto(site.url + path)
+        check()
+    refused(console, 404)
+    page.goto(f"{site.url}/audit/2")
+    page.get_by_text("Search tree", exact=True).click()
+    page.locator(".step").first.click()
+    button(page, "Ask the contract").click()
+    check()
+    page.goto(f"{site.url}/match/1")
+    check()
+    button(page, "Resign").click()
+    assert page.evaluate(AXE) == []
+    expect(page.locator("body")).to_have_css("background-color", background)
