@@ -5,9 +5,13 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from plyproof.contracts.records import Ending, Match
+from plyproof.arena.history import terms_hash
+from plyproof.contracts.records import Opening
 from plyproof.dispute import Challenger
+from plyproof.engines import engine_for
 from plyproof.ether import format_ether
+from plyproof.signed import Transcript, record
+from plyproof.signed.recording import domain_of
 from tests.support.matches import new_bot, staged
 from tests.web.visiting import await_turn, button, cell, follow, region, rows, status
 
@@ -94,17 +98,27 @@ def test_a_false_claim_and_a_mistake_are_shown_with_the_lines_that_punish_them(s
     expect(page.get_by_text("30002")).to_have_count(0)
 
 
-def test_a_result_gives_its_reason(site, visit, monkeypatch):
+def test_a_result_gives_its_reason(site, visit):
     staged(site.chain, new_bot(site.chain, "fingers", mode="bonded"), "thumb", "pinky", "index", "index")
     page = visit(f"{site.url}/match/1")
     expect(status(page)).to_contain_text("The bot wonPinky beats thumb.")
     expect(rows(page).last).to_contain_text("bot has won")
 
-    monkeypatch.setattr(Match, "standing", lambda *_: Ending.ADJOURNED)
-    page.reload()
+
+def test_a_recorded_match_with_no_ending_is_adjourned(site, visit):
+    chain, bot = site.chain, new_bot(site.chain, "fingers")
+    player, game = chain.signer("player"), chain.game_of(bot)
+    opening = Opening(bot.id, terms_hash(bot), False, player.address, bytes(32), 0)
+    line = Transcript.opened(domain_of(chain), bot, game, opening).after(0)
+    best = engine_for(game).search(line.replay.position, bot.terms.depth)
+    line = line.after(best.move, best.score)
+    record(chain, line.signed_by("player", player).signed_by("bot", chain.signer("operator")))
+    page = visit(f"{site.url}/match/1")
+    expect(page.get_by_text("Recorded", exact=True)).to_be_visible()
     expect(status(page)).to_contain_text("AdjournedIt was recorded before its end, so it has no result.")
     follow(page, "Audit this match")
     expect(page.locator("h1")).to_have_text("Adjourned")
+    expect(page.get_by_role("heading", name="Every claim is true")).to_be_visible()
     follow(page, "Audit")
     page.get_by_label("Result").select_option("adjourned")
     expect(page.locator(".match-row")).to_contain_text("Adjourned")

@@ -72,7 +72,7 @@ def on_ledger(chain: Connection, effect: Effect, account: str, block: BlockTag =
     arena = chain.arena
     if effect.kind == "open":
         opened = arena.matches(effect.subject, account, first=effect.after + 1, block=block)
-        return Progress("done", opened[0].id) if opened else None
+        return next((Progress("done", match.id) for match in opened if not match.recorded), None)
     if effect.kind == "withdraw":
         collected = effect.seen.isdecimal() and arena.credit(account) < int(effect.seen)
         return Progress("done") if collected else None

@@ -10,7 +10,7 @@ from plyproof.arena.dispute_costs import reward
 from plyproof.arena.history import Ply
 from plyproof.audit.words import DISPUTE_ENDS, reason_for, search_in_words
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, Dispute, DisputeVerdict, Match, Status
+from plyproof.contracts.records import Bot, Dispute, DisputeVerdict, Match, MatchFlag, Status
 from plyproof.dispute.player import lapsed
 from plyproof.ether import format_ether
 from plyproof.games import AnyGame
@@ -92,6 +92,8 @@ def match_view(chain: Connection, match: Match, bot: Bot) -> Json:
         "turn": None if ending else "bot" if match.bot_to_move else "player",
         "result": ending.result,
         "ending": ending.words,
+        "recorded": match.recorded,
+        "keyless": match.flags is not None and MatchFlag.KEYLESS in match.flags,
         "reason": reason_for(chain.game_at(bot.terms.game), match, ending),
     }
 

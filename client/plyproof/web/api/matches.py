@@ -9,7 +9,7 @@ from starlette.concurrency import run_in_threadpool
 
 from plyproof.analysis import score_in_words
 from plyproof.analysis.scale import Scale
-from plyproof.bot.roster import listing_of
+from plyproof.bot.roster import silence_of
 from plyproof.errors import InputError
 from plyproof.judge import Judge
 from plyproof.play import Seat, resume_match
@@ -33,7 +33,7 @@ def empty_table(site: SiteDependency, bot: Id, bot_first: bool = False, account:
     seat, viewer = _empty_seat(site, bot, bot_first), site.viewer(account)
     begun = site.chain.arena.matches(bot, viewer) if viewer else []
     return table_view(seat, viewer) | {
-        "bot": bot_view(site.chain, seat.bot, listing_of(site.chain, seat.bot).silence),
+        "bot": bot_view(site.chain, seat.bot, silence_of(site.chain, seat.bot)),
         "unfinished": [match.id for match in begun if not match.standing(seat.bot)],
     }
 

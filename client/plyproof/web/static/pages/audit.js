@@ -13,7 +13,7 @@ import { moveLine, scoresNote } from "../parts/moves.js";
 import { createScores } from "../parts/scores.js";
 import { createStage, resultOf } from "../parts/stage.js";
 import { createStepper, markCurrent } from "../parts/stepper.js";
-import { marksCallout, modeBadge } from "../parts/terms.js";
+import { marksCallout, modeBadge, recordedBadge } from "../parts/terms.js";
 import { createTree } from "../parts/tree.js";
 import { contractQuestion } from "../parts/verification.js";
 import {
@@ -87,6 +87,7 @@ function auditHeading(match, game) {
     `Audit of match ${id} · ${game.title}`,
     resultOf(match) + brief,
     modeBadge(match.bot),
+    recordedBadge(match),
     resume,
   );
 }

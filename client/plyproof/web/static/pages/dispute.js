@@ -39,7 +39,7 @@ const ATTACKS = {
 const sideOf = (number) => (number % 2 ? "bot" : "player");
 const claimAddress = ({ match, claim }) => `/audit/${match.id}?ply=${claim.ply}`;
 
-function moneyOf({ verdict, lapsed, took_bond: took, match: { bot } }) {
+function moneyOf({ verdict, lapsed, took_bond: took, match: { bot, keyless } }) {
   if (lapsed) return `The stake of ${bot.stake} is the operator's to claim.`;
   if (verdict === "defended" || verdict === "abandoned")
     return `The stake of ${bot.stake} goes to the operator.`;
@@ -47,7 +47,10 @@ function moneyOf({ verdict, lapsed, took_bond: took, match: { bot } }) {
   if (took === null) return `Bot ${bot.id} has lost the match. ${back}`;
   if (!took)
     return `Bot ${bot.id} has lost the match. Its bond was gone already, so there is no reward. ${back}`;
-  const shares = `${bot.reward} each for the challenger and the player, and the rest is burnt`;
+  const payees = keyless
+    ? "for the challenger (the player has no account)"
+    : "each for the challenger and the player";
+  const shares = `${bot.reward} ${payees}, and the rest is burnt`;
   return `Bot ${bot.id} has lost the match and its bond of ${bot.bond}: ${shares}. ${back}`;
 }
 

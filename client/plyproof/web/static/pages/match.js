@@ -16,7 +16,7 @@ import { complain } from "../parts/notice.js";
 import { createStage, resultOf } from "../parts/stage.js";
 import { drawStatus } from "../parts/status.js";
 import { reveal } from "../parts/stepper.js";
-import { MODES, confirmFee, marksCallout, modeBadge, termsOf } from "../parts/terms.js";
+import { MODES, confirmFee, marksCallout, modeBadge, recordedBadge, termsOf } from "../parts/terms.js";
 import { createTyping } from "../parts/typing.js";
 import { badge, card, failure, heading, tableLayout, transactionLink } from "../parts/widgets.js";
 
@@ -31,7 +31,7 @@ export const matchPage = (page) => showMatch(page, onChain({ match: page.id, che
 
 /**
  * The `channel` is how the match's plies travel:
- *   read(signal, outcomes)             the table, as `table_view` in tables.py makes it
+ *   read(signal, outcomes)             the table, as `table_view` in tables.py makes it; its id is 0 off the ledger
  *   pending()                          the viewer's action that is under way: {action, ply, preview}
  *   act(table, action, move, preview)  take one of `table.actions`; resolves to whether it was sent
  *   hint(signal), audit(signal)        as the routes of those names answer
@@ -68,7 +68,7 @@ class MatchPage {
     connection.addEventListener("back", () => this.reply.error && this.askAgain(), { signal });
 
     const about = [rulesOf(game), MODES[table.bot.mode]].map((text) => h("p.quiet", {}, text));
-    const open = !site.embedded && !table.id;
+    const open = !site.embedded && table.id === null;
     const terms = h("details.card", { open }, h("summary", {}, "Rules and terms"), about, termsOf(table.bot));
     const moves = card("Moves", this.moves, scoresNote(game), this.typing);
     const side = [this.alarms, this.status, this.extra, this.below, moves, terms];
@@ -101,7 +101,7 @@ class MatchPage {
 
   async act(action, move, preview) {
     const { table } = this;
-    if (!table.id || action === "resign") {
+    if (table.id === null || action === "resign") {
       const moot = new AbortController();
       this.question = { action, moot };
       const agreed = await (action === "resign"
@@ -155,10 +155,17 @@ class MatchPage {
     const claims = table.plies.slice(0, table.plies.findLastIndex((ply) => ply.by === "bot") + 1);
     if (claims.length && !this.enforced) this.findings.update({ ...table, plies: claims });
     const hint = this.may("move") && this.hint?.ply === table.ply && this.hint;
-    const title = table.id ? `Match ${table.id}` : "New match";
+    const title = table.id ? `Match ${table.id}` : table.id === 0 ? "Signed match" : "New match";
     redraw(this.header, [title, table.cheat], () => {
       const cheating = table.cheat > 0 && badge("warn", "This bot is set to cheat");
-      return heading(title, game.title, cheating, modeBadge(table.bot), this.stage.flipButton);
+      return heading(
+        title,
+        game.title,
+        cheating,
+        modeBadge(table.bot),
+        recordedBadge(table),
+        this.stage.flipButton,
+      );
     });
     this.drawBoard(hint);
     this.drawPanels(hint);
@@ -228,7 +235,7 @@ class MatchPage {
           table,
           wrong,
           findings.disputes,
-          table.id && h("a.button", { href: `/audit/${table.id}?ply=${wrong.ply}` }, "See why"),
+          table.id > 0 && h("a.button", { href: `/audit/${table.id}?ply=${wrong.ply}` }, "See why"),
         ),
     ]);
     if (wrong && wrong.ply !== this.announced.wrong)

@@ -61,7 +61,11 @@ export function drawStatus(table, state, handlers) {
 
 function turnInWords({ bot, turn, actions, plies, id }, { pending, hint, online }) {
   const fee = bot.fee ? ` and pays the entry fee of ${bot.fee}` : "";
-  if (pending) return [UNDER_WAY[pending.action], "It counts once it is in a block."];
+  if (pending)
+    return [
+      UNDER_WAY[pending.action],
+      id === 0 ? "It counts once the bot has it." : "It counts once it is in a block.",
+    ];
   if (actions.includes("open")) return ["The bot starts", `One transaction opens the match${fee}.`];
   if (turn === "bot") {
     if (!online) return ["The bot is to move", "The match goes on when the connection is back."];
@@ -71,7 +75,7 @@ function turnInWords({ bot, turn, actions, plies, id }, { pending, hint, online 
   if (hint) return ["Your move", ["Try ", chip(hint.spoken), ` (${hint.outlook}).`]];
   const last = plies.at(-1);
   const before = last ? `The bot played ${last.spoken} and claims “${last.claim}”.` : "You start.";
-  return ["Your move", id || last ? before : `Your first move opens the match${fee}.`];
+  return ["Your move", id !== null ? before : `Your first move opens the match${fee}.`];
 }
 
 function drawEnd(table, offer) {
@@ -83,7 +87,7 @@ function drawEnd(table, offer) {
     [icon(RESULT_ICONS[result]), resultOf(table)],
     [`${capital(reason)}.`, refund],
     offer("refund", CLAIMS.refund),
-    id && h("a.button.primary", { href: `/audit/${id}` }, icon("search"), "Audit this match"),
+    id > 0 && h("a.button.primary", { href: `/audit/${id}` }, icon("search"), "Audit this match"),
     h("a.button", { href: bot.takes_matches ? again : "/" }, table.mine ? "Play again" : "Play"),
   );
 }

@@ -13,6 +13,11 @@ export function modeBadge(bot) {
   return badge("plain", capital(bot.mode), bot.mode === "enforced" ? "shield" : "scales");
 }
 
+export function recordedBadge({ recorded, id }) {
+  const title = "Its first plies were signed off chain, and share the one transaction that recorded them.";
+  return recorded && id > 0 && Object.assign(badge("plain", "Recorded", "chain"), { title });
+}
+
 const marksInWords = (bot) => bot.marks.map((mark) => mark.words).join(" ");
 
 export function markBadges(bot) {
