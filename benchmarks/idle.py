@@ -36,7 +36,7 @@ def measure(url: str, minutes: float, stack: ExitStack) -> None:
     rpc(url, "evm_setIntervalMining", BLOCK_SECONDS)
 
     stack.enter_context(roles["daemon"].running("bot", "run"))
-    stack.enter_context(roles["watcher"].running("watch"))
+    stack.enter_context(roles["watcher"].running("watch", "--yes"))
     time.sleep(60)
     print("| role | requests a minute | KB a minute | KB in the first minute |\n|---|--:|--:|--:|")
     start_up = {name: proxy.received for name, proxy in proxies.items()}

@@ -19,7 +19,7 @@ from plyproof.rpc.node import TRANSACTION_CAP
 from plyproof.units import parse_amount
 from tests.support.matches import claim, new_bot, play_at_random, staged
 from tests.support.nodes import rpc, run_hardhat, set_factory
-from tests.support.proxy import run_proxy
+from tests.support.proxy import run_proxy, total_fee_cap
 from tests.support.terminal import cli
 
 
@@ -44,6 +44,14 @@ def test_deploying_takes_more_than_the_cap_on_execution(amsterdam, fresh):
     assert (done.arena == shared_address(arena_artifact())) != fresh
     assert {chain.game_at(address).name for address in done.games.values()} == set(done.games)
     assert int(rpc(amsterdam, "eth_getBlockByNumber", "latest", False)["gasUsed"], 16) > TRANSACTION_CAP
+
+
+def test_the_arena_fits_under_the_nodes_total_fee_cap_at_24_gwei(amsterdam):
+    deploy(connect(rpc=amsterdam), ["fingers"])
+    rpc(amsterdam, "hardhat_setNextBlockBaseFeePerGas", hex(24 * 10**9))
+    rpc(amsterdam, "evm_mine")
+    with run_proxy(amsterdam, total_fee_cap()) as proxy:
+        assert len(deploy(connect(rpc=proxy.url), ["fingers"], fresh=True).arenas) == 2
 
 
 def test_an_enforced_match(amsterdam):

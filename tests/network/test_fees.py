@@ -15,14 +15,10 @@ from plyproof.tx.rollups import ARB_GAS_INFO, GAS_PRICE_ORACLE
 from tests.network.world import payment, received, unfinished
 from tests.support.matches import new_bot
 from tests.support.nodes import rpc
-from tests.support.proxy import answer, error, rewrite, signed, transaction_in
+from tests.support.proxy import answer, error, rewrite, signed, total_fee_cap, transaction_in
 
 SEND = "eth_sendRawTransaction"
 NO_TIP = answer({"result": "0x0"}, "eth_maxPriorityFeePerGas")
-OVER_THE_CAP = error(-32000, "tx fee (1.20 ether) exceeds the configured cap (1.00 ether)")
-TOTAL_CAP = answer(
-    OVER_THE_CAP, SEND, when=lambda p: transaction_in(p)["gas"] * transaction_in(p)["maxFeePerGas"] > ETHER
-)
 ONE_AT_A_TIME = error(-32000, "in-flight transaction limit reached for delegated accounts")
 WEI_A_BYTE = 10**13
 
@@ -71,7 +67,10 @@ def test_a_tip_above_the_users_cap_is_not_paid(world, through):
 def test_a_large_transaction_is_offered_within_the_nodes_total_cap(world, through, proxy):
     set_base_fee(world.url, 35 * GWEI)
     assert (
-        through(TOTAL_CAP, as_dear_as_the_arena_under_amsterdam()).sender("player").send(payment()).succeeded
+        through(total_fee_cap(), as_dear_as_the_arena_under_amsterdam())
+        .sender("player")
+        .send(payment())
+        .succeeded
     )
     (sent,) = signed(proxy)
     assert sent["gas"] > 25_000_000
@@ -88,7 +87,7 @@ def test_a_stuck_one_is_not_repriced_past_that_cap(world, through, proxy, clock)
 
 def test_a_deployment_that_cannot_fit_is_warned_of_and_then_told_what_to_wait_for(world, through):
     set_base_fee(world.url, 190 * GWEI)
-    chain, lines = through(TOTAL_CAP), []
+    chain, lines = through(total_fee_cap()), []
     chain.use_arena(None)
     with pytest.raises(NodeError, match=r"Wait until gas costs less than 18\d.* gwei, or use a node with"):
         deploy(chain, ["tictactoe"], fresh=True, report=lines.append)

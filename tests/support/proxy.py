@@ -205,6 +205,16 @@ def before(method, action, *, times=1):
     return fault
 
 
+def total_fee_cap():
+    """geth's and reth's default: no transaction may offer over an ether in all."""
+
+    def is_over(params):
+        return transaction_in(params)["gas"] * transaction_in(params)["maxFeePerGas"] > 10**18
+
+    refusal = error(-32000, "tx fee (1.20 ether) exceeds the configured cap (1.00 ether)")
+    return answer(refusal, "eth_sendRawTransaction", when=is_over)
+
+
 def log_span(params):
     """The number of blocks in an eth_getLogs query."""
     return int(params[0]["toBlock"], 16) - int(params[0]["fromBlock"], 16) + 1

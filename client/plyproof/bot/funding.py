@@ -41,7 +41,7 @@ def check_funds(
     running = _to_run(contract.game, terms, move_gas(contract, terms), price)
     running += Funds(price, balance, 0, [], others).reserve(DEFENCES_IN_RESERVE)
     bond = f"the bond of {format_ether(terms.bond)}, " if terms.bond else ""
-    what = f"{bond}the registration and {format_ether(running)} that `plyproof bot run` keeps in hand"
+    what = f"{bond}the registration and {format_ether(running)} for the gas of `plyproof bot run`"
     if balance < registration:
         raise Unfunded(sender.address, balance, registration + running, what)
     if balance < registration + running:
