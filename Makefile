@@ -69,7 +69,7 @@ mutate: setup
 gas: contracts
 	$(BIN)/python -m benchmarks.gas --write
 
-BENCHMARKS = latency daemon search chess_search chess_strength verifier_gas chess_gas gas audit idle
+BENCHMARKS = latency daemon signed search chess_search chess_strength verifier_gas chess_gas gas audit idle
 bench: setup
 	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit; done
 
