@@ -116,8 +116,4 @@ library Headers {
     function botToMove(Header self) internal pure returns (bool) {
         return !isBotPly(self, ply(self));
     }
-
-    function botHasMoved(Header self) internal pure returns (bool) {
-        return ply(self) > (botFirst(self) ? 0 : 1);
-    }
 }

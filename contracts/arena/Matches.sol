@@ -61,10 +61,7 @@ abstract contract Matches is Bots {
     function claim(uint32 matchId, bytes24 history, uint32 move, int16 score, uint256 hints) external {
         (Match storage m, Header header, Bot storage bot) = _playable(matchId, history);
         if (msg.sender != bot.operator || !header.botToMove()) revert WrongTurn();
-        if (
-            bot.mode == Mode.Enforced
-                && !_isTrue(bot, _position(m), move, score, hints, !header.botHasMoved())
-        ) {
+        if (bot.mode == Mode.Enforced && !_isTrue(bot, _position(m), move, score, hints, header.ply() < 2)) {
             revert FalseClaim(move, score);
         }
 

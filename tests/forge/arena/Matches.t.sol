@@ -154,6 +154,14 @@ contract MatchesTest is Table {
         _claimWith(_open(twin, true), 5, 0, DEAR);
     }
 
+    function test_enforced_remembersAFirstReply() public {
+        _expectChecks(address(puppet), 1);
+        for (uint32 matchId = 1; matchId <= 2; ++matchId) {
+            _move(_open(ENFORCED, false), 5, 0);
+            _claimWith(matchId, 6, 0, DEAR);
+        }
+    }
+
     function test_enforced_remembersNeitherCheapNorLaterClaims() public {
         _expectChecks(address(puppet), 6);
         for (uint256 i; i < 2; ++i) {

@@ -427,24 +427,24 @@ contract BatchesTest is Signing {
         );
     }
 
-    /// @dev So the node's estimate, which is the least gas that does not revert, records them all. The dear one
-    /// fits its allowance with little to spare, and leaves the batch enough to go on if it is starved.
+    /// @dev So the node's estimate, which is the least gas that does not revert, leaves nothing out. The
+    /// transcript needs all of its allowance, and is dear enough that the batch could go on if it were starved.
     function test_theLeastGasThatSucceedsRecordsEverything() public {
-        bytes[] memory batch = _batch(2, 0);
-        batch[1] = _batch(1, 800_000)[0];
-        (uint256 low, uint256 high) = (0, 1 << 21);
-        while (high - low > 1) {
-            uint256 snapshot = vm.snapshotState();
-            uint256 gas = (low + high) / 2;
-            try arena.recordBatch{gas: gas}(batch, GAS_EACH) returns (uint32[] memory ids) {
-                vm.assertEq(abi.encodePacked(ids), abi.encode(1, 2));
-                high = gas;
-            } catch {
-                low = gas;
-            }
-            vm.revertToStateAndDelete(snapshot);
+        bytes[] memory batch = _batch(1, 800_000);
+        (uint32 low, uint32 allowance) = (0, 1 << 21);
+        while (allowance - low > 1) {
+            uint32 middle = (low + allowance) / 2;
+            (, bool recorded) = _attempt(batch, middle, 1 << 24);
+            (low, allowance) = recorded ? (low, middle) : (middle, allowance);
         }
-        vm.assertTrue(high < 1 << 21, "no gas was enough");
+        uint32 enough = 1 << 21;
+        for (low = 0; enough - low > 1;) {
+            uint32 middle = (low + enough) / 2;
+            (bool done, bool recorded) = _attempt(batch, allowance, middle);
+            vm.assertEq(done, recorded);
+            (low, enough) = done ? (low, middle) : (middle, enough);
+        }
+        vm.assertTrue(enough < 1 << 21, "no gas was enough");
     }
 
     function test_onlyABatchRemembersAClaimAndOnlyTheFirst() public {
@@ -459,6 +459,17 @@ contract BatchesTest is Signing {
         arena.record(t);
         arena.recordBatch(batch, GAS_EACH);
         _claimed(1, 5, 0);
+    }
+
+    function _attempt(bytes[] memory batch, uint32 allowance, uint256 gas)
+        private
+        returns (bool done, bool recorded)
+    {
+        uint256 snapshot = vm.snapshotState();
+        try arena.recordBatch{gas: gas}(batch, allowance) returns (uint32[] memory ids) {
+            (done, recorded) = (true, ids[0] != 0);
+        } catch {}
+        vm.revertToStateAndDelete(snapshot);
     }
 
     /// @dev Good transcripts, each with one claim whose check takes `gas`.

@@ -88,7 +88,6 @@ contract WordProofs {
         uint256 botsFirstPly = f.botFirst ? 1 : 2;
         assert(header.isBotPly(number) == (number % 2 == botsFirstPly % 2));
         assert(header.botToMove() == header.isBotPly(uint256(f.ply) + 1));
-        assert(header.botHasMoved() == (f.ply >= botsFirstPly));
     }
 
     /// @dev A cut hash may carry the rest of its word along, which must not count.
