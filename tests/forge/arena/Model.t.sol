@@ -11,6 +11,7 @@ import "../support/Signing.sol";
 contract ModelTest is Signing {
     uint32 private constant BONDED = 1;
     uint32 private constant ENFORCED = 2;
+    uint256 private constant START = 1_800_000_000;
 
     /// @dev A line in which the bot claims each position's value, whatever it plays.
     struct Node {
@@ -29,6 +30,8 @@ contract ModelTest is Signing {
     bool private exhaustive;
     uint256 private moves;
     mapping(uint256 position => bool) private seen;
+
+    error Passed();
 
     function setUp() public override {
         super.setUp();
@@ -57,19 +60,21 @@ contract ModelTest is Signing {
             Node memory child = _child(node, uint32(list[i]));
             if (list.length > 1) child.fork = _child(node, uint32(list[(i + 1) % list.length])).plies;
             ++moves;
+            vm.warp(START);
+            vm.expectRevert(_error(Passed.selector));
             this.check(child);
             this.explore(child);
         }
     }
 
+    /// @dev Reverting undoes the check. A snapshot would keep its logs, and copy them all for each later one.
     function check(Node memory node) external {
-        uint256 snapshot = vm.snapshotState();
         Opening memory o = _opening(BONDED, node.botFirst);
         _G4andG5(o, node);
         _G3(o, node);
         _G2(o, node);
         _G2enforced(node);
-        vm.revertToStateAndDelete(snapshot);
+        revert Passed();
     }
 
     /// @dev Each side records the line, its prefix and a fork, and resigns. No money moves and no clock runs.
@@ -105,19 +110,21 @@ contract ModelTest is Signing {
         if (node.outcome != Outcome.Ongoing) {
             return _notContinued(t, _error(IArena.MatchOver.selector, uint256(_ending(node))));
         }
-        uint32 id = _continue(t, FEE);
-        if (!_botToMove(_match(id))) _move(id, uint32(game.moves(node.position)[0]), 0);
+        uint32 id = _continueToTheBotsTurn(t);
         if (_match(id).ending != Ending.None) return _expectCredits(0, FEE, 0);
-
-        uint256 snapshot = vm.snapshotState();
-        _move(id, uint32(game.moves(_match(id).position)[0]), 0);
-        _expectCredits(FEE, 0, 0);
-        vm.revertToStateAndDelete(snapshot);
-
         _wait(MOVE_CLOCK + 1);
         _accepted(PLAYER, abi.encodeCall(arena.claimTime, (id, _history(id))));
         _expect(id, Ending.BotTimedOut);
         _expectCredits(0, FEE, 0);
+
+        id = _continueToTheBotsTurn(_continuation(_opening(BONDED, node.botFirst), node.plies, PLAYER));
+        _move(id, uint32(game.moves(_match(id).position)[0]), 0);
+        _expectCredits(FEE, FEE, 0);
+    }
+
+    function _continueToTheBotsTurn(Transcript memory t) private returns (uint32 id) {
+        id = _continue(t, FEE);
+        if (!_botToMove(_match(id))) _move(id, uint32(game.moves(_match(id).position)[0]), 0);
     }
 
     /// @dev In the last second after the bot has retired, its last claim falls exactly if it is false: as it
