@@ -12,7 +12,7 @@ from plyproof.host import HostDaemon
 from plyproof.web.api import signed
 from plyproof.web.guard import Guard, Hosts
 from plyproof.web.refusals import answer_errors
-from plyproof.web.server import _listen as listen
+from plyproof.web.server import listen
 
 
 def create_public_app(daemon: HostDaemon, hosts: Hosts) -> ASGIApp:

@@ -47,12 +47,12 @@ def serve(
     """Serve until interrupted. `ready` is given the site's URL once connections are accepted."""
     hosts = Hosts(address, names)
     server = create_server(chain, hosts)
-    with _listen(address, port) as listener, suppress(KeyboardInterrupt):
+    with listen(address, port) as listener, suppress(KeyboardInterrupt):
         ready(hosts.url(listener.getsockname()[1]))
         server.run([listener])
 
 
-def _listen(address: str, port: int) -> socket.socket:
+def listen(address: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in address else socket.AF_INET
         return socket.create_server((address, port), family=family)
