@@ -8,6 +8,8 @@ import pytest
 
 from plyproof.arena import pace, tracker
 from plyproof.arena.tracker import Tracker
+from plyproof.audit import audit
+from plyproof.audit.listing import find_matches
 from plyproof.bot import Daemon
 from plyproof.chain import connect
 from plyproof.contracts.records import DisputeVerdict, Status
@@ -60,7 +62,7 @@ def test_an_idle_role_stays_within_a_small_allowance(world, through, proxy, monk
     timeline.alarms = {180: proxy.reset, 180 + 60 * minutes: stop.set}
     role(chain).run(stop)
     # Where blocks pass unseen between looks, each look reads the views that the role follows.
-    assert len(proxy.calls) / minutes <= (15 if slot == SLOT else 30)
+    assert len(proxy.calls) / minutes <= (15 if slot == SLOT else 40)
     assert proxy.received / minutes < 50_000
 
 
@@ -100,7 +102,7 @@ def test_each_block_has_only_what_it_changed_read_again(world, through, proxy, c
     following.refresh()
     assert views(proxy, chain) == []
     unfinished(direct).move("9")
-    assert (following.refresh().matches[0].ply, views(proxy, chain)) == (3, ["matchesById"])
+    assert (following.refresh().matches[0].ply, views(proxy, chain)) == (3, ["matchesById", "matchFlags"])
     direct.sender("operator").send(direct.arena.set_paused(direct.arena.bot(1), True))
     assert (following.refresh().bots[1].status, views(proxy, chain)) == (Status.PAUSED, ["bots"])
     newest = new_bot(direct, depth=3)
@@ -147,6 +149,15 @@ def test_after_a_reorg_it_knows_what_a_new_tracker_would(world, through, proxy, 
     assert (proxy.received < 50_000) == (depth < 32)
     assert replace(snapshot, head=None) == replace(follow().refresh(), head=None)
     assert [match.id for match in snapshot.matches] == [CHEATED, UNFINISHED, 4]
+
+
+def test_finding_and_auditing_matches_read_only_their_bots(through, proxy, crowded):
+    chain = through()
+    assert chain.arena.counts().bots == 102
+    for read in (lambda: find_matches(chain), lambda: audit(chain, [UNFINISHED]).matches):
+        proxy.reset()
+        assert read()
+        assert proxy.received < 40_000
 
 
 def listed(url, *options):

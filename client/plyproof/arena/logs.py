@@ -17,6 +17,7 @@ from plyproof.arena.plies import unpack_plies
 from plyproof.contracts.abi import Member
 from plyproof.contracts.records import Ending, Match, Opening, Record, Step
 from plyproof.errors import InconclusiveError
+from plyproof.rpc.refusals import is_pruned
 from plyproof.rpc.transport import RpcError, attempts
 from plyproof.units import checksummed
 
@@ -42,6 +43,8 @@ class Trail:
     """The first moves, which need no fetching."""
     found: list[Step] = field(default_factory=list)
     refusal: str | None = None
+    pruned: bool = False
+    """Whether a node has said that it has discarded the block."""
     searched_to: int | None = None
     """The lowest block that was searched, where the pointers lead nowhere."""
     recorded: bool = False
@@ -154,7 +157,7 @@ class LogReader:
                 self._span = self._refused_span // 2
                 return False
             for trail in trails:
-                trail.refusal = error.message
+                trail.refusal, trail.pruned = error.message, trail.pruned or is_pruned(error)
             if len(trails) > 1:
                 self._fetch_halves(event, trails, last)
             return True

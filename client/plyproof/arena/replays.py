@@ -5,25 +5,30 @@ from typing import TypeVar
 
 from plyproof.arena.binding import Arena
 from plyproof.arena.history import BrokenHistory, Replay, replay_dispute, replay_match
-from plyproof.arena.logs import LogReader, Trail
+from plyproof.arena.log_sources import LogSources
+from plyproof.arena.logs import Trail
 from plyproof.arena.openings import RecordedLine
 from plyproof.arena.typed_data import Domain
 from plyproof.contracts.records import Bot, Dispute, Match, Opening, Record, Step
 from plyproof.errors import HistoryError, InconclusiveError
 from plyproof.games import AnyGame
-from plyproof.rpc.node import BlockTag
+from plyproof.rpc.node import FALLBACK_CONFIRMATIONS, Block, BlockTag
 from plyproof.rpc.transport import attempts
 
 S = TypeVar("S", Match, Dispute)
 Known = MutableMapping[int, Sequence[Step]]
 """Moves read before, by id. They save requests, and are used only if they fit the stored hash."""
 _CHUNK = 250
+_FOR_PRUNING = (
+    "Add a node that keeps old logs, as in --rpc URL,URL, or give `audit --file` a transcript or an export."
+)
+_OTHERWISE = "Try another node, or an export."
 
 
 class ReplayReader:
     def __init__(self, arena: Arena) -> None:
         self._arena = arena
-        self._reader = LogReader(arena)
+        self._reader = LogSources(arena)
         self._known: Known = {}
         self.records: dict[int, Record] = {}
         """By match id, for the recorded matches that were read before. They too must fit the stored hash."""
@@ -111,7 +116,7 @@ class ReplayReader:
             for subject, trail in zip(subjects, trails, strict=True):
                 try:
                     if not trail.complete:
-                        raise _incomplete(subject, trail)
+                        raise _incomplete(subject, trail, self._arena.node.last_head)
                     results[subject.id] = replay(subject, trail)
                     known[subject.id] = trail.steps
                 except InconclusiveError as error:
@@ -128,14 +133,21 @@ class ReplayReader:
         return Trail(subject.id, subject.step, subject.last_block, known[: subject.step])
 
 
-def _incomplete(subject: Match | Dispute, trail: Trail) -> HistoryError:
-    cause = f"refused it ({trail.refusal})" if trail.refusal else "does not have it"
-    if trail.searched_to is None:
-        gap = f"should be in block {trail.block}, and the node {cause}"
-    else:
-        end = f"the node refused ({trail.refusal})" if trail.refusal else "the search ended"
+def _incomplete(subject: Match | Dispute, trail: Trail, head: Block | None) -> HistoryError:
+    refusal, remedy = f" ({trail.refusal})" if trail.refusal else "", _FOR_PRUNING
+    if trail.searched_to is not None:
+        end = f"the node refused{refusal}" if refusal else "the search ended"
         gap = f"was not found back to block {trail.searched_to}, where {end}"
+        remedy = remedy if trail.pruned else _OTHERWISE
+    elif trail.pruned:
+        gap = f"is in block {trail.block}, whose logs the node has pruned{refusal}"
+    elif not refusal and head and head.number - trail.block > FALLBACK_CONFIRMATIONS:
+        # No node lags so far.
+        gap = f"is in block {trail.block}, whose logs the node seems to have pruned"
+    else:
+        cause = f"refused it{refusal}" if refusal else "does not have it"
+        gap, remedy = f"should be in block {trail.block}, and the node {cause}", _OTHERWISE
     return HistoryError(
         f"The history of {type(subject).__name__.lower()} {subject.id} is incomplete: move {trail.number} "
-        f"{gap}. Try another node, or an export."
+        f"{gap}. {remedy}"
     )

@@ -36,7 +36,7 @@ class Cache:
         """Drop the events that a reorg may have moved since the last audit, and note the new checkpoints."""
         saved = self.read("checkpoint", _CHECKPOINTS)
         checkpoints = (Block(*saved[name]) for name in _CHECKPOINTS if name in saved)
-        sound = next((block.number for block in checkpoints if node.is_canonical(block)), 0)
+        sound = next((block.number for block in checkpoints if _still_stands(node, block, head)), 0)
         blocks = zip(_CHECKPOINTS, (head, final), strict=True)
         rows = [(name, 0, astuple(block)) for name, block in blocks if block]
         self._change("DELETE FROM rows WHERE block > ? OR kind = 'checkpoint'", [(sound,)])
@@ -96,6 +96,12 @@ class Cache:
         for suffix in ("", "-wal", "-shm"):
             Path(f"{path}{suffix}").unlink(missing_ok=True)
         self._database = Database(path, "audit cache", FORMAT, _SCHEMA)
+
+
+def _still_stands(node: Node, block: Block, head: Block) -> bool:
+    """A node that has pruned a block shows no reorg by that, and the cache may then be all that is left."""
+    now = node.block(block.number)
+    return now.hash == block.hash if now else block.number < head.number
 
 
 def _checksum(key: str, text: str) -> int:

@@ -44,7 +44,6 @@ class Ledger:
         self.head = head = node.head()
         self.origin = Origin(node.chain_id, arena.address, head.number, head.hash, head.timestamp)
         self.notes: list[str] = []
-        self.bots = {bot.id: bot for bot in arena.bots(head.number)}
         if bot_id is not None:
             arena.bot(bot_id, head.number)
         if ids:
@@ -52,6 +51,7 @@ class Ledger:
             self.matches = [m for m in named if bot_id in (None, m.bot_id) and player in (None, m.player)]
         else:
             self.matches = arena.matches(bot_id, player, block=head.number)
+        self.bots = arena.bots_by_id({match.bot_id for match in self.matches}, head.number)
         self._disputes: dict[int, list[Dispute]] = defaultdict(list)
         if any(self.bots[match.bot_id].bonded for match in self.matches):
             for dispute in arena.disputes(block=head.number):

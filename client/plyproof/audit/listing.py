@@ -25,8 +25,9 @@ def find_matches(
     if chain.local and not chain.has_arena():
         return []
     block = chain.node.head().number
-    bots = {each.id: each for each in chain.arena.bots(block)}
-    pairs = ((match, bots[match.bot_id]) for match in chain.arena.matches(bot, address, block=block))
+    matches = chain.arena.matches(bot, address, block=block)
+    bots = chain.arena.bots_by_id({match.bot_id for match in matches}, block)
+    pairs = ((match, bots[match.bot_id]) for match in matches)
     return [
         (match, opponent)
         for match, opponent in pairs

@@ -67,7 +67,7 @@ class Daemon:
         self._snapshot: Snapshot | None = None
         self._live: set[int] = set()
         self._told_budget: set[int] = set()
-        own = own_bots(chain, bots)
+        own = own_bots(chain, bots) if bots else list(self._tracker.refresh().bots.values())
         for bot in own if bots else ():
             chain.game_of(bot)
         self.bots = [bot for bot in own if self._serves(bot)]
