@@ -162,7 +162,7 @@ def test_finding_and_auditing_matches_read_only_their_bots(through, proxy, crowd
 
 def listed(url, *options):
     found = cli("bot", "list", "--rpc", url, "--json", *options).json
-    return [bot["id"] for bot in found["bots"]], found["next"]
+    return [bot["id"] for bot in found["bots"]], found.get("next")
 
 
 def test_the_list_of_bots_is_paged_and_reads_only_its_page(proxy, crowded):

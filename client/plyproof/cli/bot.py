@@ -103,7 +103,8 @@ def list_bots(
     listings = bots.list_bots(target.connect(), only, first=first, limit=limit and limit + 1)
     following = listings.pop().bot.id if limit and len(listings) > limit else None
     if as_json:
-        print_json({"bots": [listing.to_json() for listing in listings], "next": following})
+        more = {"next": following} if following else {}
+        print_json({"bots": [listing.to_json() for listing in listings], **more})
     elif not listings and (only != bots.BotFilter() or first > 1):
         say("No bot here fits that.")
     else:
