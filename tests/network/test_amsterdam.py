@@ -64,6 +64,16 @@ def test_an_enforced_match(amsterdam):
     }
 
 
+def test_a_signed_match_is_recorded_in_one_transaction(amsterdam):
+    chain = connect(rpc=amsterdam)
+    session = play_at_random(start_match(chain, signed=True))
+    assert session.record().history == session.signed.history
+    result = audit(chain)
+    (match,) = result.matches
+    assert (result.exit_status, len({move.step.tx for move in match.moves})) == (0, 1)
+    assert {move.verdict for move in match.moves[1::2]} == {"optimal"}
+
+
 def test_a_dispute(amsterdam):
     chain = connect(rpc=amsterdam)
     bot = new_bot(chain, mode="bonded", depth=4)

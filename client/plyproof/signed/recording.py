@@ -20,6 +20,7 @@ from plyproof.rpc.node import Block, Call
 from plyproof.rpc.transport import caught_up
 from plyproof.signed.transcript import BadTranscript, Transcript
 from plyproof.tx.fees import read_market
+from plyproof.tx.quotes import quote
 from plyproof.tx.signatures import sign
 
 if TYPE_CHECKING:
@@ -72,7 +73,8 @@ def record(
             report(f"It is on the ledger already, as match {match.id}.")
             return match
     call = record_call(chain.arena, transcript, first_hint(transcript))
-    cost = format_ether(chain.node.estimate(call) * read_market(chain.node).price)
+    node, market = chain.node, read_market(chain.node)
+    cost = format_ether(quote(node, market, call, node.estimate(call), market.fees).cost)
     if not confirm(f"Record the match, for about {cost} in gas?"):
         raise Declined
     return _send(chain, call, report)
