@@ -154,6 +154,7 @@ def test_after_a_reorg_it_knows_what_a_new_tracker_would(world, through, proxy, 
 def test_finding_and_auditing_matches_read_only_their_bots(through, proxy, crowded):
     chain = through()
     assert chain.arena.counts().bots == 102
+    chain.index.update()
     for read in (lambda: find_matches(chain), lambda: audit(chain, [UNFINISHED]).matches):
         proxy.reset()
         assert read()
@@ -165,13 +166,12 @@ def listed(url, *options):
     return [bot["id"] for bot in found["bots"]], found.get("next")
 
 
-def test_the_list_of_bots_is_paged_and_reads_only_its_page(proxy, crowded):
+def test_the_list_of_bots_is_paged_and_read_only_once(proxy, crowded):
     shown = cli("bot", "list", "--rpc", proxy.url).out
     assert (len(shown.splitlines()), shown.endswith("--from 41.\n")) == (42, True)
-    first_page = proxy.received
     proxy.reset()
     assert listed(proxy.url) == (list(range(1, 103)), None)
-    assert proxy.received - first_page > 60 * 14 * 64
+    assert proxy.received < 40_000
     assert listed(proxy.url, "--from", 41, "--limit", 2) == ([41, 42], 43)
     assert listed(proxy.url, "--from", 101, "--limit", 2) == ([101, 102], None)
 

@@ -80,10 +80,12 @@ class ReplayReader:
                     lines.append(RecordedLine(match, bots[match.bot_id], trail.record, trail.steps))
         return lines
 
-    def lines_of(self, opening: Opening, bot: Bot, block: BlockTag = "latest") -> list[RecordedLine]:
-        """Every record of one opening."""
+    def lines_of(
+        self, opening: Opening, bot: Bot, between: Sequence[Match], block: BlockTag = "latest"
+    ) -> list[RecordedLine]:
+        """Every record of one opening, given all the matches between its bot and its player."""
         arena = self._arena
-        matches = {match.id: match for match in arena.matches(bot.id, opening.player, block=block)}
+        matches = {match.id: match for match in between}
         if continued := arena.continued_as(
             Domain(arena.node.chain_id, arena.address).opening(opening), block
         ):

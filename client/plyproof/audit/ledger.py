@@ -54,7 +54,8 @@ class Ledger:
         self.bots = arena.bots_by_id({match.bot_id for match in self.matches}, head.number)
         self._disputes: dict[int, list[Dispute]] = defaultdict(list)
         if any(self.bots[match.bot_id].bonded for match in self.matches):
-            for dispute in arena.disputes(block=head.number):
+            few = {match.id for match in self.matches} if ids and cached else None
+            for dispute in chain.disputes_in(few, head.number) if few else arena.disputes(block=head.number):
                 self._disputes[dispute.match_id].append(dispute)
 
         self.final, by_tag = node.finalized(head)
@@ -86,8 +87,11 @@ class Ledger:
                 m for bot_id in bots for m in self._chain.arena.matches(bot_id, block=self.head.number)
             ]
             return self._replays.recorded_lines(matches, bots)
-        found = (self._replays.lines_of(opening, bot, self.head.number) for opening, bot in openings.items())
-        return [line for lines in found for line in lines]
+        lines = []
+        for opening, bot in openings.items():
+            between = self._chain.matches_between(bot.id, opening.player, self.head.number)
+            lines += self._replays.lines_of(opening, bot, between, self.head.number)
+        return lines
 
     def _case(self, match: Match) -> Case:
         bot = self.bots[match.bot_id]

@@ -1,12 +1,23 @@
-"""Finding matches from the arena's views alone, with no logs and no search."""
+"""Finding matches in the local index, with no search."""
+
+from typing import NamedTuple
 
 from plyproof.chain import Connection
 from plyproof.contracts.records import Bot, Match
 from plyproof.errors import InputError, quote
-from plyproof.games import get_game
+from plyproof.games import AnyGame, get_game
+from plyproof.index import MatchQuery
 from plyproof.units import parse_address
 
 RESULTS = ("player", "bot", "draw", "ongoing", "adjourned")
+
+
+class Page(NamedTuple):
+    matches: list[tuple[Match, Bot]]
+    total: int
+    """On all pages."""
+    games: list[AnyGame]
+    """Those that the matches on all pages are of."""
 
 
 def find_matches(
@@ -18,19 +29,47 @@ def find_matches(
     result: str | None = None,
 ) -> list[tuple[Match, Bot]]:
     """The matches that fit all that is given, oldest first."""
+    query = _query(chain, game, bot, player, result)
+    return chain.index.matches(query) if query else []
+
+
+def page_of_matches(
+    chain: Connection,
+    skip: int,
+    limit: int,
+    *,
+    game: str | None = None,
+    bot: int | None = None,
+    player: str | None = None,
+    result: str | None = None,
+) -> Page:
+    """The same, newest first, and only so many."""
+    query = _query(chain, game, bot, player, result)
+    if query is None:
+        return Page([], 0, [])
+    counts = chain.index.count_by_game(query)
+    matches = chain.index.matches(query, newest_first=True, skip=skip, limit=limit)
+    return Page(matches, counts.total(), list(filter(None, map(chain.game_at, counts))))
+
+
+def addresses_of(chain: Connection, game: AnyGame | None) -> list[str] | None:
+    """Of the copies of a game that the indexed bots use."""
+    return (
+        None
+        if game is None
+        else [address for address in chain.index.games() if chain.game_at(address) is game]
+    )
+
+
+def _query(
+    chain: Connection, game: str | None, bot: int | None, player: str | None, result: str | None
+) -> MatchQuery | None:
+    """It brings the index up to date. None where nothing has been deployed yet."""
     rules = None if game is None else get_game(game)
     address = None if player is None else parse_address(player)
     if result not in (None, *RESULTS):
         raise InputError(f"A result is one of {', '.join(RESULTS)}, not {quote(str(result))}.")
     if chain.local and not chain.has_arena():
-        return []
-    block = chain.node.head().number
-    matches = chain.arena.matches(bot, address, block=block)
-    bots = chain.arena.bots_by_id({match.bot_id for match in matches}, block)
-    pairs = ((match, bots[match.bot_id]) for match in matches)
-    return [
-        (match, opponent)
-        for match, opponent in pairs
-        if result in (None, match.standing(opponent).result)
-        and (rules is None or chain.game_at(opponent.terms.game) is rules)
-    ]
+        return None
+    chain.index.update()
+    return MatchQuery(addresses_of(chain, rules), bot, address, result)

@@ -45,7 +45,8 @@ def audit_transcript(
     head, contract = chain.node.head(), ContractChecks(chain.node, None, judge)
     builder = ReportBuilder(judge, contract, head.base_fee)
     reports = assess([[case]], transcript.ply, head.timestamp, builder, contract, progress)
-    lines = ReplayReader(chain.arena).lines_of(transcript.opening, case.bot, head.number)
+    between = chain.matches_between(case.bot.id, transcript.opening.player, head.number)
+    lines = ReplayReader(chain.arena).lines_of(transcript.opening, case.bot, between, head.number)
     if lines:
         reports += audit(chain, [line.match.id for line in lines], judge=judge).matches
     origin = Origin(*transcript.domain, head.number, head.hash, head.timestamp)

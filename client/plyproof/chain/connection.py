@@ -1,6 +1,7 @@
 """One chain as a command sees it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -18,13 +19,14 @@ from plyproof.chain.options import Options
 from plyproof.chain.traits import EMBEDDED, traits_of
 from plyproof.contracts.artifacts import Artifact, arena_artifact, load_artifact
 from plyproof.contracts.factory import shared_address
-from plyproof.contracts.records import Bot
-from plyproof.errors import InputError, UnknownCode
+from plyproof.contracts.records import Bot, Dispute, Match
+from plyproof.errors import InputError, StorageError, UnknownCode
 from plyproof.files import home
 from plyproof.games import AnyGame
+from plyproof.index import Index, MatchQuery
 from plyproof.redaction import split_urls
 from plyproof.reporting import counted
-from plyproof.rpc.node import Node
+from plyproof.rpc.node import BlockTag, Node
 from plyproof.rpc.transport import attempts
 from plyproof.settings import read_settings
 from plyproof.units import parse_address, parse_amount
@@ -52,6 +54,7 @@ class Connection:
         self._code = KnownCode(node, self.traits)
         self._senders: dict[Role, Sender] = {}
         self._arena: Arena | None = None
+        self._indexes: dict[Arena, Index] = {}
 
     def __str__(self) -> str:
         if self.embedded:
@@ -133,10 +136,39 @@ class Connection:
                 )
         return self._arena
 
+    @property
+    def index(self) -> Index:
+        """Of the arena. It is built on first use."""
+        arena = self.arena
+        if arena not in self._indexes:
+            self._indexes.setdefault(arena, Index(arena, self.folder))
+        return self._indexes[arena]
+
+    def disputes_in(self, match_ids: Collection[int], block: BlockTag = "latest") -> list[Dispute]:
+        """From the arena's views. The index, if there is one, saves reading those of other matches."""
+        if self.index.path.exists():
+            with suppress(StorageError, OSError):
+                self.index.update()
+                return self.arena.disputes_by_id(
+                    [d.id for d in self.index.disputes(matches=match_ids)], block
+                )
+        return [dispute for dispute in self.arena.disputes(block=block) if dispute.match_id in match_ids]
+
+    def matches_between(self, bot_id: int, player: str, block: BlockTag = "latest") -> list[Match]:
+        """From the arena's views. The index, if there is one, saves going through all others."""
+        if self.index.path.exists():
+            with suppress(StorageError, OSError):
+                self.index.update()
+                last = self.arena.counts(block).matches
+                ids = [match.id for match, _ in self.index.matches(MatchQuery(bot=bot_id, player=player))]
+                return self.arena.matches_by_id([match_id for match_id in ids if match_id <= last], block)
+        return self.arena.matches(bot_id, player, block=block)
+
     def require_signed_matches(self) -> None:
         """Raises InputError if the arena is too old for them. The embedded chain's is upgraded instead."""
         if not self.arena.can_record and self.embedded:
             self.node.transport.request("plyproof_upgradeArena", [self.arena.address])
+            self.index.path.unlink(missing_ok=True)
             self._arena = None
         if not self.arena.can_record:
             raise InputError(

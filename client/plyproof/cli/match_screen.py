@@ -93,7 +93,7 @@ class MatchScreen:
         for warning in warnings:
             self._say(f"Warning: {warning}", "yellow")
         if bot.terms.fee or warnings:
-            for match in session.chain.arena.matches(bot.id, session.chain.sender("player").address):
+            for match in session.chain.matches_between(bot.id, session.chain.sender("player").address):
                 if match.ending is Ending.NONE:
                     self._suggest("You have a match open against it", f"play --match {match.id}")
             fee = f"the entry fee of {format_ether(bot.terms.fee)}, and " if bot.terms.fee else ""

@@ -138,7 +138,7 @@ class Challenger:
     def own_dispute(self, match_id: int, number: int, account: str | None = None) -> Dispute | None:
         """The dispute of a claim by an account, by default this one, if it has one that is not lost."""
         claim, now = (account or self._sender.address, match_id, number), self.chain.node.head().timestamp
-        ours = (d for d in self.chain.arena.disputes() if (d.challenger, d.match_id, d.ply) == claim)
+        ours = (d for d in self.chain.disputes_in([match_id]) if (d.challenger, d.match_id, d.ply) == claim)
         return next((d for d in ours if d.verdict not in _LOST and not lapsed(d, now)), None)
 
     def open(self, charge: Charge) -> int:

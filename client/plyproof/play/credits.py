@@ -8,6 +8,7 @@ from typing import Any
 
 from plyproof.arena.binding import Arena
 from plyproof.arena.dispute_costs import reward
+from plyproof.chain import Connection
 from plyproof.contracts.records import Bot, Dispute, DisputeVerdict, Status
 from plyproof.rpc.transport import RpcError
 
@@ -39,12 +40,13 @@ def itemize(arena: Arena, account: str, total: int) -> list[Credit]:
     return [Credit(total, "earlier credit"), *parts] if total else parts
 
 
-def took_the_bond(arena: Arena, dispute: Dispute, bot: Bot) -> bool | None:
+def took_the_bond(chain: Connection, dispute: Dispute, bot: Bot) -> bool | None:
     """Whether this dispute slashed the bot: only the first that it loses does. None if that is not known."""
     if dispute.verdict not in WON or bot.status is not Status.SLASHED:
         return False
-    won = [each for each in arena.disputes() if each.verdict in WON]
-    if sum(match.bot_id == bot.id for match in arena.matches_by_id([d.match_id for d in won])) == 1:
+    arena = chain.arena
+    chain.index.update()
+    if chain.index.lost_disputes(bot.id) == 1:
         return True
     with suppress(RpcError):
         head = arena.node.head().number

@@ -151,7 +151,7 @@ def _records_of(chain: Connection, transcript: Transcript) -> list[Match]:
     earlier = {ply.previous for ply in transcript.replay.plies}
     return [
         match
-        for match in chain.arena.matches(transcript.bot.id, transcript.opening.player)
+        for match in chain.matches_between(transcript.bot.id, transcript.opening.player)
         if (match.history == transcript.history and match.ending is transcript.record.ending)
         # An enforced bot's false claim ends a record early.
         or (match.history == transcript.history and match.ending.by_dispute)

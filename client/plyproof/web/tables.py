@@ -69,7 +69,10 @@ def ledger_view(site: Site, seat: Seat, viewer: str | None) -> Json:
     """What only a match on the ledger has: its money, its disputes, and perhaps a bot that this site runs."""
     chain, bot, match = site.chain, seat.bot, seat.match
     assert match
-    now, disputes = chain_time(chain), chain.arena.disputes() if bot.bonded and match.bot_has_moved else []
+    now, disputes = (
+        chain_time(chain),
+        chain.disputes_in([match.id]) if bot.bonded and match.bot_has_moved else [],
+    )
     unearned = bool(bot.terms.fee) and match.holds_fee
     return {
         "credit": credit_view(site, viewer) if seat.over else None,
@@ -77,11 +80,7 @@ def ledger_view(site: Site, seat: Seat, viewer: str | None) -> Json:
         "refuted": match.ending.by_dispute,
         "awaits_reply": seat.bot_to_move and match.player == site.player,
         "window_open": bot.bonded and now < match.challenges_close(bot),
-        "disputes": [
-            {"id": d.id, "verdict": d.verdict.label, "lapsed": lapsed(d, now)}
-            for d in disputes
-            if d.match_id == match.id
-        ],
+        "disputes": [{"id": d.id, "verdict": d.verdict.label, "lapsed": lapsed(d, now)} for d in disputes],
     }
 
 

@@ -11,9 +11,8 @@ from plyproof.analysis.scale import Scale
 from plyproof.analysis.words import line_in_words, score_in_words
 from plyproof.audit import Audit, MatchReport, MoveReport, audit
 from plyproof.audit.export_writer import FORMATS
-from plyproof.audit.listing import find_matches
+from plyproof.audit.listing import Page, page_of_matches
 from plyproof.audit.words import ATTACKS, PROOFS, move_in_words
-from plyproof.contracts.records import Bot, Match
 from plyproof.dispute import Challenger
 from plyproof.errors import InconclusiveError, InputError
 from plyproof.games.base import standards_of
@@ -39,8 +38,9 @@ class Filters(BaseModel):
     player: Word | None = None
     result: Word | None = None
 
-    def find(self, site: Site) -> list[tuple[Match, Bot]]:
-        return find_matches(site.chain, game=self.game, bot=self.bot, player=self.player, result=self.result)
+    def find(self, site: Site, skip: int, limit: int) -> Page:
+        filters = self.model_dump(include=set(Filters.model_fields))
+        return page_of_matches(site.chain, skip, limit, **filters)
 
 
 class Paged(Filters):
@@ -53,16 +53,14 @@ class Exported(Filters):
 
 @router.get("/matches")
 def listing(site: SiteDependency, query: Annotated[Paged, Query()]) -> Json:
-    found, first = query.find(site)[::-1], (query.page - 1) * PAGE
-    shown = found[first : first + PAGE]
+    shown, total, games = query.find(site, (query.page - 1) * PAGE, PAGE)
     now = chain_time(site.chain) if shown else 0
     matches = [
         match_view(site.chain, match, bot) | {"window_open": bot.bonded and now < match.challenges_close(bot)}
         for match, bot in shown
     ]
-    listed = {"matches": matches, "total": len(found), "pages": -(-len(found) // PAGE)}
-    games = map(site.chain.game_at, {bot.terms.game for _, bot in found})
-    return listed | {"pgn": True} if any(game and "pgn" in standards_of(game) for game in games) else listed
+    listed = {"matches": matches, "total": total, "pages": -(-total // PAGE)}
+    return listed | {"pgn": True} if any("pgn" in standards_of(game) for game in games) else listed
 
 
 @router.get("/matches/{match}/audit")
@@ -124,10 +122,14 @@ async def export(
     query: Annotated[Exported, Query()],
 ) -> Response:
     def work(judge: Judge) -> Response:
-        ids = [query.match] if query.match else [match.id for match, _ in query.find(site)]
-        if not 0 < len(ids) <= EXPORT_MATCHES:
+        if query.match:
+            ids, total = [query.match], 1
+        else:
+            found, total, _ = query.find(site, 0, EXPORT_MATCHES)
+            ids = [match.id for match, _ in reversed(found)]
+        if not 0 < total <= EXPORT_MATCHES:
             raise InputError(
-                f"An export here holds from 1 to {EXPORT_MATCHES:,} matches, and {len(ids):,} fit the "
+                f"An export here holds from 1 to {EXPORT_MATCHES:,} matches, and {total:,} fit the "
                 f"filters. Change them, or use `plyproof audit --export`."
             )
         name = f"plyproof-match-{query.match}.{kind}" if query.match else f"plyproof-audit.{kind}"

@@ -77,7 +77,7 @@ def show(site: SiteDependency, number: DisputeId, account: Word | None = None) -
         "actions": ["turn"] if may_act and _side_due(site, dispute, now) else [],
         "outlook": None if leaf is None else scale.words(leaf),
         "reason": ending_of(game, final) if game.outcome(final) is not Outcome.ONGOING else None,
-        "took_bond": took_the_bond(chain.arena, dispute, line.bot),
+        "took_bond": took_the_bond(chain, dispute, line.bot),
         "credit": None if dispute.verdict is DisputeVerdict.OPEN else credit_view(site, account),
         "leaf": None if leaf is None else score_in_words(game, claim.position, leaf, line.bot.terms.depth),
         "owed": to_act and to_act.side,

@@ -85,9 +85,7 @@ def holdings(site: SiteDependency, account: Word | None = None) -> Json:
         chain_time(chain),
         find_matches(chain, player=address)[::-1],
     )
-    disputes = [
-        d for d in chain.arena.disputes() if d.challenger == address and d.verdict is DisputeVerdict.OPEN
-    ]
+    disputes = chain.index.disputes(challenger=address, verdict=DisputeVerdict.OPEN)
     stopped = (match for match, bot in played if bot.terms.fee and match.standing(bot) is not match.ending)
     return {
         "credit": owed and owed["total"],

@@ -31,7 +31,7 @@ def _empty_seat(site: Site, bot: int, bot_first: bool = False, judge: Judge | No
 @router.get("/bots/{bot}/table")
 def empty_table(site: SiteDependency, bot: Id, bot_first: bool = False, account: Word | None = None) -> Json:
     seat, viewer = _empty_seat(site, bot, bot_first), site.viewer(account)
-    begun = site.chain.arena.matches(bot, viewer) if viewer else []
+    begun = site.chain.matches_between(bot, viewer) if viewer else []
     return table_view(seat, viewer) | {
         "bot": bot_view(site.chain, seat.bot, silence_of(site.chain, seat.bot)),
         "unfinished": [match.id for match in begun if not match.standing(seat.bot)],
