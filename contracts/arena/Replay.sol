@@ -4,6 +4,8 @@ pragma solidity ^0.8.39;
 import {IArena} from "../IArena.sol";
 import {IGame, Outcome} from "../IGame.sol";
 import {IReplay} from "../IReplay.sol";
+// Solhint does not see that the assembly uses PLY_SIZE.
+// solhint-disable-next-line no-unused-import
 import {PLY_SIZE, Plies} from "../Plies.sol";
 import {Header} from "./Header.sol";
 
