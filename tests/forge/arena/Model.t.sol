@@ -7,7 +7,6 @@ import "../support/Signing.sol";
 /// position, with either side starting. The two sides stop there, and then do all that they can to the ledger.
 /// A line matters to the arena only by its length, its position and its hash, so lines that transpose are merged.
 /// The long profile checks all 16,167 moves, and the default one a random line from each opening.
-/// forge-config: default.gas_limit = 9_000_000_000_000
 contract ModelTest is Signing {
     uint32 private constant BONDED = 1;
     uint32 private constant ENFORCED = 2;
