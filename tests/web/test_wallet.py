@@ -39,8 +39,8 @@ def test_a_chain_with_no_arena_is_refused_at_the_start(anvil):
 
 def test_the_server_only_prepares_transactions(site, anvil, operator):
     account, before = Wallet(anvil).account, site.chain.node.head()
-    assert "holds no key" in site.post("/bots", 403, game="fingers")
-    assert "holds no key" in site.reply(1, status=403)
+    assert "signs for nobody" in site.post("/bots", 403, game="fingers")
+    assert "signs for nobody" in site.reply(1, status=403)
     assert "Connect one" in site.post("/matches", 400, bot=1)
     assert "needs 0.002 ETH and gas" in site.post("/matches", 400, bot=1, account="0x" + "12" * 20)
     fields = site.post("/matches", bot=1, account=account)["sign"]

@@ -1,6 +1,7 @@
 """`plyproof serve`."""
 
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -17,6 +18,12 @@ def serve(
     ids: Annotated[
         list[int] | None, typer.Argument(metavar="[BOT]...", help="By default, all of the account's bots.")
     ] = None,
+    bots: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="The bots' names and descriptions. By default, PLYPROOF_HOME/bots.toml."
+        ),
+    ] = None,
     port: Port = 8700,
     host: Host = "127.0.0.1",
     names: AllowedHosts = None,
@@ -26,19 +33,22 @@ def serve(
     blunder: Blunder = 0,
     algorithm: Algorithm = None,
 ) -> None:
-    """Run bots as `bot run` does, and let anyone play them by signed moves, with no ether."""
+    """Run bots as `bot run` does, with a site where anyone plays them by signed moves, with no ether."""
     from plyproof.bot import DaemonLimits
     from plyproof.cli.service_log import detached_log
     from plyproof.host import HostDaemon
     from plyproof.play.lobby import default_bots
     from plyproof.units import parse_amount
     from plyproof.web import Hosts
+    from plyproof.web.profiles import read_profiles
     from plyproof.web.public import serve_public
 
     limits, hosts = (
         DaemonLimits(None if budget is None else parse_amount(budget), max_matches),
         Hosts(host, names or ()),
     )
+
+    profiles = read_profiles(bots)
 
     def ready(url: str) -> None:
         log(f"Players run:  plyproof play --url {url}")
@@ -53,4 +63,4 @@ def serve(
             chain, ids or (), limits=limits, seed=seed, blunder=blunder, algorithm=algorithm, report=log
         )
         with stop_signal() as stop:
-            serve_public(daemon, host, port, hosts, stop, ready)
+            serve_public(daemon, host, port, hosts, stop, ready, profiles)

@@ -76,7 +76,7 @@ class Host:
         """Without `limited`, any number of matches may be opened."""
         self._limited = limited
         self.domain, self.store = domain_of(chain), SignedStore(chain)
-        self._chain, self._key, self._player = chain, chain.signer("operator"), player
+        self.chain, self._key, self._player = chain, chain.signer("operator"), player
         self.offers, self._on_finished = offers, on_finished
         self.searches = Scheduler(judge)
         self._opening = threading.Lock()
@@ -89,7 +89,7 @@ class Host:
         bots = [
             BotOffer(
                 id=bot_id,
-                game=self._chain.game_of(offer.bot).name,
+                game=self.chain.game_of(offer.bot).name,
                 refusal=offer.refusal,
                 will_record=offer.record_gas <= spare,
             )
@@ -105,7 +105,7 @@ class Host:
         if offer is None:
             raise NoSuchMatch(f"Bot {request.bot} is not served here.")
         opened = Transcript.opened(
-            self.domain, offer.bot, self._chain.game_of(offer.bot), request.against(offer.bot)
+            self.domain, offer.bot, self.chain.game_of(offer.bot), request.against(offer.bot)
         )
         opened = opened.with_signature("player", request.signature)
         with self._opening:

@@ -1,6 +1,7 @@
 """The site as an ASGI application."""
 
 import mimetypes
+from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import APIRouter, FastAPI
@@ -27,16 +28,22 @@ def build_app(site: Site, *routers: APIRouter) -> FastAPI:
     # The Windows registry may call these plain text, which a browser refuses to run.
     for kind, suffix in (("text/javascript", ".js"), ("text/css", ".css"), ("image/svg+xml", ".svg")):
         mimetypes.add_type(kind, suffix)
-    app = FastAPI(openapi_url=None)
+    app = FastAPI(
+        title="plyproof",
+        version=version("plyproof"),
+        openapi_url="/openapi.json" if site.public else None,
+        docs_url=None,
+        redoc_url=None,
+    )
     app.state.site = site
     answer_errors(app)
     modules = (lobby, live, matches, disputes, audits, explanations, positions)
     for router in (*routers, *(module.router for module in modules)):
         app.include_router(router, prefix="/api")
-    for path in _PAGES:
-        app.add_api_route(path, _page, methods=["GET", "HEAD"])
+    for path in (*_PAGES, "/signed/{opening}") if site.public else _PAGES:
+        app.add_api_route(path, _page, methods=["GET", "HEAD"], include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
-    app.add_api_route("/{path:path}", _nothing)
+    app.add_api_route("/{path:path}", _nothing, include_in_schema=False)
     return app
 
 

@@ -1,41 +1,50 @@
-"""An operator's public server: the daemon and signed play, in one process."""
+"""An operator's public server: the daemon, signed play and the pages, in one process."""
 
-from collections.abc import Callable
-from importlib.metadata import version
+from collections.abc import Callable, Mapping
 from threading import Event, Thread
 
 import uvicorn
-from fastapi import FastAPI
 from starlette.types import ASGIApp
 
 from plyproof.host import HostDaemon
+from plyproof.signed.precompile import checks_p256
 from plyproof.web.api import signed
+from plyproof.web.app import build_app
 from plyproof.web.guard import Guard, Hosts
-from plyproof.web.refusals import answer_errors
-from plyproof.web.server import listen
+from plyproof.web.profiles import Profile
+from plyproof.web.server import Server, listen
+from plyproof.web.site import Public, Site
 
 
-def create_public_app(daemon: HostDaemon, hosts: Hosts) -> ASGIApp:
-    app = FastAPI(title="plyproof", version=version("plyproof"), docs_url=None, redoc_url=None)
-    app.state.host = daemon.host
-    answer_errors(app)
-    app.include_router(signed.router, prefix="/api")
-    return Guard(app, hosts)
+def public_site(daemon: HostDaemon, profiles: Mapping[int, Profile]) -> Site:
+    chain = daemon.host.chain
+    return Site(chain, Public(daemon.host, profiles, checks_p256(chain.node)))
+
+
+def create_public_app(site: Site, hosts: Hosts) -> ASGIApp:
+    return Guard(build_app(site, signed.router), hosts)
 
 
 def serve_public(
-    daemon: HostDaemon, address: str, port: int, hosts: Hosts, stop: Event, ready: Callable[[str], None]
+    daemon: HostDaemon,
+    address: str,
+    port: int,
+    hosts: Hosts,
+    stop: Event,
+    ready: Callable[[str], None],
+    profiles: Mapping[int, Profile] | None = None,
 ) -> None:
     """Until `stop` is set. The daemon has this thread, and goes on whatever becomes of the HTTP server."""
+    site = public_site(daemon, profiles or {})
     config = uvicorn.Config(
-        create_public_app(daemon, hosts),
+        create_public_app(site, hosts),
         log_level="warning",
         server_header=False,
         proxy_headers=False,
         ws="none",
         timeout_graceful_shutdown=2,
     )
-    server = uvicorn.Server(config)
+    server = Server(config, site.feed)
     with listen(address, port) as listener:
 
         def run_server() -> None:

@@ -1,8 +1,9 @@
 """What the requests to one site share: the chain, the worker pools, and who signs."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import lru_cache
 from threading import Lock
 from typing import Annotated, Any
@@ -12,9 +13,10 @@ from fastapi import Depends, Request
 
 from plyproof.chain import Connection
 from plyproof.chain.accounts import Role
-from plyproof.contracts.records import Ending
+from plyproof.contracts.records import Bot, Ending
 from plyproof.errors import InputError, NodeError
 from plyproof.ether import format_ether
+from plyproof.host import Host
 from plyproof.judge import Judge
 from plyproof.matches import OnChain
 from plyproof.play import Seat
@@ -26,6 +28,7 @@ from plyproof.web.api.fields import Signed
 from plyproof.web.effects import Effect, has_queued
 from plyproof.web.feed import Feed
 from plyproof.web.pools import WorkerPool
+from plyproof.web.profiles import Profile
 from plyproof.web.refusals import Refusal
 
 Json = dict[str, Any]
@@ -59,13 +62,25 @@ class _OnChain(OnChain):
         return self.match.deadline(self.bot) - chain_time(self._chain)
 
 
+@dataclass(frozen=True)
+class Public:
+    """What an operator's public site has, and a local one has not."""
+
+    host: Host
+    profiles: Mapping[int, Profile]
+    checks_p256: bool
+    """Whether the chain can check the signatures of a browser's key."""
+
+
 class Site:
-    def __init__(self, chain: Connection) -> None:
+    def __init__(self, chain: Connection, public: Public | None = None) -> None:
         """Raises at once if the chain has no arena that can be used."""
-        self.chain = chain
+        self.chain, self.public = chain, public
+        self.signs = chain.traits.holds_all_keys and public is None
+        """Whether the server signs for its visitor. A public one never does."""
         if not chain.traits.holds_all_keys or chain.has_arena():
             _ = chain.arena
-        self.player = chain.sender("player").address if chain.traits.holds_all_keys else None
+        self.player = chain.sender("player").address if self.signs else None
         """The account that the server signs for. It has none where a wallet signs."""
         judge = Judge(CHECK_SECONDS)
         self.moving, self.checking, self.exploring = WorkerPool(judge), WorkerPool(judge), WorkerPool(judge)
@@ -76,9 +91,21 @@ class Site:
         self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
         self._watched = lru_cache(_WATCHED_MATCHES)(lambda match_id: (self.seat(match_id), Lock()))
 
+    def shows(self, bot_id: int) -> bool:
+        """A public site shows its own bots only, so no stranger's terms decide what it searches."""
+        return self.public is None or bot_id in self.public.host.offers().bots
+
+    def bot(self, bot_id: int) -> Bot:
+        if not self.shows(bot_id):
+            raise Refusal(404, f"Bot {bot_id} is not served here.")
+        return self.chain.arena.bot(bot_id)
+
+    def bot_of(self, match_id: int) -> Bot:
+        return self.bot(self.chain.arena.match(match_id).bot_id)
+
     def seat(self, match_id: int, judge: Judge | None = None) -> Seat:
         match = self.chain.arena.match(match_id)
-        bot = self.chain.arena.bot(match.bot_id)
+        bot = self.bot(match.bot_id)
         return Seat(self.chain, bot, judge=judge, channel=_OnChain(self.chain, bot, match))
 
     def _credits(self, account: str, total: int, nonce: int) -> list[Credit]:
@@ -112,11 +139,17 @@ class Site:
             raise InputError("On this chain a wallet signs. Connect one, and name its account.")
         return parse_address(given)
 
+    def require_signer(self) -> None:
+        """Refuse a request for a transaction that neither the server nor a wallet could sign."""
+        if self.chain.embedded and not self.signs:
+            raise Refusal(403, "A public site signs for nobody, and no wallet reaches the embedded chain.")
+
     def deliver(self, call: Call, request: Signed, effect: Effect, role: Role = "player") -> Json:
-        """Send a call on the embedded chain. Anywhere else, try it out and return it for a wallet to sign."""
+        """Send a call if the server signs. Otherwise try it out, and return it for a wallet to sign."""
+        self.require_signer()
         chain, sender = self.chain, self.account(request.account)
         answer = {"what": call.what, "effect": effect.model_dump()}
-        if chain.traits.holds_all_keys:
+        if self.signs:
             return answer if request.dry_run else answer | {"tx": chain.sender(role).send(call).tx}
         if call.value and has_queued(chain, sender):
             raise Refusal(
@@ -136,3 +169,12 @@ async def _site_of(request: Request) -> Site:
 
 
 SiteDependency = Annotated[Site, Depends(_site_of)]
+
+
+async def _transacting(site: SiteDependency) -> Site:
+    site.require_signer()
+    return site
+
+
+TransactingSite = Annotated[Site, Depends(_transacting)]
+"""For a route that makes a transaction. It is refused before any work if nobody could sign that."""

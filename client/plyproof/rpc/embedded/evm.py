@@ -10,6 +10,7 @@ from eth.vm.spoof import SpoofTransaction
 from eth_tester import PyEVMBackend
 from eth_utils.exceptions import ValidationError
 
+from plyproof.rpc.embedded.p256 import with_precompile
 from plyproof.rpc.embedded.store import State
 from plyproof.rpc.node import TRANSACTION_CAP
 from plyproof.rpc.transport import RpcError
@@ -23,6 +24,11 @@ def _genesis() -> Any:
     """A new eth-tester chain with two funded accounts, whose private keys are 1 and 2."""
     backend: Any = PyEVMBackend
     return backend(genesis_state=backend.generate_genesis_state(num_accounts=2)).chain
+
+
+@cache
+def _chain_class() -> Any:
+    return with_precompile(type(_genesis()))
 
 
 def write_genesis(state: State) -> None:
@@ -42,7 +48,7 @@ class Evm:
     """Time here is counted in blocks, a second for each, so it stands still between commands."""
 
     def __init__(self, state: State) -> None:
-        self._chain = type(_genesis())(AtomicDB(state))
+        self._chain = _chain_class()(AtomicDB(state))
         self.chain_id: int = self._chain.chain_id
         self.head = self._chain.get_canonical_head()
 

@@ -40,7 +40,8 @@ class Filters(BaseModel):
     result: Word | None = None
 
     def find(self, site: Site) -> list[tuple[Match, Bot]]:
-        return find_matches(site.chain, game=self.game, bot=self.bot, player=self.player, result=self.result)
+        found = find_matches(site.chain, game=self.game, bot=self.bot, player=self.player, result=self.result)
+        return [(match, bot) for match, bot in found if site.shows(bot.id)]
 
 
 class Paged(Filters):
@@ -138,6 +139,8 @@ async def export(
 
 
 def _audit(site: Site, ids: Sequence[int], judge: Judge) -> Audit:
+    if site.public and len(ids) == 1:
+        site.bot_of(ids[0])
     give_up = time.monotonic() + AUDIT_SECONDS
 
     def progress(done: int, total: int) -> None:

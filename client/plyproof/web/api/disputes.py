@@ -18,7 +18,7 @@ from plyproof.web.api.fields import Count, Id, Signed, Word
 from plyproof.web.effects import Effect
 from plyproof.web.pools import time_limit
 from plyproof.web.refusals import Refusal
-from plyproof.web.site import MOVE_SECONDS, Json, Site, SiteDependency, chain_time
+from plyproof.web.site import MOVE_SECONDS, Json, Site, SiteDependency, TransactingSite, chain_time
 from plyproof.web.views import credit_view, dispute_end, frame, match_view, move_view, ply_view, scale_of
 
 router = APIRouter()
@@ -32,15 +32,16 @@ class Challenge(Signed):
 
 
 @router.post("/disputes")
-async def challenge(site: SiteDependency, body: Challenge) -> Json:
+async def challenge(site: TransactingSite, body: Challenge) -> Json:
     """Stake on a claim, but only on one that the local search finds false, and only once."""
 
     def work(judge: Judge) -> Json:
+        site.bot_of(body.match)
         account, challenger = site.account(body.account), Challenger(site.chain, judge)
         plan = challenger.plan(body.match, body.ply, account)
         if isinstance(plan, Dispute):
             return {"created": plan.id}
-        if site.chain.traits.holds_all_keys and not body.dry_run:
+        if site.signs and not body.dry_run:
             return {"created": challenger.open(plan)}
         arena = site.chain.arena
         after, seen = arena.counts().disputes, arena.match(body.match).history.hex()
@@ -53,12 +54,13 @@ async def challenge(site: SiteDependency, body: Challenge) -> Json:
 
 @router.get("/disputes/{dispute}")
 def show(site: SiteDependency, number: DisputeId, account: Word | None = None) -> Json:
+    site.bot_of(site.chain.arena.dispute(number).match_id)
     chain, line, account = site.chain, read_line(site.chain, number), site.viewer(account)
     dispute, claim, game, viewer = line.dispute, line.claim, line.replay.game, int(line.match.bot_first)
     now, leaf = chain_time(chain), line.leaf
     to_act = player_to_act(Challenger(chain).players(defend=True), dispute, now)
     scale, final = scale_of(game, line.bot, line.match, claim), line.replay.position
-    may_act = account == dispute.challenger or chain.traits.holds_all_keys
+    may_act = site.signs or (account == dispute.challenger and not chain.embedded)
     return {
         "id": dispute.id,
         "match": match_view(chain, line.match, line.bot),
@@ -96,13 +98,13 @@ class Turn(Signed):
 
 
 @router.post("/disputes/{dispute}/turns")
-async def take_turn(site: SiteDependency, number: DisputeId, body: Turn) -> Json:
+async def take_turn(site: TransactingSite, number: DisputeId, body: Turn) -> Json:
     """The challenger's best move or claim on time. On the embedded chain, the operator's too."""
     chain = site.chain
 
     def work(judge: Judge) -> Json:
         dispute, now = chain.arena.dispute(number), chain_time(chain)
-        bot = chain.arena.bot(chain.arena.match(dispute.match_id).bot_id)
+        bot = site.bot_of(dispute.match_id)
         player = _side_due(site, dispute, now, judge)
         if player is None or dispute.step != body.step:
             raise Refusal(409, f"No move is due from this side at step {body.step} of dispute {number}.")

@@ -15,7 +15,7 @@ from plyproof.play.lobby import local_bot
 from plyproof.web.api.fields import Body, Count, Signed, Word
 from plyproof.web.effects import Effect
 from plyproof.web.refusals import Refusal
-from plyproof.web.site import Json, SiteDependency, chain_time
+from plyproof.web.site import Json, SiteDependency, TransactingSite, chain_time
 from plyproof.web.tables import offers
 from plyproof.web.views import bot_view, credit_view, deepest_bot, game_view, match_view
 
@@ -41,6 +41,8 @@ def describe(site: SiteDependency) -> Json:
         # For a wallet that lacks the chain. The server's own URL may hold a key.
         "public_rpc": testnet and testnet.rpc,
         "games": games,
+        "signs": site.signs,
+        "public": site.public and {"profiles": site.public.profiles},
     }
 
 
@@ -48,7 +50,9 @@ def describe(site: SiteDependency) -> Json:
 def bots(site: SiteDependency) -> Json:
     return {
         "bots": [
-            bot_view(site.chain, it.bot, it.silence) | {"results": it.results} for it in list_bots(site.chain)
+            bot_view(site.chain, it.bot, it.silence) | {"results": it.results}
+            for it in list_bots(site.chain)
+            if site.shows(it.bot.id)
         ]
     }
 
@@ -64,8 +68,8 @@ class NewBot(Body):
 @router.post("/bots")
 def provide_bot(site: SiteDependency, body: NewBot) -> Json:
     """The embedded chain's bot with these terms, registered now if there is none."""
-    if not site.chain.traits.holds_all_keys:
-        raise Refusal(403, "On this chain the site holds no key. Use `plyproof bot register`.")
+    if not site.signs:
+        raise Refusal(403, "This site signs for nobody. Use `plyproof bot register`.")
     game = get_game(body.game)
     if body.depth is not None and not 1 <= body.depth <= deepest_bot(game):
         raise InputError(
@@ -83,7 +87,7 @@ def holdings(site: SiteDependency, account: Word | None = None) -> Json:
     owed, now, played = (
         credit_view(site, address),
         chain_time(chain),
-        find_matches(chain, player=address)[::-1],
+        [pair for pair in find_matches(chain, player=address)[::-1] if site.shows(pair[1].id)],
     )
     disputes = [
         d for d in chain.arena.disputes() if d.challenger == address and d.verdict is DisputeVerdict.OPEN
@@ -103,7 +107,7 @@ def holdings(site: SiteDependency, account: Word | None = None) -> Json:
 
 
 @router.post("/withdrawals")
-def withdraw(site: SiteDependency, body: Signed) -> Json:
+def withdraw(site: TransactingSite, body: Signed) -> Json:
     arena, account = site.chain.arena, site.account(body.account)
     return site.deliver(
         arena.withdraw(account), body, Effect(kind="withdraw", seen=str(arena.credit(account)))

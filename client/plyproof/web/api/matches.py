@@ -17,7 +17,7 @@ from plyproof.web.api.fields import Body, Count, Id, Signed, Word
 from plyproof.web.effects import Effect, on_ledger
 from plyproof.web.pools import time_limit
 from plyproof.web.refusals import Refusal
-from plyproof.web.site import MOVE_SECONDS, Json, Site, SiteDependency
+from plyproof.web.site import MOVE_SECONDS, Json, Site, SiteDependency, TransactingSite
 from plyproof.web.tables import checked, ledger_view, table_view
 from plyproof.web.views import bot_view
 
@@ -25,7 +25,7 @@ router = APIRouter()
 
 
 def _empty_seat(site: Site, bot: int, bot_first: bool = False, judge: Judge | None = None) -> Seat:
-    return Seat(site.chain, site.chain.arena.bot(bot), bot_first=bot_first, judge=judge)
+    return Seat(site.chain, site.bot(bot), bot_first=bot_first, judge=judge)
 
 
 @router.get("/bots/{bot}/table")
@@ -75,7 +75,7 @@ class Opening(Signed):
 
 
 @router.post("/matches")
-async def open_match(site: SiteDependency, body: Opening) -> Json:
+async def open_match(site: TransactingSite, body: Opening) -> Json:
     def work() -> Json:
         seat = _empty_seat(site, body.bot, bot_first=body.move is None)
         after = site.chain.arena.counts().matches if body.after is None else body.after
@@ -102,7 +102,7 @@ class Action(Signed):
 
 @router.post("/matches/{match}/actions")
 @router.post("/matches/{match}/deeds")
-async def act(site: SiteDependency, match: Id, body: Action) -> Json:
+async def act(site: TransactingSite, match: Id, body: Action) -> Json:
     def work() -> Json:
         seat = site.seat(match)
         now = seat.match
@@ -135,7 +135,7 @@ async def reply(site: SiteDependency, match: Id, body: ReplyOptions) -> Json:
             session.await_bot()
         return {"notes": notes}
 
-    if not site.chain.traits.holds_all_keys:
-        raise Refusal(403, "On this chain the site holds no key. A bot moves by `plyproof bot run`.")
+    if not site.signs:
+        raise Refusal(403, "This site signs for nobody. A bot moves by `plyproof bot run`.")
     async with site.turn(match):
         return await site.moving.run(work)

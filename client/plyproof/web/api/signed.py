@@ -16,6 +16,7 @@ from plyproof.signed.files import TranscriptFields
 from plyproof.signed.protocol import ActionRequest, HostedMatch, HostInfo, OpenRequest
 from plyproof.signed.transcript import Transcript
 from plyproof.web.refusals import Refusal
+from plyproof.web.site import SiteDependency
 
 T = TypeVar("T")
 
@@ -43,9 +44,9 @@ _ERRORS: dict[int | str, dict[str, Any]] = {
 router = APIRouter(prefix="/signed", tags=["signed play"], responses=_ERRORS)
 
 
-async def _host_of(request: Request) -> Host:
-    host: Host = request.app.state.host
-    return host
+async def _host_of(site: SiteDependency) -> Host:
+    assert site.public
+    return site.public.host
 
 
 HostDependency = Annotated[Host, Depends(_host_of)]

@@ -19,7 +19,7 @@ export function onChain({ match = null, bot, botFirst, cheat }) {
 
   /** A match that is resumed from a plain link goes on as it was set. */
   function blunder(table) {
-    if (!site.embedded || !(table.bot.cheats || table.bot.mode === "enforced")) return 0;
+    if (!site.signs || !(table.bot.cheats || table.bot.mode === "enforced")) return 0;
     const key = `cheat ${site.ledger} ${match}`;
     if (match && cheat) remember(key, String(cheat));
     return cheat || Number(recall(key)) || Number(table.bot.cheats);

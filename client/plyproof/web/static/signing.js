@@ -24,7 +24,7 @@ export async function act(topic, path, body, notes = {}) {
   let action = null;
   try {
     clearNotice();
-    if (!site.embedded && !(await walletIsReady())) return false;
+    if (!site.signs && !(await walletIsReady())) return false;
     if (!(action = begin({ ...notes, topic, path, body, from }))) return false;
     const { what, effect, sign, created } = await post(path, {
       ...body,
@@ -96,7 +96,7 @@ export async function review(signal) {
       return null;
     });
     if (gone || !progress || FINAL.includes(progress.state)) outcomes.push({ action, ...progress });
-    else if (site.embedded && action.interrupted) send(action).catch(sent);
+    else if (site.signs && action.interrupted) send(action).catch(sent);
     else amend(action, { nonce: progress.nonce ?? nonce, state: progress.state });
   }
   return outcomes;

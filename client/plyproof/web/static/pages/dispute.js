@@ -86,7 +86,7 @@ function drawOpen(dispute, takeTurn) {
     );
   const offer = (label) =>
     button(label, takeTurn, { class: "primary", disabled: Boolean(connection.trouble) });
-  if (site.embedded)
+  if (site.signs)
     return lines("The dispute is under way", "Each side plays its best move, one transaction at a time.");
   if (pendingOn(`dispute ${dispute.id}`))
     return lines("Sending your turn", "It counts once it is in a block.");
@@ -181,7 +181,7 @@ export async function disputePage({ id, signal, mount }) {
       Math.min(chosen ?? Infinity, line.length),
       dispute.verdict === "open" && !dispute.lapsed,
     ];
-    const due = site.embedded && dispute.actions.includes("turn") && !connection.trouble;
+    const due = site.signs && dispute.actions.includes("turn") && !connection.trouble;
     if (due && asked.step !== line.length) playOn();
 
     clock.set(left);

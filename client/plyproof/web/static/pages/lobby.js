@@ -17,14 +17,14 @@ const DEPTH = "A bot's depth is its difficulty: the number of plies, or single m
 
 /** Sit down against a bot. The table shows the terms and any warning before a fee is paid. */
 function sit(bot, first) {
-  if (first === "bot" && site.embedded && !bot.fee) return openMatch(bot.id, null, { action: "open" });
+  if (first === "bot" && site.signs && !bot.fee) return openMatch(bot.id, null, { action: "open" });
   return navigate(address(`/play/${bot.id}`, { first }));
 }
 
 function hero() {
   const [game] = site.games;
   const cheat = () => playLocalBot({ game: game.name, mode: "bonded" }, { cheat: 1 });
-  const actions = site.embedded
+  const actions = site.signs
     ? [
         button("Play now", () => playLocalBot({ game: game.name, depth: game.first_depth }), {
           class: ["primary", "large"],
@@ -148,7 +148,7 @@ function createBotList() {
       .toSorted((a, b) => b.takes_matches - a.takes_matches)
       .slice(0, all ? Infinity : BOTS_AT_FIRST);
     redraw(list, shown, () => shown.map(rowOf));
-    const none = site.embedded
+    const none = site.signs
       ? "None yet. Your first match registers one."
       : "This arena has no bot yet. Add one with `plyproof bot register`, and serve it with `plyproof bot run`.";
     redraw(element, [bots.length, all], () => [
@@ -210,7 +210,7 @@ async function read(signal) {
 export async function lobbyPage({ signal, mount }) {
   const live = await follow(signal, read);
   const [mine, botList] = [h("div.holdings"), createBotList()];
-  const starts = site.games.map((game) => h("div.choices", {}, site.embedded && localChoices(game)));
+  const starts = site.games.map((game) => h("div.choices", {}, site.signs && localChoices(game)));
   const cards = site.games.map((game, index) => gameCard(game, starts[index]));
   const games = section("Games", h("p.quiet.about", {}, DEPTH), h("div.tiles", {}, cards));
   mount("Play", hero(), mine, games, section("Bots", botList.element));
@@ -218,7 +218,7 @@ export async function lobbyPage({ signal, mount }) {
     const { bots, ...own } = live.view;
     redraw(mine, [{ ...own, seconds_left: null }, canCollect()], () => holdings(own));
     botList.show(bots);
-    if (site.embedded) return;
+    if (site.signs) return;
     const rivals = bots.map((bot) => [bot.takes_matches, bot.marks.length]);
     site.games.forEach((game, index) => redraw(starts[index], rivals, () => firstOpponent(game, bots)));
   });

@@ -68,7 +68,7 @@ class MatchPage {
     connection.addEventListener("back", () => this.reply.error && this.askAgain(), { signal });
 
     const about = [rulesOf(game), MODES[table.bot.mode]].map((text) => h("p.quiet", {}, text));
-    const open = !site.embedded && table.id === null;
+    const open = !site.signs && table.id === null;
     const terms = h("details.card", { open }, h("summary", {}, "Rules and terms"), about, termsOf(table.bot));
     const moves = card("Moves", this.moves, scoresNote(game), this.typing);
     const side = [this.alarms, this.status, this.extra, this.below, moves, terms];

@@ -51,7 +51,7 @@ async function challenge(match, ply) {
     `within ${clock}, or lose the stake.`;
   const choice = { label: `Stake ${stake}`, value: true, tone: "danger" };
   asking = Object.assign(new AbortController(), { terms: termsAtStake(match) });
-  if (!site.embedded && !(await ask("Challenge this claim?", question, [choice], asking))) return;
+  if (!site.signs && !(await ask("Challenge this claim?", question, [choice], asking))) return;
   await act(
     `match ${match.id}`,
     "/disputes",

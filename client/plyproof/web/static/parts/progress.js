@@ -37,7 +37,7 @@ function box(action) {
 }
 
 function drawActions() {
-  const shown = site.embedded ? [] : viewersActions().filter((action) => action.effect && !action.gone);
+  const shown = site.signs ? [] : viewersActions().filter((action) => action.effect && !action.gone);
   const state = shown.map((it) => [it.id, it.tx, it.state, it.prompting, it.trouble]);
   redraw(document.getElementById("pending"), state, () => shown.map(box));
 }
