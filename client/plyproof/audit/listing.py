@@ -1,5 +1,7 @@
 """Finding matches in the local index, with no search."""
 
+from collections.abc import Collection
+from dataclasses import replace
 from typing import NamedTuple
 
 from plyproof.chain import Connection
@@ -38,15 +40,17 @@ def page_of_matches(
     skip: int,
     limit: int,
     *,
+    among: Collection[int] | None = None,
     game: str | None = None,
     bot: int | None = None,
     player: str | None = None,
     result: str | None = None,
 ) -> Page:
-    """The same, newest first, and only so many."""
+    """The same, newest first, and only so many. `among` names the only bots whose matches may be listed."""
     query = _query(chain, game, bot, player, result)
     if query is None:
         return Page([], 0, [])
+    query = replace(query, bots=among)
     counts = chain.index.count_by_game(query)
     matches = chain.index.matches(query, newest_first=True, skip=skip, limit=limit)
     return Page(matches, counts.total(), list(filter(None, map(chain.game_at, counts))))

@@ -24,8 +24,8 @@ from plyproof.signed.recording import domain_of
 from plyproof.signed.store import Answer, Load, SignedStore, Stored, version_of
 from plyproof.signed.transcript import Transcript
 
-MOST_FOR_ALL = Load(playing=2_000, unexpired=20_000)
-MOST_FOR_A_CLIENT = Load(playing=32, unexpired=400)
+MOST_FOR_ALL = Load(playing=2_000, unexpired=20_000, stored_bytes=1 << 30)
+MOST_FOR_A_CLIENT = Load(playing=32, unexpired=400, stored_bytes=5 << 20)
 _CLOCK_SKEW = 10 * MINUTE
 _REMEMBERED = 1_000
 
@@ -76,7 +76,7 @@ class Host:
         """Without `limited`, any number of matches may be opened."""
         self._limited = limited
         self.domain, self.store = domain_of(chain), SignedStore(chain)
-        self._chain, self._key, self._player = chain, chain.signer("operator"), player
+        self.chain, self._key, self._player = chain, chain.signer("operator"), player
         self.offers, self._on_finished = offers, on_finished
         self.searches = Scheduler(judge)
         self._opening = threading.Lock()
@@ -89,7 +89,7 @@ class Host:
         bots = [
             BotOffer(
                 id=bot_id,
-                game=self._chain.game_of(offer.bot).name,
+                game=self.chain.game_of(offer.bot).name,
                 refusal=offer.refusal,
                 will_record=offer.record_gas <= spare,
             )
@@ -105,7 +105,7 @@ class Host:
         if offer is None:
             raise NoSuchMatch(f"Bot {request.bot} is not served here.")
         opened = Transcript.opened(
-            self.domain, offer.bot, self._chain.game_of(offer.bot), request.against(offer.bot)
+            self.domain, offer.bot, self.chain.game_of(offer.bot), request.against(offer.bot)
         )
         opened = opened.with_signature("player", request.signature)
         with self._opening:
@@ -199,6 +199,8 @@ class Host:
                 raise Busy(
                     f"{whose} opened {load.unexpired:,} matches lately, which is the limit. Try again later."
                 )
+            if load.stored_bytes >= most.stored_bytes:
+                raise Busy(f"{whose} {most.stored_bytes >> 20:,} MB of matches stored, which is the limit.")
 
     def _answer(self, transcript: Transcript, judge: Judge) -> None:
         self._player.using(judge).take_turn(_BotsEnd(transcript, self._sign), silent)

@@ -30,6 +30,7 @@ class MatchQuery:
     bot: int | None = None
     player: str | None = None
     result: str | None = None
+    bots: Collection[int] | None = None
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class BotQuery:
     operator: str | None = None
     active: bool = False
     ids: Collection[int] | None = None
+    active_first: bool = False
 
 
 class Index:
@@ -88,7 +90,10 @@ class Index:
         if query.player:
             source, number = f"matches {_best_index(query)}", "count(*)"
         else:
-            source, number = "totals" if query.bot is None else "tallies", "sum(matches)"
+            source, number = (
+                "totals" if query.bot is None and query.bots is None else "tallies",
+                "sum(matches)",
+            )
         return +Counter(
             dict(
                 self._select(f"SELECT game, {number} FROM {source} WHERE {condition} GROUP BY game", *values)
@@ -96,12 +101,13 @@ class Index:
         )
 
     def bots(self, query: BotQuery, *, first: int = 1, limit: int = -1) -> list[Bot]:
+        order = f"status != {Status.ACTIVE.value}, id" if query.active_first else "id"
         status = Status.ACTIVE.value if query.active else None
         condition, values = _conditions(
             {"games": query.games, "operator": query.operator, "status": status, "ids": query.ids}
         )
         found = self._select(
-            f"SELECT fields FROM bots WHERE {condition} AND id >= ? ORDER BY id LIMIT ?",
+            f"SELECT fields FROM bots WHERE {condition} AND id >= ? ORDER BY {order} LIMIT ?",
             *values,
             first,
             limit,
@@ -197,7 +203,7 @@ class Index:
 
 def _conditions(wanted: dict[str, Any]) -> tuple[str, list[object]]:
     """A plural name is a collection of the column's values."""
-    plurals = {"games": "game", "ids": "id", "matches": "match"}
+    plurals = {"games": "game", "bots": "bot", "ids": "id", "matches": "match"}
     conditions, values = ["1"], list[object]()
     for name, value in wanted.items():
         if value is None:
@@ -214,4 +220,5 @@ def _best_index(query: MatchQuery) -> str:
         return "INDEXED BY matches_by_player" + "_bot" * (query.bot is not None)
     if query.bot is not None:
         return "INDEXED BY matches_by_bot" + "_result" * (query.result is not None)
-    return ""
+    # Several bots' matches come in order only from an index that begins with the id.
+    return "INDEXED BY matches_by_id_bot_game_result" if query.bots is not None else ""

@@ -91,6 +91,7 @@ class HttpTransport(Transport):
                     failures[endpoint] = error
                 except NodeError as error:
                     failures[endpoint] = error
+                self.failures += 1
             hopeful = [endpoint for endpoint in hopeful if _may_pass(endpoint, failures[endpoint], count)]
             if not hopeful:
                 break

@@ -29,9 +29,9 @@ _SCHEMA = (
        opening BLOB PRIMARY KEY, state TEXT NOT NULL, version INTEGER NOT NULL, promised_gas INTEGER NOT NULL,
        match INTEGER, tx TEXT, batch TEXT, tries INTEGER NOT NULL DEFAULT 0, note TEXT,
        changed_at REAL NOT NULL, bot INTEGER NOT NULL, expires INTEGER NOT NULL, client TEXT NOT NULL,
-       history BLOB NOT NULL, transcript TEXT NOT NULL)""",
+       history BLOB NOT NULL, size INTEGER NOT NULL, transcript TEXT NOT NULL)""",
     "CREATE INDEX IF NOT EXISTS matches_by_state ON matches (state, promised_gas)",
-    "CREATE INDEX IF NOT EXISTS matches_by_client ON matches (client, expires)",
+    "CREATE INDEX IF NOT EXISTS matches_by_client ON matches (client, expires, state, size)",
     "CREATE INDEX IF NOT EXISTS matches_by_expiry ON matches (expires)",
     "CREATE INDEX IF NOT EXISTS matches_by_history ON matches (history)",
     """CREATE TABLE IF NOT EXISTS answers
@@ -76,6 +76,7 @@ class Stored:
 class Load(NamedTuple):
     playing: int
     unexpired: int
+    stored_bytes: int
 
 
 def version_of(transcript: Transcript) -> int:
@@ -107,11 +108,20 @@ class SignedStore:
 
     def load(self, now: int, client: str | None = None) -> Load:
         """That of one client, or of all."""
-        count = "SELECT count(*) FROM matches WHERE"
         if client is None:
-            return Load(self.count("playing"), self._number(f"{count} expires >= ?", now))
-        playing = self._number(f"{count} client = ? AND +state = 'playing'", client)
-        return Load(playing, self._number(f"{count} client = ? AND expires >= ?", client, now))
+            unexpired = self._number("SELECT count(*) FROM matches WHERE expires >= ?", now)
+            used = "(page_count - freelist_count) * page_size"
+            size = self._number(
+                f"SELECT {used} FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+            )
+            return Load(self.count("playing"), unexpired, size)
+        sums = "total(state = 'playing'), total(expires >= ?), total(size)"
+        with self._database.reading() as db:
+            return Load(
+                *map(
+                    int, db.execute(f"SELECT {sums} FROM matches WHERE client = ?", (now, client)).fetchone()
+                )
+            )
 
     def has_signed(self, bot_id: int) -> bool:
         return self.path.exists() and bool(self._number("SELECT count(*) FROM signers WHERE bot = ?", bot_id))
@@ -191,10 +201,12 @@ class SignedStore:
 
 
 def _line_columns(transcript: Transcript) -> dict[str, object]:
+    text = json.dumps(transcript_json(transcript), separators=(",", ":"))
     return {
         "version": version_of(transcript),
         "history": transcript.history,
-        "transcript": json.dumps(transcript_json(transcript), separators=(",", ":")),
+        "size": len(text),
+        "transcript": text,
         "changed_at": time.time(),
     }
 

@@ -14,12 +14,13 @@ _NUMBERED = ("bot", "match", "dispute", "page")
 
 
 class Refusal(Exception):
-    def __init__(self, status: int, sentence: str) -> None:
+    def __init__(self, status: int, sentence: str, retry_after: int | None = None) -> None:
         super().__init__(sentence)
-        self.status = status
+        self.status, self.retry_after = status, retry_after
 
     def response(self) -> JSONResponse:
-        return JSONResponse({"error": redact(str(self))}, self.status)
+        headers = {"Retry-After": str(self.retry_after)} if self.retry_after else None
+        return JSONResponse({"error": redact(str(self))}, self.status, headers)
 
 
 def answer_errors(app: FastAPI) -> None:

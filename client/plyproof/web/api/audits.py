@@ -40,7 +40,7 @@ class Filters(BaseModel):
 
     def find(self, site: Site, skip: int, limit: int) -> Page:
         filters = self.model_dump(include=set(Filters.model_fields))
-        return page_of_matches(site.chain, skip, limit, **filters)
+        return page_of_matches(site.chain, skip, limit, among=site.shown_bots(), **filters)
 
 
 class Paged(Filters):
@@ -140,6 +140,8 @@ async def export(
 
 
 def _audit(site: Site, ids: Sequence[int], judge: Judge) -> Audit:
+    if site.public and len(ids) == 1:
+        site.bot_of(ids[0])
     give_up = time.monotonic() + AUDIT_SECONDS
 
     def progress(done: int, total: int) -> None:

@@ -3,10 +3,11 @@
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Path
+from fastapi import APIRouter, Path, Query
 
 from plyproof.audit.listing import find_matches
 from plyproof.bot import TermsOptions, list_bots
+from plyproof.bot.roster import BotFilter
 from plyproof.contracts.records import DisputeVerdict
 from plyproof.dispute.player import lapsed
 from plyproof.errors import InconclusiveError, InputError
@@ -15,7 +16,7 @@ from plyproof.play.lobby import local_bot
 from plyproof.web.api.fields import Body, Count, Signed, Word
 from plyproof.web.effects import Effect
 from plyproof.web.refusals import Refusal
-from plyproof.web.site import Json, SiteDependency, chain_time
+from plyproof.web.site import Json, SiteDependency, TransactingSite, chain_time
 from plyproof.web.tables import offers
 from plyproof.web.views import bot_view, credit_view, deepest_bot, game_view, match_view
 
@@ -41,16 +42,18 @@ def describe(site: SiteDependency) -> Json:
         # For a wallet that lacks the chain. The server's own URL may hold a key.
         "public_rpc": testnet and testnet.rpc,
         "games": games,
+        "signs": site.signs,
+        "public": site.public and {"profiles": site.public.profiles},
     }
 
 
 @router.get("/bots")
-def bots(site: SiteDependency) -> Json:
-    return {
-        "bots": [
-            bot_view(site.chain, it.bot, it.silence) | {"results": it.results} for it in list_bots(site.chain)
-        ]
-    }
+def bots(site: SiteDependency, limit: Annotated[int | None, Query(ge=1, lt=2**32)] = None) -> Json:
+    """With a `limit`, those that take matches come first, and `more` says whether any were left out."""
+    only = BotFilter(ids=site.shown_bots(), active_first=limit is not None)
+    listings = list_bots(site.chain, only, limit=limit and limit + 1)
+    views = [bot_view(site.chain, it.bot, it.silence) | {"results": it.results} for it in listings[:limit]]
+    return {"bots": views, "more": True} if len(listings) > len(views) else {"bots": views}
 
 
 class NewBot(Body):
@@ -64,8 +67,8 @@ class NewBot(Body):
 @router.post("/bots")
 def provide_bot(site: SiteDependency, body: NewBot) -> Json:
     """The embedded chain's bot with these terms, registered now if there is none."""
-    if not site.chain.traits.holds_all_keys:
-        raise Refusal(403, "On this chain the site holds no key. Use `plyproof bot register`.")
+    if not site.signs:
+        raise Refusal(403, "This site signs for nobody. Use `plyproof bot register`.")
     game = get_game(body.game)
     if body.depth is not None and not 1 <= body.depth <= deepest_bot(game):
         raise InputError(
@@ -83,7 +86,7 @@ def holdings(site: SiteDependency, account: Word | None = None) -> Json:
     owed, now, played = (
         credit_view(site, address),
         chain_time(chain),
-        find_matches(chain, player=address)[::-1],
+        [pair for pair in find_matches(chain, player=address)[::-1] if site.shows(pair[1].id)],
     )
     disputes = chain.index.disputes(challenger=address, verdict=DisputeVerdict.OPEN)
     stopped = (match for match, bot in played if bot.terms.fee and match.standing(bot) is not match.ending)
@@ -101,7 +104,7 @@ def holdings(site: SiteDependency, account: Word | None = None) -> Json:
 
 
 @router.post("/withdrawals")
-def withdraw(site: SiteDependency, body: Signed) -> Json:
+def withdraw(site: TransactingSite, body: Signed) -> Json:
     arena, account = site.chain.arena, site.account(body.account)
     return site.deliver(
         arena.withdraw(account), body, Effect(kind="withdraw", seen=str(arena.credit(account)))

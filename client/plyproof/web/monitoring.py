@@ -1,0 +1,102 @@
+"""/healthz and /metrics."""
+
+import ipaddress
+import time
+from collections.abc import Iterator, Sequence
+
+from fastapi import APIRouter, Request, Response
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
+from prometheus_client.metrics_core import Metric
+from prometheus_client.registry import Collector
+
+from plyproof.ether import ETHER
+from plyproof.host import HostDaemon
+from plyproof.web.limits import Limits
+from plyproof.web.refusals import Refusal
+
+Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+
+STALE_SECONDS = 300
+"""An idle daemon completes a round every two minutes or so."""
+
+
+class DaemonCollector(Collector):
+    """It asks no node, so it answers when the node does not."""
+
+    def __init__(self, daemon: HostDaemon, limits: Limits) -> None:
+        self._daemon, self._limits = daemon, limits
+
+    def collect(self) -> Iterator[Metric]:
+        daemon, store = self._daemon, self._daemon.host.store
+        if vitals := daemon.vitals:
+            age = time.monotonic() - vitals.taken_at
+            yield _gauge("last_round_age_seconds", "Since the daemon last read the chain.", age)
+            yield _gauge("balance_ether", "The operator's balance.", vitals.balance / ETHER)
+            yield _gauge(
+                "reserve_ether", "What its defences may need at the present price.", vitals.reserve / ETHER
+            )
+            yield _gauge("paused_bots", "Served bots that take no matches on chain.", vitals.paused)
+            deadlines = GaugeMetricFamily(
+                "plyproof_nearest_deadline_seconds",
+                "Left for the most urgent action that is owed.",
+                labels=["kind"],
+            )
+            for kind, seconds in vitals.seconds_left.items():
+                deadlines.add_metric([kind], seconds - age)
+            yield deadlines
+        yield _gauge("failures", "What the last round could not do.", daemon.failure_count)
+        yield _gauge("signed_matches_playing", "Unfinished signed matches.", store.count("playing"))
+        yield _gauge(
+            "unrecorded_matches", "Signed matches that wait to be recorded.", store.count("due", "sent")
+        )
+        queues = GaugeMetricFamily(
+            "plyproof_queue_length", "Searches or requests that are not done.", labels=["queue"]
+        )
+        for name, length in (daemon.queue_lengths() | {"requests": self._limits.open}).items():
+            queues.add_metric([name], length)
+        yield queues
+        failed = daemon.host.chain.node.transport.failures
+        yield CounterMetricFamily(
+            "plyproof_node_errors", "Requests to a node that got no usable answer.", failed
+        )
+        responses = CounterMetricFamily("plyproof_http_responses", "By status.", labels=["status"])
+        for status, count in sorted(self._limits.responses.items()):
+            responses.add_metric([str(status)], count)
+        yield responses
+
+
+def _gauge(name: str, about: str, value: float) -> GaugeMetricFamily:
+    return GaugeMetricFamily(f"plyproof_{name}", about, value)
+
+
+def monitoring_routes(daemon: HostDaemon, limits: Limits, monitors: Sequence[Network]) -> APIRouter:
+    """Metrics are for this machine itself, and for the `monitors`."""
+    router, registry = APIRouter(include_in_schema=False), CollectorRegistry()
+    registry.register(DaemonCollector(daemon, limits))
+    ProcessCollector(registry=registry)
+
+    @router.get("/healthz")
+    async def health() -> dict[str, str]:
+        vitals = daemon.vitals
+        if vitals is None or daemon.is_cut_off or time.monotonic() - vitals.taken_at > STALE_SECONDS:
+            raise Refusal(503, "The daemon cannot read the chain.")
+        return {"status": "ok"}
+
+    @router.get("/metrics")
+    def metrics(request: Request) -> Response:
+        if not _may_monitor(request, monitors):
+            raise Refusal(403, "Metrics are not public. The operator can name a monitor with --metrics-to.")
+        return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
+
+    return router
+
+
+def _may_monitor(request: Request, monitors: Sequence[Network]) -> bool:
+    try:
+        address = ipaddress.ip_address(request.client.host if request.client else "")
+    except ValueError:
+        return False
+    # A proxy on this machine that has not been named would make every visitor look local.
+    forwarded = "x-forwarded-for" in request.headers or "forwarded" in request.headers
+    return (address.is_loopback and not forwarded) or any(address in network for network in monitors)
