@@ -68,6 +68,7 @@ mutate: setup
 
 gas: contracts
 	$(BIN)/python -m benchmarks.gas --write
+	$(BIN)/python -m benchmarks.gas_amsterdam --write
 
 BENCHMARKS = latency daemon signed search chess_search chess_strength verifier_gas chess_gas gas audit idle
 bench: setup

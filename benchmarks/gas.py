@@ -24,7 +24,15 @@ from tests.support.nodes import ROOT, run_anvil
 
 SNAPSHOT = Path(__file__).with_suffix(".tsv")
 MANUAL = ROOT / "docs" / "gas.md"
-COLUMNS = ("operation", "gas", "new slots", "rewritten slots", "code bytes", "Glamsterdam (computed)")
+COLUMNS = (
+    "operation",
+    "gas",
+    "new slots",
+    "rewritten slots",
+    "code bytes",
+    "calldata bytes",
+    "Glamsterdam (computed)",
+)
 TICTACTOE, FINGERS, CHESS = map(get_game, ("tictactoe", "fingers", "chess"))
 DISPUTE_DEPTHS, EXTENSION = (2, 4, 6, 8), 4
 
@@ -175,8 +183,7 @@ def oldest_claim(ledger: Ledger) -> Rows:
     yield "chess dispute: challenging ply 1 of 1,000", ledger.pay(ledger.challenger, challenge)
 
 
-def measure(url: str) -> dict[str, Cost]:
-    ledger = Ledger(url, arena_artifact())
+def measure(ledger: Ledger) -> dict[str, Cost]:
     for game in (TICTACTOE, FINGERS, CHESS):
         ledger.deploy_game(game)
     costs = {f"deploy {name}": cost for name, cost in ledger.deployments.items()}
@@ -203,7 +210,7 @@ def main() -> None:
     parser.add_argument("--write", action="store_true")
     write = parser.parse_args().write
     with run_anvil() as url:
-        costs = measure(url)
+        costs = measure(Ledger(url, arena_artifact()))
     table = as_markdown(costs)
     print(table, end="")
     if write:

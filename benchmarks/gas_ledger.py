@@ -10,13 +10,14 @@ from plyproof.contracts.artifacts import Artifact, load_artifact
 from plyproof.contracts.records import DAY, HOUR, Bot, Match, Mode, Step, Terms
 from plyproof.games import AnyGame
 from plyproof.rpc.http import HttpTransport
-from plyproof.rpc.node import Call, Node, Receipt
+from plyproof.rpc.node import Call, Node, Receipt, data
 from plyproof.units import checksummed
 
 # What Glamsterdam adds to Prague's price. A new slot there also pays for its write.
 NEW_SLOT_RISE = 97_920 + 10_000 - 20_000
 REWRITE_RISE = 10_000 - 2_900
 CODE_BYTE_RISE = 1_530 - 200
+BASE, CALLDATA_FLOOR = 21_000, 64
 
 
 class Cost(NamedTuple):
@@ -24,16 +25,18 @@ class Cost(NamedTuple):
     new_slots: int
     rewritten_slots: int
     code_bytes: int
+    calldata_bytes: int
 
     @property
     def glamsterdam(self) -> int:
-        """Computed, with only storage and code repriced."""
-        return (
+        """Computed, with only storage, code and the floor on calldata repriced."""
+        repriced = (
             self.gas
             + self.new_slots * NEW_SLOT_RISE
             + self.rewritten_slots * REWRITE_RISE
             + self.code_bytes * CODE_BYTE_RISE
         )
+        return max(repriced, BASE + self.calldata_bytes * CALLDATA_FLOOR)
 
 
 def total(costs: Iterable[Cost]) -> Cost:
@@ -62,9 +65,13 @@ class Ledger:
         yield
         self.rpc("evm_revert", snapshot)
 
+    def mine(self, sender: str, call: Call) -> str:
+        """Returns the transaction's hash."""
+        fields = call.fields(sender) | {"gas": hex(2**24)}
+        return str(self.rpc("eth_sendTransactionSync", fields)["transactionHash"])
+
     def send(self, sender: str, call: Call) -> Receipt:
-        tx = self.rpc("eth_sendTransactionSync", call.fields(sender) | {"gas": hex(2**24)})["transactionHash"]
-        receipt = self._node.receipt(tx)
+        receipt = self._node.receipt(self.mine(sender, call))
         if receipt is None or not receipt.succeeded:
             raise RuntimeError(f"The transaction for {call.what} failed.")
         return receipt
@@ -74,7 +81,8 @@ class Ledger:
         changes = self.rpc("debug_traceTransaction", receipt.tx, tracer)
         before, after = _filled_slots(changes["pre"]), _filled_slots(changes["post"])
         code = self._node.code(receipt.contract) if receipt.contract else b""
-        return Cost(receipt.gas, len(after - before), len(before), len(code))
+        calldata = data(self.rpc("eth_getTransactionByHash", receipt.tx)["input"])
+        return Cost(receipt.gas, len(after - before), len(before), len(code), len(calldata))
 
     def pay(self, sender: str, call: Call) -> Cost:
         return self.cost(self.send(sender, call))

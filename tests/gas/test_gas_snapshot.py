@@ -2,7 +2,8 @@ from itertools import pairwise
 
 import pytest
 
-from benchmarks import gas
+from benchmarks import gas, gas_amsterdam
+from plyproof.contracts.artifacts import arena_artifact
 from tests.support.nodes import run_anvil
 
 REWRITE = "Gas has changed. If that is meant, run `make gas`."
@@ -19,17 +20,30 @@ CEILINGS = {
 @pytest.fixture
 def snapshot():
     rows = [line.split("\t") for line in gas.SNAPSHOT.read_text("utf-8").splitlines()[1:]]
-    return {name: gas.Cost(*map(int, figures[:4])) for name, *figures in rows}
+    return {name: gas.Cost(*map(int, figures[:-1])) for name, *figures in rows}
 
 
 def test_receipts_equal_the_snapshot():
     with run_anvil() as url:
-        costs = gas.measure(url)
+        costs = gas.measure(gas.Ledger(url, arena_artifact()))
     assert gas.as_tsv(costs).splitlines() == gas.SNAPSHOT.read_text("utf-8").splitlines(), REWRITE
 
 
 def test_the_manual_shows_the_snapshot(snapshot):
     assert gas.as_markdown(snapshot) in gas.MANUAL.read_text("utf-8"), REWRITE
+
+
+@pytest.mark.sweep
+def test_the_manual_shows_hardhats_receipts():
+    assert gas_amsterdam.table() in gas.MANUAL.read_text("utf-8"), REWRITE
+
+
+def test_no_computed_figure_is_below_what_hardhat_charges_for_a_call(snapshot):
+    rows = gas_amsterdam.TABLE.search(gas.MANUAL.read_text("utf-8"))[0].splitlines()[2:]
+    receipts = dict(row.strip("| ").split(" | ") for row in rows)
+    assert "chess dispute: challenging ply 1 of 1,000" in receipts
+    for name, figure in receipts.items():
+        assert name.startswith("deploy") or snapshot[name].glamsterdam >= int(figure.replace(",", "")), name
 
 
 @pytest.mark.parametrize(("operation", "ceiling"), CEILINGS.items())
