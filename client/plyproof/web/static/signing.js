@@ -53,7 +53,6 @@ async function walletIsReady() {
 }
 
 async function askWallet(action, fields) {
-  action.prompting = true;
   try {
     const tx = await wallet.provider.request({ method: "eth_sendTransaction", params: [fields] });
     if (/^0x[0-9a-f]{64}$/i.test(tx)) amend(action, { tx });
@@ -61,8 +60,6 @@ async function askWallet(action, fields) {
     // A wallet that times out or loses its link may have sent it all the same.
     if (isRefusal(error)) throw error;
     action.trouble = String(error.message);
-  } finally {
-    action.prompting = false;
   }
   sent();
 }

@@ -25,12 +25,12 @@ async function discard(action) {
 }
 
 function box(action) {
-  const { what, tx, state, prompting, trouble } = action;
+  const { what, tx, state, trouble } = action;
   if (state === "pending") {
     const advice = " is waiting for a block. Your wallet can speed it up or cancel it. ";
     return noticeBox("busy", "Pending", [capital(what), advice, tx && transactionLink(tx)]);
   }
-  const way = (state || prompting) && button("Discard", () => discard(action), { class: "small" });
+  const way = state && button("Discard", () => discard(action), { class: "small" });
   if (trouble) return noticeBox("warn", "The wallet reported an error", `${capital(what)}: ${trouble}`, way);
   if (tx) return noticeBox("busy", "Sent by your wallet", `${capital(what)} has not reached the node.`, way);
   return noticeBox("busy", "Confirm in your wallet", `${capital(what)}.`, way);
@@ -38,7 +38,7 @@ function box(action) {
 
 function drawActions() {
   const shown = site.embedded ? [] : viewersActions().filter((action) => action.effect && !action.gone);
-  const state = shown.map((it) => [it.id, it.tx, it.state, it.prompting, it.trouble]);
+  const state = shown.map((it) => [it.id, it.tx, it.state, it.trouble]);
   redraw(document.getElementById("pending"), state, () => shown.map(box));
 }
 
