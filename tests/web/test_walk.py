@@ -46,7 +46,7 @@ class Walk:
         self.check()
 
     def move(self, page: Page) -> None:
-        if (match := self.match) and match.ending is not Ending.NONE:
+        if "/match/" in page.url and self.match.ending is not Ending.NONE:
             self.play_again()
         cells = page.locator(".cell.open")
         expect(cells.first).to_be_visible()
