@@ -8,6 +8,7 @@ from plyproof.analysis import compare, duel
 from plyproof.errors import InconclusiveError, InputError
 from plyproof.games import Outcome, get_game
 from plyproof.games.tictactoe import TicTacToe
+from tests.support.cli import plyproof
 
 # It gives the first legal move, but only once both of its options are set.
 ENGINE = """
@@ -28,7 +29,8 @@ for line in sys.stdin:
         for move in words[3:]:
             board.push_uci(move)
     elif words[0] == "go" and options == {("UCI_Elo", "1700"), ("UCI_LimitStrength", "true")}:
-        print("bestmove", next(iter(board.legal_moves)).uci(), flush=True)
+        print("info depth deep score cp x pv a1h7")
+        print("bestmove", next(iter(board.legal_moves)).uci(), "ponder a1h7", flush=True)
     elif words[0] in ("go", "quit"):
         break
 """
@@ -114,6 +116,11 @@ def test_a_uci_engine_plays_a_whole_match_at_its_rating(uci):
         assert ply % 2 or move == chess.moves(position)[0]
         position = chess.play(position, move)
     assert (bout.ending == "rules") == (chess.outcome(position) is not Outcome.ONGOING)
+
+
+def test_a_uci_engines_illegal_ponder_move_is_passed_over_in_silence(uci):
+    done = plyproof("duel", "chess", f"{uci},UCI_Elo=1700", "alphabeta:depth=1", "-n", 1)
+    assert [line[:7] for line in done.stderr.splitlines()] == ["Match 1"]
 
 
 def test_a_uci_engine_that_dies_is_trouble_and_not_a_loss(uci):

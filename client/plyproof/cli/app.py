@@ -17,10 +17,12 @@ from plyproof.cli import (
     play,
     record,
     serve,
+    uci,
     verify,
     web,
 )
 from plyproof.cli.compile import compile_game
+from plyproof.cli.game_list import ListsGames
 
 app = typer.Typer(
     help="Board games on Ethereum against an AI that cannot cheat unseen.",
@@ -48,11 +50,11 @@ def _options(
     pass
 
 
-app.command()(play.play)
+app.command(cls=ListsGames)(play.play)
 app.command()(web.web)
 app.command()(serve.serve)
-app.command()(analyze.analyze)
-app.command()(verify.verify)
+app.command(cls=ListsGames)(analyze.analyze)
+app.command(cls=ListsGames)(verify.verify)
 app.command()(audit.audit)
 app.command()(record.record)
 app.command()(deploy.deploy)
@@ -61,7 +63,8 @@ app.add_typer(bot.app, name="bot")
 app.command()(disputes.challenge)
 app.command()(disputes.watch)
 app.command()(bot.withdraw)
-app.command()(compare.compare)
-app.command()(duel.duel)
+app.command(cls=ListsGames)(compare.compare)
+app.command(cls=ListsGames)(duel.duel)
+app.command()(uci.uci)
 app.command("compile")(compile_game)
-app.command()(conform.conform)
+app.command(cls=ListsGames)(conform.conform)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @on_chain(signs=True)
 def play(
     target: Target,
-    game: Annotated[str | None, typer.Argument(help="tictactoe (the default), fingers or chess.")] = None,
+    game: Annotated[str | None, typer.Argument(help="One of the games below. By default, tictactoe.")] = None,
     depth: Annotated[int | None, typer.Option(help="The difficulty: plies that the bot searches.")] = None,
     extension: Extension = None,
     first: Annotated[str | None, typer.Option(metavar="me|bot", help="Who starts. By default, you.")] = None,

@@ -1,5 +1,6 @@
 """Another chess program as an opponent, over the Universal Chess Interface. Nothing it says is exact."""
 
+import logging
 import os
 import shutil
 from collections.abc import Mapping, Sequence
@@ -12,6 +13,10 @@ from plyproof.errors import InconclusiveError, InputError, quote
 
 # Debian installs engines in a folder that is often not on PATH.
 _GAMES_FOLDER = "/usr/games"
+
+# python-chess logs a traceback for each slip that it forgives, such as an illegal ponder move. With no
+# handler at all, Python would print them.
+chess.engine.LOGGER.addHandler(logging.NullHandler())
 
 
 def find_program(name: str) -> str:

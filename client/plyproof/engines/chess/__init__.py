@@ -8,13 +8,17 @@ from plyproof.engines.base import Engine
 from plyproof.games import AnyGame
 
 
-def create_engine(game: AnyGame, table_bytes: int | None) -> Engine[Any, Any] | None:
+def create_engine(
+    game: AnyGame, table_bytes: int | None, *, threads: int | None = None
+) -> Engine[Any, Any] | None:
     """None where the kernel cannot be compiled."""
     if not _can_compile():
         return None
-    from plyproof.engines.chess.engine import ChessEngine
+    from plyproof.engines.chess.engine import DEFAULT_TABLE_BYTES, ChessEngine
 
-    return ChessEngine(game) if table_bytes is None else ChessEngine(game, table_bytes=table_bytes)
+    return ChessEngine(
+        game, threads=threads, table_bytes=DEFAULT_TABLE_BYTES if table_bytes is None else table_bytes
+    )
 
 
 @cache
