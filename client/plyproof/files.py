@@ -2,16 +2,18 @@
 
 import codecs
 import errno
+import io
 import json
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from plyproof.errors import InputError, StorageError
 
 CHECK_DISK = "Check that the disk has room and can be written to."
+MAX_LINE = 1 << 20
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EROFS)
 
 # UTF-32's marks start with UTF-16's, so they come first.
@@ -60,6 +62,26 @@ def read_text(path: Path, limit: int, what: str) -> str:
     if too_large or len(data) > limit:
         raise InputError(f"The {what} {path} is larger than the limit of {limit:,} bytes.")
     return decode(data)
+
+
+def read_lines(path: Path, limit: int, what: str) -> Iterator[str]:
+    """`read_text` a line at a time, for a file that need not fit in memory."""
+    too_large = InputError(f"The {what} {path} is larger than the limit of {limit:,} bytes.")
+    try:
+        with path.open("rb") as stream:
+            if os.fstat(stream.fileno()).st_size > limit:
+                raise too_large
+            wide = next((name for mark, name in _MARKS if stream.peek(4).startswith(mark)), None)
+            # Latin-1 keeps every byte for `decode`, which judges each line alone: collections mix encodings.
+            text = io.TextIOWrapper(stream, wide or "latin-1", errors="replace")
+            while line := text.readline(MAX_LINE + 1):
+                if (limit := limit - len(line)) < 0:
+                    raise too_large
+                if len(line) > MAX_LINE:
+                    raise InputError(f"The {what} {path} has a line of over {MAX_LINE:,} characters.")
+                yield line if wide or line.isascii() else decode(line.encode("latin-1"))
+    except OSError as error:
+        raise InputError(f"Cannot read the {what} {path}: {error.strerror}.") from None
 
 
 def read_json(path: Path, limit: int, what: str) -> Any:

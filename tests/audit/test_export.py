@@ -240,4 +240,7 @@ def test_pgn_has_the_scores_as_comments(chain, anvil):
     assert document["matches"][0]["moves"][3]["checked_by"] == ["search", "contract"]
     game = chess.pgn.read_game(io.StringIO(Path("games.pgn").read_text()))
     assert (game.headers["Result"], game.end().board().is_checkmate()) == ("0-1", True)
-    assert "wins in 1; optimal at depth 2" in " ".join(str(game).split())
+    *_, reply, blunder, mate = game.mainline()
+    assert reply.eval().white().score() == -document["matches"][0]["moves"][1]["score"]
+    assert " ".join(blunder.comments).startswith("[%eval #-1] mistake at depth 2: ")
+    assert mate.comments == ["optimal at depth 2"]

@@ -66,7 +66,7 @@ def test_ways_to_write_a_move(fen, move, texts):
         (START, "e1g1", IllegalMove, "a piece stands between"),
         (CASTLES.replace("KQkq", "Kkq"), "0-0-0", IllegalMove, "the right to castle on that side is gone"),
         ("4kr2/8/8/8/8/8/8/4K2R w K -", "O-O", IllegalMove, "out of, through or into check"),
-        (CASTLES, "e1h1", IllegalMove, "the king on e1 cannot go to h1"),
+        (CASTLES.replace(" KQ", " Q"), "e1h1", IllegalMove, "the right to castle on that side is gone"),
     ],
 )
 def test_a_refusal_names_its_cause(fen, text, error, cause):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from plyproof.analysis.inputs import Subject, check_seconds, read_subject
+from plyproof.analysis.inputs import GivenPosition, Subject, check_seconds, read_subject
 from plyproof.analysis.positions import Analysis, describe
 from plyproof.engines import Engine, engine_for
 from plyproof.engines.generic import GenericEngine
@@ -42,7 +42,7 @@ class Trial:
 
 def compare(
     game: str | AnyGame,
-    position: str | None = None,
+    position: GivenPosition = None,
     *,
     depth: int | None = None,
     extension: int | None = None,

@@ -1,16 +1,23 @@
 """What is to be searched, read from names, text and files."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from plyproof.errors import InputError
+from plyproof.errors import InputError, InvalidPosition
 from plyproof.files import read_text
 from plyproof.games import AnyGame, Outcome, get_game, search_terms
-from plyproof.games.base import clean
+from plyproof.games.base import clean, standards_of
 from plyproof.games.numbers import NumberTree
+
+if TYPE_CHECKING:
+    import chess
+
+T = TypeVar("T")
+GivenPosition: TypeAlias = "str | chess.Board | None"
 
 NUMBERS = "tree"
 """In place of a game's name, this says that the position is a tree of numbers."""
@@ -39,18 +46,18 @@ def is_numbers(game: str | AnyGame) -> bool:
 
 
 def read_subject(
-    game: str | AnyGame, text: str | None, depth: int | None, extension: int | None, shallow: int
+    game: str | AnyGame, text: GivenPosition, depth: int | None, extension: int | None, shallow: int
 ) -> Subject:
     """A subject for the slow algorithms: a game with no end in sight has `shallow` as its default depth."""
     if is_numbers(game):
-        if text is None:
+        if not isinstance(text, str):
             raise InputError("Give a tree of numbers, as in '[[4,3],[2,1]]'.")
         if depth is not None or extension:
             raise InputError("A tree of numbers is searched to its leaves: it takes no depth or extension.")
         numbers = NumberTree(text)
         return Subject(numbers, numbers.start, numbers.height, 0)
     game = as_game(game)
-    position = game.start if text is None else game.parse_position(text)
+    position = read_position(game, text)
     if game.outcome(position) is not Outcome.ONGOING:
         raise InputError(f"The game is over at {game.format_position(position)}: there is nothing to search.")
     left = game.plies_left(position)
@@ -59,24 +66,54 @@ def read_subject(
     return Subject(game, position, *search_terms(game, depth, extension))
 
 
+def read_position(game: AnyGame, given: object) -> Any:
+    """None is the start. A game with PGN also takes EPD, a game, a list of moves or a `chess.Board`."""
+    if given is None:
+        return game.start
+    if "pgn" in standards_of(game):
+        from plyproof.games.chess.reading import read_board
+
+        return read_board(given)
+    if not isinstance(given, str):
+        raise InvalidPosition(f"A position of {game.name} is given as text, not as {type(given).__name__}.")
+    return game.parse_position(given)
+
+
 def read_positions(game: str | AnyGame, path: Path) -> list[str]:
-    """The positions in a file, one a line, all checked. Blank lines and # comment lines are skipped."""
+    """The positions in a file, all checked: one a line, or for a game with PGN also those of EPD or PGN."""
     game = as_game(game)
-    text = read_text(path, MAX_FILE_BYTES, "positions file")
-    # A spreadsheet quotes a cell as it pleases, and may end a row with empty ones.
-    rows = (row for row in enumerate(text.split("\n"), 1) if row[1])
-    lines = ((number, clean(row).rstrip(",; ").strip('"')) for number, row in rows)
-    positions = list(islice(((n, line) for n, line in lines if line and line[0] != "#"), MAX_POSITIONS + 1))
-    if not positions:
-        raise InputError(f"The file {path} holds no positions.")
-    if len(positions) > MAX_POSITIONS:
-        raise InputError(f"The file {path} holds more than the limit of {MAX_POSITIONS:,} positions.")
+    if "pgn" in standards_of(game):
+        from plyproof.analysis.chess_files import every_fen
+
+        return _counted(every_fen(path), path)
+    positions = position_lines(read_text(path, MAX_FILE_BYTES, "positions file").split("\n"), path)
     for number, line in positions:
         try:
             game.parse_position(line)
         except InputError as error:
             raise type(error)(f"Line {number} of {path}: {error}") from None
     return [line for _, line in positions]
+
+
+def position_lines(rows: Iterable[str], path: Path) -> list[tuple[int, str]]:
+    """The lines with their numbers, but for blank lines and # comments."""
+    lines = ((number, _unquoted(row)) for number, row in enumerate(rows, 1) if row.strip())
+    return _counted(((number, line) for number, line in lines if line and line[0] != "#"), path)
+
+
+def _unquoted(row: str) -> str:
+    """A spreadsheet quotes a cell as it pleases, and may end a row with empty ones."""
+    line = clean(row).rstrip(",; ")
+    return line[1:].removesuffix('"').replace('""', '"') if line.startswith('"') else line
+
+
+def _counted(positions: Iterable[T], path: Path) -> list[T]:
+    some = list(islice(positions, MAX_POSITIONS + 1))
+    if not some:
+        raise InputError(f"The file {path} holds no positions.")
+    if len(some) > MAX_POSITIONS:
+        raise InputError(f"The file {path} holds more than the limit of {MAX_POSITIONS:,} positions.")
+    return some
 
 
 def check_seconds(seconds: float | None) -> None:

@@ -1,12 +1,12 @@
 """The best move of a position, and why."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from random import Random
-from typing import Any
+from typing import Any, Self
 
-from plyproof.analysis.inputs import Subject, as_game, check_seconds
+from plyproof.analysis.inputs import GivenPosition, Subject, as_game, check_seconds, read_position
 from plyproof.analysis.words import estimate_in_words, score_in_words
 from plyproof.engines import Engine, engine_with
 from plyproof.errors import InputError
@@ -50,7 +50,7 @@ class Analysis:
 
 def analyze(
     game: str | AnyGame,
-    position: str | None = None,
+    position: GivenPosition = None,
     *,
     depth: int | None = None,
     extension: int | None = None,
@@ -78,7 +78,7 @@ def analyze(
 
 def analyze_each(
     game: str | AnyGame,
-    positions: Iterable[str | None],
+    positions: Iterable[GivenPosition],
     *,
     depth: int | None = None,
     extension: int | None = None,
@@ -88,34 +88,64 @@ def analyze_each(
     seed: int = 0,
 ) -> Iterator[Analysis]:
     """`analyze` for many positions, with one table. `seconds` is for each, and Ctrl-C ends the series."""
-    game = as_game(game)
-    check_seconds(seconds)
-    open_ended = depth is None and seconds is not None and settings.exact
-    if not settings.exact:
-        if extension:
-            raise InputError("MCTS has no extension.")
-        settings.check_budget(seconds)
-        extension = 0
-    depth, extension = search_terms(game, depth, extension)
-    if open_ended:
-        depth = game.limits.max_depth
-    engine = engine_with(game, settings) if settings.exact else None
-    try:
-        for text in positions:
-            position = game.start if text is None else game.parse_position(text)
-            subject = Subject(game, position, depth, extension)
-            if game.outcome(position) is not Outcome.ONGOING:
-                analysis = _finished(game, subject, settings)
-            elif engine:
-                analysis = _search(engine, subject, settings, seconds, all_moves)
-            else:
-                analysis = _sample(subject, settings, seconds, seed)
-            yield analysis if all_moves else replace(analysis, moves=None)
+    with Analyst(game, depth, extension, settings, seconds, all_moves, seed) as analyst:
+        for given in positions:
+            analysis = analyst.analyze(read_position(analyst.game, given))
+            yield analysis
             if analysis.interrupted:
                 return
-    finally:
-        if engine:
-            engine.close()
+
+
+class Analyst:
+    """One way to search, and its table, for any number of a game's own positions."""
+
+    def __init__(
+        self,
+        game: str | AnyGame,
+        depth: int | None = None,
+        extension: int | None = None,
+        settings: Settings = DEFAULT,
+        seconds: float | None = None,
+        all_moves: bool = False,
+        seed: int = 0,
+    ) -> None:
+        self.game, self.settings, self.seconds = as_game(game), settings, seconds
+        self._all_moves, self._seed = all_moves, seed
+        check_seconds(seconds)
+        if not settings.exact:
+            if extension:
+                raise InputError("MCTS has no extension.")
+            settings.check_budget(seconds)
+            extension = 0
+        self.depth, self.extension = search_terms(self.game, depth, extension)
+        if depth is None and seconds is not None and settings.exact:
+            self.depth = self.game.limits.max_depth
+        self._engine: Engine[Any, Any] | None = None
+
+    def analyze(self, position: Any) -> Analysis:
+        return self.analyze_move(position, None)[0]
+
+    def analyze_move(self, position: Any, move: Any) -> tuple[Analysis, int | None]:
+        """The analysis, and a move's score at the same depth. A finished game's moves have none."""
+        game, settings = self.game, self.settings
+        subject = Subject(game, position, self.depth, self.extension)
+        if game.outcome(position) is not Outcome.ONGOING:
+            analysis = _finished(game, subject, settings)
+        elif settings.exact:
+            self._engine = self._engine or engine_with(game, settings)
+            scored = game.moves(position) if self._all_moves else () if move is None else (move,)
+            analysis = _search(self._engine, subject, settings, self.seconds, scored)
+        else:
+            analysis = _sample(subject, settings, self.seconds, self._seed)
+        score = None if move is None else (analysis.moves or {}).get(game.format_move(move))
+        return analysis if self._all_moves else replace(analysis, moves=None), score
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._engine:
+            self._engine.close()
 
 
 def describe(
@@ -166,7 +196,11 @@ def _finished(game: AnyGame, subject: Subject, settings: Settings) -> Analysis:
 
 
 def _search(
-    engine: Engine[Any, Any], subject: Subject, settings: Settings, seconds: float | None, all_moves: bool
+    engine: Engine[Any, Any],
+    subject: Subject,
+    settings: Settings,
+    seconds: float | None,
+    scored: Sequence[Any],
 ) -> Analysis:
     position, extension = subject.position, subject.extension
     began, nodes, interrupted = time.perf_counter(), 0, False
@@ -175,7 +209,7 @@ def _search(
         nonlocal nodes, interrupted
         try:
             result = engine.search(position, depth, extension)
-            scores = engine.scores(position, depth, extension) if all_moves else None
+            scores = {move: engine.score(position, move, depth, extension) for move in scored}
             analysis = describe(subject, settings, result, scores)
         except KeyboardInterrupt:
             interrupted = True

@@ -30,7 +30,7 @@ def tree_svg(tree: SearchTree) -> str:
     _set(
         svg, width=width, height=height, font_family="ui-monospace, Menlo, Consolas, monospace", font_size=11
     )
-    title = f"{analysis.algorithm}, depth {analysis.depth}: move {analysis.move}, {analysis.words}"
+    title = f"{analysis.algorithm}, depth {analysis.depth}: move {tree.spoken}, {analysis.words}"
     SubElement(svg, "title").text = title
     _add(svg, "rect", width=width, height=height, fill=_PAPER)
     _add(svg, "text", title, x=_MARGIN, y=24, fill=_INK, font_size=14, font_weight="bold")
@@ -57,7 +57,7 @@ def _captions(node: TreeNode) -> list[str]:
 
 
 def _move(node: TreeNode) -> str:
-    return f"{node.move} again" if node.again else node.move
+    return f"{node.spoken} again" if node.again else node.spoken
 
 
 def _width(node: TreeNode) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from plyproof.analysis.inputs import Subject, as_game, check_seconds, read_subject
+from plyproof.analysis.inputs import GivenPosition, Subject, as_game, check_seconds, read_subject
 from plyproof.analysis.positions import Analysis, describe
 from plyproof.analysis.reordered import Reordered
 from plyproof.errors import InputError
@@ -51,6 +51,8 @@ class TreeNode:
     again: bool = False
     """Whether this is NegaScout's second search of the move, with a full window."""
     children: list["TreeNode"] = field(default_factory=list)
+    spoken: str = ""
+    """`move` as people say it, such as SAN."""
 
 
 @dataclass(frozen=True)
@@ -59,9 +61,12 @@ class SearchTree:
     root: TreeNode
     whole: bool
     """Whether every visit is drawn."""
+    spoken: str = ""
+    """The best move as people say it."""
 
     def to_json(self) -> dict[str, Any]:
-        return self.analysis.to_json() | {"whole": self.whole, "tree": asdict(self.root)}
+        tree = asdict(self.root, dict_factory=lambda pairs: {k: v for k, v in pairs if k != "spoken"})
+        return self.analysis.to_json() | {"whole": self.whole, "tree": tree}
 
     def legend(self) -> str:
         """What a drawing's reader needs to be told."""
@@ -80,7 +85,7 @@ class SearchTree:
 
 def search_tree(
     game: str | AnyGame,
-    position: str | None = None,
+    position: GivenPosition = None,
     *,
     depth: int | None = None,
     extension: int | None = None,
@@ -118,7 +123,8 @@ def search_tree(
         root = cutter.cut(_GAME_LEVELS, _GAME_SIZE)
     else:
         root = cutter.cut(levels or MAX_LEVELS, _LARGE_SIZE)
-    return SearchTree(describe(subject, settings, traced.result, scores), root, cutter.whole)
+    best = cutter.spoken(subject.position, traced.result.move)
+    return SearchTree(describe(subject, settings, traced.result, scores), root, cutter.whole, best)
 
 
 def _scores(subject: Subject, deadline: float) -> dict[Any, int]:
@@ -172,6 +178,12 @@ class _Cutter:
                     buds.append(branch)
         return root.node
 
+    def spoken(self, position: Any, move: Any) -> str:
+        rules = self.rules
+        return (
+            rules.format_move(move) if isinstance(rules, NumberTree) else rules.describe_move(position, move)
+        )
+
     def _branches(self, bud: _Bud) -> list[_Bud]:
         visits = bud.visit.children if bud.visit else []
         level, line = bud.level + 1, bud.visit.answer[1] if bud.visit else ()
@@ -186,10 +198,11 @@ class _Cutter:
                 skipped.append(move)
                 continue
             if skipped:
-                branches.append(self._group("omitted", list(dict.fromkeys(skipped)), level))
+                branches.append(self._group("omitted", list(dict.fromkeys(skipped)), bud))
                 skipped = []
             principal = bud.node.principal and index == chosen
             branch = self._searched(visit, level, self.rules.format_move(move), principal=principal)
+            branch.node.spoken = self.spoken(bud.position, move)
             branch.node.again = move in tried[:index]
             branches.append(branch)
         return branches + self._pruned(bud, set(tried))
@@ -198,12 +211,13 @@ class _Cutter:
         rules, level = self.rules, bud.level + 1
         moves = [move for move in self._moves(bud.position, bud.level) if move not in tried]
         if not isinstance(rules, NumberTree) or len(moves) > _WIDTH:
-            return [self._group("pruned", moves, level)] if moves else []
+            return [self._group("pruned", moves, bud)] if moves else []
         branches = []
         for move in moves:
             child = rules.play(bud.position, move)
             is_leaf = rules.is_leaf(child)
             node = TreeNode("pruned", rules.format_move(move), _side(level), str(child[0]) if is_leaf else "")
+            node.spoken = node.move
             branches.append(_Bud(node, level, None if is_leaf else child, None))
         return branches
 
@@ -214,10 +228,11 @@ class _Cutter:
             return []
         return list(self.rules.moves(position) if depth > 0 else self.rules.noisy_moves(position))
 
-    def _group(self, kind: Literal["pruned", "omitted"], moves: list[Any], level: int) -> _Bud:
-        many = len(moves) > _NAMED_MOVES
+    def _group(self, kind: Literal["pruned", "omitted"], moves: list[Any], parent: _Bud) -> _Bud:
+        many, level = len(moves) > _NAMED_MOVES, parent.level + 1
         text = f"{len(moves)} moves" if many else ", ".join(map(self.rules.format_move, moves))
-        return _Bud(TreeNode(kind, text, _side(level)), level, None, None)
+        spoken = text if many else ", ".join(self.spoken(parent.position, move) for move in moves)
+        return _Bud(TreeNode(kind, text, _side(level), spoken=spoken), level, None, None)
 
     def _searched(self, visit: Visit[Any, Any], level: int, move: str, *, principal: bool) -> _Bud:
         sign = -1 if level % 2 else 1

@@ -5,10 +5,10 @@ import io
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from plyproof.analysis.words import line_in_words
 from plyproof.audit.document import json_lines, match_json
 from plyproof.audit.export_reader import EXPORT_LIMIT
-from plyproof.audit.reports import Audit, MatchReport
-from plyproof.audit.words import move_in_words
+from plyproof.audit.reports import Audit, MatchReport, MoveReport
 from plyproof.errors import InputError
 from plyproof.files import write_text
 from plyproof.games import AnyGame
@@ -109,12 +109,26 @@ def _pgn_game(audit: Audit, report: MatchReport) -> str:
         }.get(report.ending.result, "*"),
         "Ending": report.ending.words,
     }
-    comments = (move_in_words(report, move) for move in report.moves)
-    moves = [
-        (move.move, f"{c.score}; {c.verdict}".strip("; "))
-        for move, c in zip(report.moves, comments, strict=True)
-    ]
-    return to_pgn(headers, moves)
+    return to_pgn(headers, [(move.move, _pgn_comment(report, move)) for move in report.moves])
+
+
+def _pgn_comment(report: MatchReport, move: MoveReport) -> str:
+    """Every score in it is from White's side."""
+    from plyproof.games.chess.scores import after_move, eval_command, for_white
+
+    game, said, depth = report.game, move.assessment, report.bot.terms.depth
+    if game is None or said.position is None or said.score is None or said.value is None:
+        return move.verdict or ""
+    board = game.parse_position(said.position)
+    verdict = f"{move.verdict or 'mistake'} at depth {depth}"
+    if said.score < said.value:
+        better = line_in_words(game, board, [said.better])[0] if said.better else "another move"
+        verdict += f": {better} is better ({for_white(after_move(said.value, depth, board.turn))})"
+    elif move.verdict == "misscored":
+        verdict += f": it claimed {for_white(after_move(move.step.score, depth, board.turn))}"
+    elif not move.verdict:
+        verdict = ""
+    return f"{eval_command(after_move(said.score, depth, board.turn))} {verdict}"
 
 
 FORMATS: dict[str, Callable[[Audit], Iterable[str]]] = {"json": _json, "csv": _csv, "pgn": _pgn}

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from plyproof.analysis import as_game, score_in_words
+from plyproof.analysis.inputs import GivenPosition, read_position
 from plyproof.arena.game_contract import recipe
 from plyproof.chain import Connection
 from plyproof.deploy import game_contract
@@ -32,7 +33,7 @@ class Verification:
 def verify(
     chain: Connection,
     game: str | AnyGame,
-    position: str,
+    position: GivenPosition,
     move: str,
     depth: int | None = None,
     extension: int | None = None,
@@ -43,7 +44,7 @@ def verify(
     With no depth given, it is the game's default or the deepest that surely fits, whichever is less.
     """
     rules = as_game(game)
-    start = rules.parse_position(position)
+    start = read_position(rules, position)
     chosen = read_move(rules, start, move)
     if depth is None:
         depth = min(rules.default_depth, rules.limits.enforced_depth)

@@ -26,7 +26,9 @@ def compare(
     from rich.text import Text
 
     from plyproof import analysis
+    from plyproof.analysis.inputs import is_numbers
     from plyproof.analysis.words import abridged, depth_in_words
+    from plyproof.cli.analysis_view import spoken_line
 
     pending = analysis.compare(game, position, depth=depth, extension=extension, seconds=seconds, seed=seed)
     with console(stderr=True).status("Searching"):
@@ -36,6 +38,7 @@ def compare(
         return
 
     finished = [trial.analysis for trial in trials if trial.analysis]
+    rules = None if is_numbers(game) else analysis.as_game(game)
     terms, unpruned = finished[0], trials[0].analysis
     say(f"{abridged(terms.position)} at {depth_in_words(terms.depth, extension)}")
     numbers = (Column(name, justify="right") for name in ("nodes", "of minimax", "ms"))
@@ -48,6 +51,7 @@ def compare(
             cells = ["", f"stopped after {seconds:g} s"]
         else:
             share = f"{found.nodes / unpruned.nodes:.2%}" if unpruned else ""
-            cells = [str(found.move), found.words, f"{found.nodes:,}", share, f"{found.seconds * 1000:,.1f}"]
+            move = spoken_line(rules, found)[0]
+            cells = [move, found.words, f"{found.nodes:,}", share, f"{found.seconds * 1000:,.1f}"]
         table.add_row(trial.name, *map(Text, cells))
     console().print(table)

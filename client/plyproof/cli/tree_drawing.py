@@ -30,14 +30,14 @@ def _grow(drawing: Tree, node: TreeNode) -> None:
 
 def _caption(node: TreeNode) -> Text:
     if node.kind == "omitted":
-        return Text(f"{node.move}: searched, not drawn", "dim")
+        return Text(f"{node.spoken}: searched, not drawn", "dim")
     if node.kind == "pruned":
         what = f"leaf {node.label} " if node.label else ""
-        return Text(f"{node.move}: {what}pruned", "red")
-    text = Text(f"{node.move}{' again' if node.again else ''}: " if node.move else "")
+        return Text(f"{node.spoken}: {what}pruned", "red")
+    text = Text(f"{node.spoken}{' again' if node.again else ''}: " if node.spoken else "")
     text.append("leaf" if node.kind == "leaf" else node.side, "cyan" if node.side == "MAX" else "magenta")
     text.append(f" {node.label}", "bold green" if node.principal else "bold")
-    if node.principal and node.move:
+    if node.principal and node.spoken:
         text.append(" *", "bold green")
     if node.window and node.kind != "leaf":
         text.append(f"  {node.window}", "dim")

@@ -22,16 +22,19 @@ def verify(
 ) -> None:
     """Ask the contract whether a move is optimal."""
     from plyproof import audit
-    from plyproof.analysis.words import depth_in_words
+    from plyproof.analysis.words import depth_in_words, line_in_words
+    from plyproof.games import get_game
 
     found = audit.verify(target.connect(), game, position, move, depth, extension, note)
     if as_json:
         print_json(vars(found))
     else:
+        rules = get_game(game)
+        (spoken,) = line_in_words(rules, rules.parse_position(found.position), [found.move])
         verdict = "optimal" if found.optimal else "not optimal"
         search = depth_in_words(found.depth, found.extension)
         say(
-            f"The contract says: {found.move} is {verdict} at {search}.",
+            f"The contract says: {spoken} is {verdict} at {search}.",
             "bold green" if found.optimal else "bold red",
         )
         say(f"Score      {found.score} ({found.score_words})")

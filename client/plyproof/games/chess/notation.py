@@ -9,9 +9,14 @@ from plyproof.errors import IllegalMove, MalformedMove, quote
 from plyproof.games.base import clean
 
 _LONGEST = 40
-_MARKS = re.compile(r"(e\.?p\.?)?[+#!?]*$", re.IGNORECASE)
+_MARKS = re.compile(r"(\(?e\.?p\.?\)?|[+#!?\u2020\u2021])*$", re.IGNORECASE)
+# Figurines of both colours, dashes and the multiplication sign, as books and web pages print them.
+_PRINTED = str.maketrans("♔♕♖♗♘♚♛♜♝♞\u2010\u2011\u2012\u2013\u2014\u2212\u00d7", "KQRBNKQRBN------x", " ♙♟")
 _CASTLING = re.compile("[o0]-?[o0](?P<long>-?[o0])?")
-_SQUARES = re.compile("(?P<file>[a-h])?(?P<rank>[1-8])?[-x:]?(?P<to>[a-h][1-8])(=?(?P<promotion>[nbrq]))?")
+_SQUARES = re.compile(
+    r"(?P<file>[a-h])?(?P<rank>[1-8])?[-x:]?(?P<to>[a-h][1-8])([=/(]?(?P<promotion>[nbrq])\)?)?"
+)
+_KING_TAKES_ROOK = re.compile("e(?P<rank>[18])[-x]?(?P<file>[ah])(?P=rank)")
 
 
 @dataclass(frozen=True)
@@ -36,9 +41,11 @@ class _Reading:
 
 def parse_move(board: chess.Board, text: str) -> chess.Move:
     text = clean(text)
-    bare = _MARKS.sub("", text.replace(" ", ""), count=1) if len(text) <= _LONGEST else ""
+    bare = _MARKS.sub("", text.translate(_PRINTED), count=1) if len(text) <= _LONGEST else ""
     if castling := _CASTLING.fullmatch(bare.lower()):
         return _castle(board, text, long=bool(castling["long"]))
+    if (onto_rook := _KING_TAKES_ROOK.fullmatch(bare.lower())) and _king_is_home(board, onto_rook["rank"]):
+        return _castle(board, text, long=onto_rook["file"] == "a")
     readings = _readings(board, bare)
     if not readings:
         raise MalformedMove(
@@ -93,6 +100,11 @@ def _read(piece: chess.PieceType | None, text: str) -> _Reading | None:
         origins &= chess.BB_RANKS[chess.RANK_NAMES.index(found["rank"])]
     promotion = chess.PIECE_SYMBOLS.index(found["promotion"]) if found["promotion"] else None
     return _Reading(piece, origins, chess.parse_square(found["to"]), promotion)
+
+
+def _king_is_home(board: chess.Board, rank: str) -> bool:
+    home = "1" if board.turn == chess.WHITE else "8"
+    return rank == home and board.king(board.turn) == chess.parse_square(f"e{home}")
 
 
 def _castle(board: chess.Board, text: str, *, long: bool) -> chess.Move:
