@@ -2,7 +2,7 @@
 
 import json
 import shutil
-import sys
+from importlib.metadata import requires
 from pathlib import Path
 
 import pytest
@@ -14,6 +14,7 @@ from plyproof.contracts.artifacts import game_abi, load_artifact
 from plyproof.errors import InconclusiveError, InputError
 from plyproof.games import get_game
 from scripts import compile as script
+from tests.support.terminal import cli
 
 EACH_SOURCE = pytest.mark.parametrize("source", script.deployable_sources(), ids=lambda path: path.stem)
 SOLC = script.ROOT / "scripts" / "solc.js"
@@ -98,10 +99,22 @@ def test_a_failed_download_names_the_way_round(checkout, monkeypatch):
         script.find_solc()
 
 
-def test_a_missing_py_solc_x_is_named(monkeypatch):
-    monkeypatch.setitem(sys.modules, "solcx", None)
-    with pytest.raises(InconclusiveError, match="pip install py-solc-x"):
-        compiler.download_solc("0.8.39")
+def test_py_solc_x_comes_with_the_package():
+    assert any(name.startswith("py-solc-x") for name in requires("plyproof"))
+
+
+@pytest.mark.parametrize("kind", ["solcjs", "no node_modules", "silent", "a folder"])
+def test_a_compiler_that_cannot_be_used_gets_one_line_of_advice(kind, tmp_path):
+    Path("Mine.sol").write_text("contract Mine {}")
+    solc = {"solcjs": script.ROOT / "node_modules/.bin/solcjs", "a folder": tmp_path}.get(
+        kind, tmp_path / "solc"
+    )
+    if kind in ("no node_modules", "silent"):
+        solc.write_text("#!/bin/sh\n" if kind == "silent" else SOLC.read_text())
+        solc.chmod(0o755)
+    shown = cli("compile", "Mine.sol", "--solc", solc, status=2)
+    assert shown.err == f"{shown.error}\n"
+    assert shown.error.endswith("or leave out --solc to have it downloaded.")
 
 
 def test_imports_in_every_form_are_followed():

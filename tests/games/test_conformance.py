@@ -8,9 +8,10 @@ import pytest
 from plyproof.analysis import conformance
 from plyproof.analysis.conformance import conform
 from plyproof.errors import InputError
-from plyproof.games import WIN, Outcome
+from plyproof.games import WIN, Cell, Grid, Outcome, Piece
 from plyproof.games.fingers import Fingers
 from plyproof.games.tictactoe import TicTacToe
+from tests.support.terminal import cli
 
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
 
@@ -108,3 +109,28 @@ def test_code_that_cannot_be_deployed_is_found(tmp_path, field, code, detail):
 def test_counts_out_of_range(counts):
     with pytest.raises(InputError, match="must be from 1 to 100,000"):
         conform("fingers", **counts)
+
+
+def test_the_command_shows_its_progress_with_no_terminal():
+    lines = cli("conform", "fingers", "--samples", 2, "--searches", 2, "--json").err.splitlines()
+    assert "can take minutes" in lines[0]
+    assert lines[1:] == ["Position 1 of 2", "Position 2 of 2", "Search 1 of 2", "Search 2 of 2"]
+
+
+@pytest.mark.parametrize(
+    ("grid", "detail"),
+    [
+        (lambda: Grid([[Cell("a")]], {0: ["b"]}), "cells' names"),
+        (lambda: Grid([[Cell("a")]], {7: ["a"]}), "an illegal move"),
+        (lambda: Grid([[Cell("a", Piece("disc", "red"))]]), "#d62828"),
+        (lambda: Grid([[Cell("a")] * 27]), "1 to 26"),
+    ],
+)
+def test_a_faulty_board_is_found(grid, detail):
+    assert detail in faults(planted(describe_board=lambda *_: grid()), samples=1)["board"]
+
+
+def test_a_move_that_cannot_be_typed_is_found():
+    assert (
+        "cannot be typed" in faults(planted(format_move=lambda _, move: " " * move), samples=1)["move text"]
+    )

@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,9 @@ import sys
 import pytest
 
 from tests.support.cli import plyproof
+from tests.support.nim import install
 from tests.support.nodes import ROOT
+from tests.support.terminal import cli
 
 EXAMPLE = ROOT / "examples" / "nim"
 
@@ -20,7 +23,7 @@ def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("plugin")
     project = shutil.copytree(EXAMPLE, folder / "nim", ignore=shutil.ignore_patterns("*.json"))
     plyproof("compile", project / "plyproof_nim" / "Nim.sol", "--solc", ROOT / "scripts" / "solc.js")
-    install = [
+    uv_install = [
         ROOT / ".tools/uv/bin/uv",
         "pip",
         "install",
@@ -29,7 +32,7 @@ def site(tmp_path_factory):
         "--python",
         sys.executable,
     ]
-    subprocess.run([*install, "--target", folder / "site", project], check=True)
+    subprocess.run([*uv_install, "--target", folder / "site", project], check=True)
     shutil.rmtree(project)
     return folder / "site"
 
@@ -86,3 +89,20 @@ def test_the_guide_quotes_the_example():
     for language, name in files.items():
         (quoted,) = re.findall(rf"```{language}\n(.*?)```", guide, re.DOTALL)
         assert quoted in (EXAMPLE / name).read_text("utf-8")
+
+
+def test_help_lists_it(installed):
+    assert "Games: tictactoe, fingers, chess, nim." in plyproof("play", "--help").stdout
+
+
+def test_its_contract_from_the_first_release_plays_a_signed_match(tmp_path, monkeypatch):
+    release = json.loads((ROOT / "tests/compatibility/0.1.0.json").read_text("utf-8"))["plug_in"]
+    for name, text in release["files"].items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text, "utf-8")
+    install(monkeypatch, runpy.run_path(str(tmp_path / "plyproof_nim/__init__.py"))["Nim"]())
+    typed = "c4 c3 c2 c1 b3 b2 b1 a2 a1 ".replace(" ", "\n") * 5
+    played = cli("play", "nim", "--signed", "--first", "bot", "--depth", 2, "--json", stdin=typed).json
+    assert (played["position"], played["result"], played["id"]) == ("0,0,0", "bot", 1)
+    (match,) = cli("audit", "--json").json["matches"]
+    assert {move["verdict"] for move in match["moves"] if move["by"] == "bot"} == {"optimal"}

@@ -23,13 +23,13 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 
 def offer_plugins(folder):
-    """The example game, with markup in its title and a red counter, beside one that cannot be loaded."""
+    """The example game, with markup in its title, a red counter and no grid, beside one that cannot load."""
     record = folder / "web_games-1.dist-info"
     record.mkdir()
     (record / "METADATA").write_text("Name: web-games\nVersion: 1\n")
     (record / "entry_points.txt").write_text("[plyproof.games]\nnim = web_games:Nim\nlost = web_games:Lost\n")
     (folder / "web_games.py").write_text(
-        f"from plyproof_nim import Nim\nNim.title = {MARKUP!r}\ndraw = Nim.draw\n"
+        f"from plyproof_nim import Nim\nNim.title = {MARKUP!r}\ndraw = Nim.draw\ndel Nim.describe_board\n"
         "Nim.draw = lambda *args: draw(*args).replace('o o', '[#ff0000]o[/] o', 1)\n"
     )
     return os.pathsep.join([str(folder), str(ROOT / "examples" / "nim")])

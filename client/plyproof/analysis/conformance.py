@@ -8,7 +8,7 @@ from typing import Any
 
 from rich.text import Text
 
-from plyproof.analysis.inputs import as_game
+from plyproof.analysis.inputs import GivenPosition, as_game, read_position
 from plyproof.analysis.samples import every_position, some_positions
 from plyproof.contracts.abi import members
 from plyproof.contracts.artifacts import game_abi, load_artifact
@@ -16,6 +16,7 @@ from plyproof.engines.generic import GenericEngine
 from plyproof.engines.hints import hints_for
 from plyproof.errors import InputError, InvalidPosition
 from plyproof.games import WIN, AnyGame, Outcome
+from plyproof.games.base import clean, grid_of
 from plyproof.rpc.node import TRANSACTION_CAP
 from plyproof.rpc.sandbox import Sandbox
 
@@ -59,7 +60,7 @@ class Conformance:
 
 def conform(
     game: str | AnyGame,
-    positions: Sequence[str] = (),
+    positions: Sequence[GivenPosition] = (),
     *,
     samples: int = 100,
     searches: int = 40,
@@ -71,7 +72,7 @@ def conform(
     for name, count in ("samples", samples), ("searches", searches):
         if not 1 <= count <= MAX_COUNT:
             raise InputError(f"The number of {name} must be from 1 to {MAX_COUNT:,}, not {count}.")
-    given = [game.parse_position(text) for text in positions]
+    given = [read_position(game, position) for position in positions]
     twins = _Twins(game, seed)
     chosen = twins.choose(given, samples)
     for done, position in enumerate(chosen):
@@ -151,6 +152,7 @@ class _Twins:
             "repetition": self.compare_repetition,
             "moves": self.compare_moves,
             "move text": self.check_move_text,
+            "board": self.check_grid,
             "play": self.compare_play,
             "illegal moves": self.compare_illegal_moves,
         }
@@ -207,8 +209,17 @@ class _Twins:
         game = self.game
         for move in self.legal(position):
             text = game.format_move(move)
+            _require(clean(text), "a move's text is blank, so it cannot be typed")
             _require(game.parse_move(position, text) == move, f"parse_move reads {text} as another move")
+            _require(game.parse_move(position, clean(text)) == move, f"{text!r} is another move when typed")
             _require(game.unpack_move(position, game.pack_move(move)) == move, f"unpack_move loses {text}")
+
+    def check_grid(self, position: Any, _: int) -> None:
+        for viewer in 0, 1:
+            grid, first = (grid_of(self.game, shown, viewer) for shown in (position, self.game.start))
+            _require(bool(grid) == bool(first), "describe_board gives a grid for only some positions")
+            if grid and (legal := self.legal(position)):
+                _require(set(grid.clicks) <= set(legal), "describe_board has clicks for an illegal move")
 
     def compare_play(self, position: Any, word: int) -> None:
         game, moves = self.game, self.legal(position)

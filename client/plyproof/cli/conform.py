@@ -1,11 +1,13 @@
 """`plyproof conform`."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from plyproof.cli.output import console, print_json, say
+from plyproof.cli.output import console, note, print_json, say
 
 if TYPE_CHECKING:
     from plyproof.analysis.conformance import Conformance
@@ -22,21 +24,14 @@ def conform(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Check that a game's Python and Solidity agree, with no chain."""
-    from rich.progress import Progress
+    from plyproof.analysis import as_game, conformance, read_positions
 
-    from plyproof.analysis import conformance, read_positions
-
-    texts = read_positions(game, positions) if positions else []
-    stderr = console(stderr=True)
-    with Progress(console=stderr, transient=True, disable=not stderr.is_terminal) as progress:
-        bar = progress.add_task("Comparing", total=None)
+    rules = as_game(game)
+    texts = read_positions(rules, positions) if positions else []
+    note(f"Comparing {rules.name} with its contract, which can take minutes. Fewer --searches are quicker.")
+    with _progress(searches) as on_step:
         report = conformance.conform(
-            game,
-            texts,
-            samples=samples,
-            searches=searches,
-            seed=seed,
-            on_step=lambda done, total: progress.update(bar, completed=done, total=total),
+            rules, texts, samples=samples, searches=searches, seed=seed, on_step=on_step
         )
     if as_json:
         print_json(report.to_json())
@@ -59,3 +54,25 @@ def _show(report: "Conformance") -> None:
         say(f"{report.game} does not conform.", "bold red")
     else:
         say(f"{report.game} conforms: Python and Solidity agree on {report.calls:,} calls.", "bold green")
+
+
+@contextmanager
+def _progress(searches: int) -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal, and elsewhere a line for each fifth of the positions and of the searches."""
+    from rich.progress import Progress
+
+    stderr = console(stderr=True)
+    with Progress(console=stderr, transient=True, disable=not stderr.is_terminal) as progress:
+        bar = progress.add_task("Choosing positions", total=None)
+
+        def on_step(done: int, total: int) -> None:
+            positions = total - searches
+            what, index, count = (
+                ("Position", done, positions) if done < positions else ("Search", done - positions, searches)
+            )
+            words = f"{what} {index + 1:,} of {count:,}"
+            progress.update(bar, description=words, completed=done, total=total)
+            if not stderr.is_terminal and index % max(count // 5, 1) == 0:
+                note(words)
+
+        yield on_step

@@ -1,4 +1,4 @@
-"""Compiling a contract into an artifact. Only someone who writes a contract needs this, or py-solc-x."""
+"""Compiling a contract into an artifact. Only someone who writes a contract needs this."""
 
 import json
 import logging
@@ -6,7 +6,6 @@ import posixpath
 import re
 from collections.abc import Callable
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from plyproof.contracts.artifacts import plain_game
@@ -72,7 +71,8 @@ def game_input(source: Path) -> Json:
 
 def download_solc(version: str) -> Path:
     """py-solc-x's copy of the compiler, which it downloads the first time."""
-    solcx = _solcx()
+    import solcx
+
     try:
         solcx.install_solc(version)
         return Path(solcx.install.get_executable(version))
@@ -84,20 +84,26 @@ def download_solc(version: str) -> Path:
 
 def compile_input(request: Json, solc: Path) -> Json:
     """The fields of the artifact. Warnings go to the log."""
-    solcx = _solcx()
+    import solcx
+
     ((unit, selection),) = request["settings"]["outputSelection"].items()
     (name,) = selection
     try:
         version = solcx.wrapper.get_solc_version(solc, with_commit_hash=True)
-    except (OSError, ValueError, solcx.exceptions.SolcError) as error:
-        raise InputError(f"Cannot run {solc} as solc.") from error
-    try:
         output = solcx.compile_standard(request, solc_binary=solc)
-    except solcx.exceptions.SolcError as error:
-        raise InputError(f"{unit} does not compile.\n{error.message.strip()}") from None
+        contracts = output.get("contracts", {})
+    except Exception as error:
+        # py-solc-x passes on whatever a program that is not solc makes it raise.
+        if isinstance(error, solcx.exceptions.SolcError) and error.error_dict:
+            raise InputError(f"{unit} does not compile.\n{error.message.strip()}") from None
+        cause = error.strerror if isinstance(error, OSError) else "it fails, or does not answer as solc does"
+        raise InputError(
+            f"Cannot run {solc} as solc: {cause}. Name the native compiler, not npm's solcjs, "
+            "or leave out --solc to have it downloaded."
+        ) from error
     for warning in output.get("errors", []):
         logging.getLogger(__name__).warning(warning["formattedMessage"].strip())
-    contract = output.get("contracts", {}).get(unit, {}).get(name)
+    contract = contracts.get(unit, {}).get(name)
     if not contract or not contract["evm"]["bytecode"]["object"]:
         raise InputError(f"{unit} must hold a contract called {name} that is not abstract.")
     return {
@@ -125,13 +131,3 @@ def compile_game(source: Path, solc: Path | None = None) -> int:
     version = plain_game().compiler.partition("+")[0]
     fields = compile_input(request, solc or download_solc(version))
     return write_artifact(source.with_suffix(".json"), fields)
-
-
-def _solcx() -> ModuleType:
-    try:
-        import solcx
-    except ImportError:
-        raise InconclusiveError(
-            "Compiling needs py-solc-x. Install it with `pip install py-solc-x`."
-        ) from None
-    return solcx

@@ -11,14 +11,18 @@ from plyproof.games.base import (
     read_move,
     search_terms,
 )
+from plyproof.games.grid import Cell, Grid, Piece
 from plyproof.games.registry import game_names, get_game
 
 __all__ = [
     "WIN",
     "AnyGame",
+    "Cell",
     "Game",
+    "Grid",
     "Limits",
     "Outcome",
+    "Piece",
     "Rules",
     "final_score",
     "game_names",

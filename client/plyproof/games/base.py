@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from plyproof.errors import InputError
+from plyproof.games.grid import Grid
 
 P = TypeVar("P")
 M = TypeVar("M", bound=Hashable)
@@ -171,6 +172,13 @@ class Game(Rules[P, M], Protocol[P, M]):
         """Why a finished game ended as it did, in a few words: "checkmate"."""
         return None
 
+    def describe_board(self, position: P, viewer: int, /) -> Grid | None:
+        """The position as cells to click, for the first (0) or second (1) mover to look at.
+
+        A game that gives a grid for its start gives one for every position.
+        """
+        return None
+
     def draw(self, position: P, viewer: int, /) -> str:
         """The position in Rich markup, for the first (0) or second (1) mover to look at."""
         return self.format_position(position).replace("[", r"\[")
@@ -210,6 +218,11 @@ def unit_of(game: AnyGame) -> tuple[str, int]:
 
 def ending_of(game: AnyGame, position: Any) -> str | None:
     return game.describe_ending(position) if hasattr(game, "describe_ending") else None
+
+
+def grid_of(game: AnyGame, position: Any, viewer: int) -> Grid | None:
+    grid = game.describe_board(position, viewer) if hasattr(game, "describe_board") else None
+    return grid if isinstance(grid, Grid) else None
 
 
 def search_terms(game: AnyGame, depth: int | None, extension: int | None) -> tuple[int, int]:

@@ -1,12 +1,16 @@
 """A game's drawing for the terminal, as a page shows it."""
 
+from dataclasses import asdict
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
 
 from rich.color import Color
 from rich.console import Console
 from rich.terminal_theme import MONOKAI
 from rich.text import Text
+
+from plyproof.games import Grid
 
 _BOARDS = Path(__file__).with_name("static") / "boards"
 _CONSOLE = Console()
@@ -30,6 +34,14 @@ def spans(markup: str) -> list[Span]:
     return [
         (text, _hex(style.color) if style else None, _hex(style.bgcolor) if style else None)
         for text, style, _ in Text.from_markup(markup, emoji=False).render(_CONSOLE)
+    ]
+
+
+def grid_rows(grid: Grid) -> list[list[dict[str, Any] | None]]:
+    """All of one length."""
+    width = max(map(len, grid.rows))
+    return [
+        [asdict(cell) if cell else None for cell in row] + [None] * (width - len(row)) for row in grid.rows
     ]
 
 

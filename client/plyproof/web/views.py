@@ -14,11 +14,11 @@ from plyproof.contracts.records import Bot, Dispute, DisputeVerdict, Match, Matc
 from plyproof.dispute.player import lapsed
 from plyproof.ether import format_ether
 from plyproof.games import AnyGame
-from plyproof.games.base import family_of, standards_of, unit_of
+from plyproof.games.base import family_of, grid_of, standards_of, unit_of
 from plyproof.marks import marks_on
 from plyproof.play.lobby import is_demonstration
 from plyproof.units import format_duration
-from plyproof.web.drawings import has_board, plain, spans
+from plyproof.web.drawings import grid_rows, has_board, plain, spans
 from plyproof.web.site import Json, Site
 
 _SPARE_DEPTH = 2
@@ -99,15 +99,19 @@ def match_view(chain: Connection, match: Match, bot: Bot) -> Json:
 
 
 def frame(game: AnyGame, position: Any, ply: int, viewer: int) -> Json:
-    """What a board draws after `ply` moves. A game with no board of its own shows `spans`."""
+    """What a board draws after `ply` moves. A game with no board of its own shows `grid`, or else `spans`."""
     markup = game.draw(position, viewer)
     view = {"position": game.format_position(position), "mover": ply % 2, "drawing": plain(markup)}
+    if grid := grid_of(game, position, viewer):
+        view["grid"] = grid_rows(grid)
     return view if has_board(family_of(game)) else view | {"spans": spans(markup)}
 
 
 def move_view(game: AnyGame, position: Any, move: Any, ply: int, viewer: int) -> Json:
     """A move as ply number `ply`, with the frame that it leads to."""
-    return {
+    grid = grid_of(game, position, viewer)
+    clicks = {"clicks": list(grid.clicks.get(move, ()))} if grid else {}
+    return clicks | {
         "move": game.format_move(move),
         "spoken": game.describe_move(position, move),
         "frame": frame(game, game.play(position, move), ply, viewer),

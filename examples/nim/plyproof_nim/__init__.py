@@ -5,12 +5,14 @@ from pathlib import Path
 
 from plyproof.errors import IllegalMove, InvalidPosition, MalformedMove, quote
 from plyproof.games.base import Game, Limits, Outcome, clean
+from plyproof.games.grid import Cell, Grid, Piece
 
 Heaps = tuple[int, ...]
 Take = tuple[int, int]
 """A heap, and how many stones to take from it."""
 
 NAMES = "abc"
+STONE = Piece("stone", "#2a9d8f")
 
 
 class Nim(Game[Heaps, Take]):
@@ -64,6 +66,18 @@ class Nim(Game[Heaps, Take]):
 
     def draw(self, position: Heaps, viewer: int) -> str:
         return "\n".join(f"{NAMES[heap]} [cyan]{' o' * size}[/]" for heap, size in enumerate(position))
+
+    def describe_board(self, position: Heaps, viewer: int) -> Grid:
+        # A click takes that stone and those to its right.
+        rows = [
+            [Cell(f"{name}, place {place + 1}", STONE if place < size else None) for place in range(most)]
+            for name, size, most in zip(NAMES, position, self.start, strict=True)
+        ]
+        clicks = {
+            (heap, taken): [f"{NAMES[heap]}, place {position[heap] - taken + 1}"]
+            for heap, taken in self.moves(position)
+        }
+        return Grid(rows, clicks)
 
     # The numbers that the contract uses.
 

@@ -4,6 +4,7 @@
 //   legal   the moves that may be made now
 //   advice  a move to point out, and the side whose move it is
 
+import { cells } from "./cells.js";
 import { chess } from "./chess.js";
 import { fingers } from "./fingers.js";
 import { generic } from "./generic.js";
@@ -12,7 +13,7 @@ import { tictactoe } from "./tictactoe.js";
 const BOARDS = new Map(Object.entries({ chess, fingers, tictactoe }));
 
 /** A game's board. It may also state `rules`, a `sample` position and `typed` moves. */
-export const boardOf = (game) => BOARDS.get(game.family) ?? generic;
+export const boardOf = (game) => BOARDS.get(game.family) ?? (game.start.grid ? cells : generic);
 
 export function createBoard(game, options) {
   const kind = BOARDS.has(game.family) ? game.family : "generic";
