@@ -7,22 +7,31 @@ from contextlib import AbstractContextManager, nullcontext
 from plyproof.bot.roster import warnings_about
 from plyproof.bot.terms import terms_in_words
 from plyproof.cli.input_lines import typed_lines
+from plyproof.cli.match_record import match_pgn, move_list, plies_of, position_text
 from plyproof.cli.output import console
 from plyproof.cli.target import Target, where
 from plyproof.cli.verdicts import Verdicts
 from plyproof.contracts.records import Ending
 from plyproof.errors import Declined, InconclusiveError, InputError, Reverted, Unfunded, quote
 from plyproof.ether import format_ether
+from plyproof.games.base import standards_of
 from plyproof.play import Reply, Session
 from plyproof.units import format_duration, format_time
 
 _HELP = """\
 hint         the best move at the bot's depth
 board        draw the board again
+flip         draw it from the other side
+moves        list the moves so far
+position     the position as text, for `plyproof analyze`
 draw         claim a draw by threefold repetition
 challenge N  dispute a bonded bot's claim at ply N, by default its last
 resign       give up
 quit         leave, to resume later"""
+_PGN_HELP = """\
+fen          the position, for another chess program
+pgn          the match so far, with the bot's scores"""
+_SLASH_HELP = "If a move has a command's name, type the command with a slash: /draw"
 RESULTS = {"player": ("You win", "bold green"), "bot": ("You lose", "bold red"), "draw": ("Draw", "bold")}
 
 
@@ -32,6 +41,7 @@ class MatchScreen:
     ) -> None:
         self._session, self._target = session, target
         self._console = console(stderr=stderr)
+        self._flipped = False
         self.lines = lines or typed_lines()
         # Lines from another console would collide with the spinner.
         session.report = self._say
@@ -116,7 +126,9 @@ class MatchScreen:
 
     def _draw(self) -> None:
         session = self._session
-        self._console.print(f"\n{session.game.draw(session.position, int(session.bot_first))}\n")
+        self._console.print(
+            f"\n{session.game.draw(session.position, int(session.bot_first != self._flipped))}\n"
+        )
 
     def _player_moves(self) -> bool:
         """Ask until the match changes. Returns False if the player leaves."""
@@ -128,32 +140,68 @@ class MatchScreen:
             line = next(self.lines, None)
             if line is None or not sys.stdin.isatty():
                 self._say("".join(filter(str.isprintable, (line or "")[:40])))
-            if line is None or line.lower() in ("quit", "exit"):
-                return False
             try:
-                self._obey(line)
+                if line is None or not self._obey(line):
+                    return False
             except Unfunded:
                 raise
             except (InputError, Reverted) as error:
                 self._say(str(error), "red")
         return True
 
-    def _obey(self, line: str) -> None:
-        session = self._session
-        word, _, rest = line.lower().partition(" ")
+    def _names_a_move(self, line: str) -> bool:
+        """A legal move goes before a command of its name, which a leading slash then reaches."""
+        game, position = self._session.game, self._session.position
+        return any(
+            line.lower() in (game.format_move(move).lower(), game.describe_move(position, move).lower())
+            for move in game.moves(position)
+        )
+
+    def _commands(self) -> dict[str, Callable[[], object]]:
+        session, game = self._session, self._session.game
+
+        def position() -> None:
+            self._console.print(position_text(game, plies_of(session)), markup=False)
+
         commands: dict[str, Callable[[], object]] = {
             "": lambda: None,
-            "help": lambda: self._say(f"{session.game.instructions}\n{_HELP}"),
+            "help": self._help,
             "hint": lambda: self._say("Try {} ({}).".format(*session.hint())),
             "board": self._draw,
+            "flip": self._flip,
+            "moves": lambda: self._say(move_list(game, plies_of(session))),
+            "position": position,
             "draw": session.claim_repetition,
             "resign": session.resign,
         }
+        if "pgn" in standards_of(game):
+            commands |= {
+                "fen": position,
+                "pgn": lambda: self._console.print(match_pgn(session), markup=False),
+            }
+        return commands
+
+    def _help(self) -> None:
+        game = self._session.game
+        self._say(f"{game.instructions}\n{_HELP}")
+        self._say(_PGN_HELP if "pgn" in standards_of(game) else _SLASH_HELP)
+
+    def _flip(self) -> None:
+        self._flipped = not self._flipped
+        self._draw()
+
+    def _obey(self, line: str) -> bool:
+        """Returns False if the player leaves."""
+        session, commands = self._session, self._commands()
+        command = None if self._names_a_move(line) else line.lower().removeprefix("/")
+        word, _, rest = (command or "").partition(" ")
+        if command in ("quit", "exit"):
+            return False
         if word == "challenge":
             if rest and not (rest.isdecimal() and len(rest) < 5):
                 raise InputError(f"{quote(rest)} is not the number of a ply.")
             self._challenge(int(rest) if rest else session.match.ply if session.match else 0)
-        elif line.lower() in commands:
+        elif command in commands:
             commands[word]()
         else:
             opening = session.match is None
@@ -161,6 +209,7 @@ class MatchScreen:
                 session.move(line)
             if opening and session.match:
                 self._say(f"This is match {session.match.id}.", "dim")
+        return True
 
     def _bot_moves(self) -> None:
         session = self._session
