@@ -7,6 +7,7 @@ from fastapi import APIRouter, Path
 
 from plyproof.audit.listing import find_matches
 from plyproof.bot import TermsOptions, list_bots
+from plyproof.bot.roster import BotFilter
 from plyproof.contracts.records import DisputeVerdict
 from plyproof.dispute.player import lapsed
 from plyproof.errors import InconclusiveError, InputError
@@ -42,7 +43,7 @@ def describe(site: SiteDependency) -> Json:
         "public_rpc": testnet and testnet.rpc,
         "games": games,
         "signs": site.signs,
-        "public": site.public and {"profiles": site.public.profiles},
+        "public": site.public and {"profiles": site.public.profiles, "network": testnet and testnet.name},
     }
 
 
@@ -51,8 +52,7 @@ def bots(site: SiteDependency) -> Json:
     return {
         "bots": [
             bot_view(site.chain, it.bot, it.silence) | {"results": it.results}
-            for it in list_bots(site.chain)
-            if site.shows(it.bot.id)
+            for it in list_bots(site.chain, BotFilter(ids=site.served))
         ]
     }
 
@@ -89,9 +89,7 @@ def holdings(site: SiteDependency, account: Word | None = None) -> Json:
         chain_time(chain),
         [pair for pair in find_matches(chain, player=address)[::-1] if site.shows(pair[1].id)],
     )
-    disputes = [
-        d for d in chain.arena.disputes() if d.challenger == address and d.verdict is DisputeVerdict.OPEN
-    ]
+    disputes = chain.index.disputes(challenger=address, verdict=DisputeVerdict.OPEN)
     stopped = (match for match, bot in played if bot.terms.fee and match.standing(bot) is not match.ending)
     return {
         "credit": owed and owed["total"],
