@@ -1,5 +1,7 @@
 """Finding matches in the local index, with no search."""
 
+from collections.abc import Collection
+from dataclasses import replace
 from typing import NamedTuple
 
 from plyproof.chain import Connection
@@ -42,11 +44,13 @@ def page_of_matches(
     bot: int | None = None,
     player: str | None = None,
     result: str | None = None,
+    among: Collection[int] | None = None,
 ) -> Page:
-    """The same, newest first, and only so many."""
+    """The same, newest first, and only so many. `among` narrows them to some bots' matches."""
     query = _query(chain, game, bot, player, result)
     if query is None:
         return Page([], 0, [])
+    query = replace(query, bots=among)
     counts = chain.index.count_by_game(query)
     matches = chain.index.matches(query, newest_first=True, skip=skip, limit=limit)
     return Page(matches, counts.total(), list(filter(None, map(chain.game_at, counts))))

@@ -30,6 +30,7 @@ class MatchQuery:
     bot: int | None = None
     player: str | None = None
     result: str | None = None
+    bots: Collection[int] | None = None
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,10 @@ class Index:
         if query.player:
             source, number = f"matches {_best_index(query)}", "count(*)"
         else:
-            source, number = "totals" if query.bot is None else "tallies", "sum(matches)"
+            source, number = (
+                "totals" if query.bot is None and query.bots is None else "tallies",
+                "sum(matches)",
+            )
         return +Counter(
             dict(
                 self._select(f"SELECT game, {number} FROM {source} WHERE {condition} GROUP BY game", *values)
@@ -197,7 +201,7 @@ class Index:
 
 def _conditions(wanted: dict[str, Any]) -> tuple[str, list[object]]:
     """A plural name is a collection of the column's values."""
-    plurals = {"games": "game", "ids": "id", "matches": "match"}
+    plurals = {"games": "game", "ids": "id", "bots": "bot", "matches": "match"}
     conditions, values = ["1"], list[object]()
     for name, value in wanted.items():
         if value is None:

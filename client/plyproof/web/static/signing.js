@@ -24,7 +24,7 @@ export async function act(topic, path, body, notes = {}) {
   let action = null;
   try {
     clearNotice();
-    if (!site.embedded && !(await walletIsReady())) return false;
+    if (!site.signs && !(await walletIsReady())) return false;
     if (!(action = begin({ ...notes, topic, path, body, from }))) return false;
     const { what, effect, sign, created } = await post(path, {
       ...body,
@@ -53,7 +53,6 @@ async function walletIsReady() {
 }
 
 async function askWallet(action, fields) {
-  action.prompting = true;
   try {
     const tx = await wallet.provider.request({ method: "eth_sendTransaction", params: [fields] });
     if (/^0x[0-9a-f]{64}$/i.test(tx)) amend(action, { tx });
@@ -61,8 +60,6 @@ async function askWallet(action, fields) {
     // A wallet that times out or loses its link may have sent it all the same.
     if (isRefusal(error)) throw error;
     action.trouble = String(error.message);
-  } finally {
-    action.prompting = false;
   }
   sent();
 }
@@ -96,7 +93,7 @@ export async function review(signal) {
       return null;
     });
     if (gone || !progress || FINAL.includes(progress.state)) outcomes.push({ action, ...progress });
-    else if (site.embedded && action.interrupted) send(action).catch(sent);
+    else if (site.signs && action.interrupted) send(action).catch(sent);
     else amend(action, { nonce: progress.nonce ?? nonce, state: progress.state });
   }
   return outcomes;
