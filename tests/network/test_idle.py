@@ -166,12 +166,13 @@ def listed(url, *options):
     return [bot["id"] for bot in found["bots"]], found.get("next")
 
 
-def test_the_list_of_bots_is_paged_and_read_only_once(proxy, crowded):
+def test_the_list_of_bots_is_paged_and_read_only_once(through, proxy, crowded):
     shown = cli("bot", "list", "--rpc", proxy.url).out
     assert (len(shown.splitlines()), shown.endswith("--from 41.\n")) == (42, True)
     proxy.reset()
     assert listed(proxy.url) == (list(range(1, 103)), None)
-    assert proxy.received < 40_000
+    assert proxy.count("eth_getCode") == 2
+    assert "bots" not in views(proxy, through())
     assert listed(proxy.url, "--from", 41, "--limit", 2) == ([41, 42], 43)
     assert listed(proxy.url, "--from", 101, "--limit", 2) == ([101, 102], None)
 

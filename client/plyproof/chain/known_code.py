@@ -25,30 +25,28 @@ class KnownCode:
         # A lagging node may not have a new contract yet.
         self._attempts = 1 if traits.mines_on_demand else 3
         self._games: dict[str, AnyGame | None] = {}
-        self._found: set[str] = set()
+        self._shared: dict[str, bytes] = {}
+        """The code of each shared contract that has been found."""
         self.creations: dict[str, Creation | None] = {}
         """The deployment of each arena that has been checked, if the node has that block."""
 
     def code_at(self, address: str) -> bytes:
         for _ in attempts(self._attempts):
-            if code := self._read_code(address):
+            if code := self._node.code(address):
                 return code
+        # A development node may have been reset.
+        self._shared.pop(address, None)
         return b""
-
-    def _read_code(self, address: str) -> bytes:
-        if code := self._node.code(address):
-            self._found.add(address)
-        else:
-            self._found.discard(address)
-        return code
 
     def find_shared(self, artifact: Artifact) -> str | None:
         address = shared_address(artifact)
-        return address if address in self._found or self._read_code(address) else None
+        if address not in self._shared and (code := self._node.code(address)):
+            self._shared[address] = code
+        return address if address in self._shared else None
 
     def game_at(self, address: str) -> AnyGame | None:
         if address not in self._games:
-            code = self.code_at(address)
+            code = self._shared.get(address) or self.code_at(address)
             if not code:
                 return None
             self._games[address] = identify_game(code)
@@ -56,7 +54,7 @@ class KnownCode:
 
     def arena_at(self, address: str, ours: Deployment) -> Arena | None:
         """The arena with its own release's ABI, or None if there is no contract. Raises UnknownCode."""
-        code = self.code_at(address)
+        code = self._shared.get(address) or self.code_at(address)
         if not code:
             return None
         release = arena_release(code)
