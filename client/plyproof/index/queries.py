@@ -203,7 +203,7 @@ class Index:
 
 def _conditions(wanted: dict[str, Any]) -> tuple[str, list[object]]:
     """A plural name is a collection of the column's values."""
-    plurals = {"games": "game", "bots": "bot", "ids": "id", "matches": "match"}
+    plurals = {"games": "game", "ids": "id", "bots": "bot", "matches": "match"}
     conditions, values = ["1"], list[object]()
     for name, value in wanted.items():
         if value is None:

@@ -43,14 +43,14 @@ def describe(site: SiteDependency) -> Json:
         "public_rpc": testnet and testnet.rpc,
         "games": games,
         "signs": site.signs,
-        "public": site.public and {"profiles": site.public.profiles},
+        "public": site.public and {"profiles": site.public.profiles, "network": testnet and testnet.name},
     }
 
 
 @router.get("/bots")
 def bots(site: SiteDependency, limit: Annotated[int | None, Query(ge=1, lt=2**32)] = None) -> Json:
     """With a `limit`, those that take matches come first, and `more` says whether any were left out."""
-    only = BotFilter(ids=site.shown_bots(), active_first=limit is not None)
+    only = BotFilter(ids=site.served, active_first=limit is not None)
     listings = list_bots(site.chain, only, limit=limit and limit + 1)
     views = [bot_view(site.chain, it.bot, it.silence) | {"results": it.results} for it in listings[:limit]]
     return {"bots": views, "more": True} if len(listings) > len(views) else {"bots": views}
