@@ -45,7 +45,6 @@ def page_of_matches(
     bot: int | None = None,
     player: str | None = None,
     result: str | None = None,
-    among: Collection[int] | None = None,
 ) -> Page:
     """The same, newest first, and only so many. `among` narrows them to some bots' matches."""
     query = _query(chain, game, bot, player, result)
