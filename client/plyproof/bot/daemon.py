@@ -67,12 +67,16 @@ class Daemon:
         self._snapshot: Snapshot | None = None
         self._live: set[int] = set()
         self._told_budget: set[int] = set()
+        self._prepare()
         own = own_bots(chain, bots) if bots else list(self._tracker.refresh().bots.values())
         for bot in own if bots else ():
             chain.game_of(bot)
         self.bots = [bot for bot in own if self._serves(bot)]
         if not self.bots:
             raise InputError("This account has no bot to run. Register one with `plyproof bot register`.")
+
+    def _prepare(self) -> None:
+        """For a subclass to build what its `_matters` needs, before the chain is first read."""
 
     def run(self, stop: Event | None = None, *, once: bool = False) -> None:
         """Serve until `stop` is set. With `once`, end when all is sent, or raise if it cannot be."""

@@ -55,8 +55,6 @@ class HostDaemon(Daemon):
         super().__init__(
             chain, bots, limits=limits, seed=seed, blunder=blunder, algorithm=algorithm, report=report
         )
-        self.host = Host(chain, self._player, Judge(), self._current_offers, self._alarm.ring)
-        self._recorder = Recorder(chain, self.host, self._outbox, self._report)
         self._record_gas: dict[int, RecordGas] = {}
         self._offers: Offers | None = None
         self._offered_at = 0.0
@@ -65,6 +63,10 @@ class HostDaemon(Daemon):
         """Whether the last round failed as a whole, and how many of its parts did."""
         self.ready = Event()
         """Set once a round has found what the host can offer."""
+
+    def _prepare(self) -> None:
+        self.host = Host(self._chain, self._player, Judge(), self._current_offers, self._alarm.ring)
+        self._recorder = Recorder(self._chain, self.host, self._outbox, self._report)
 
     def run(self, stop: Event | None = None, *, once: bool = False) -> None:
         try:

@@ -10,6 +10,7 @@ from threading import Event, Thread
 import uvicorn
 from starlette.types import ASGIApp
 
+from plyproof.engines import engine_for
 from plyproof.errors import InputError, PlyproofError, quote
 from plyproof.host import HostDaemon
 from plyproof.signed.precompile import checks_p256
@@ -94,9 +95,7 @@ def serve_public(
         def run_server() -> None:
             while not (daemon.ready.wait(0.1) or stop.is_set()):
                 continue
-            # No visitor should wait for the index to be built. A failure shows again on the first list.
-            with suppress(PlyproofError):
-                site.chain.index.update()
+            _warm_up(site, daemon)
             ready(hosts.url(listener.getsockname()[1]))
             server.run([listener])
 
@@ -107,3 +106,11 @@ def serve_public(
         finally:
             server.should_exit = True
             thread.join(5)
+
+
+def _warm_up(site: Site, daemon: HostDaemon) -> None:
+    """No visitor should wait for the index to be built or a kernel compiled. A failure will show again."""
+    with suppress(PlyproofError):
+        for game in {site.chain.game_of(bot) for bot in daemon.bots}:
+            engine_for(game).close()
+        site.chain.index.update()

@@ -1,0 +1,97 @@
+"""/healthz, /metrics, and the files that an operator installs beside `serve`."""
+
+import re
+import subprocess
+import sys
+import threading
+from ipaddress import ip_network
+from pathlib import Path
+
+import pytest
+import requests
+import yaml
+from prometheus_client.parser import text_string_to_metric_families
+from typer.main import get_command
+
+from plyproof.chain import connect
+from plyproof.cli.app import app
+from plyproof.ether import ETHER
+from plyproof.web.public import Trusted
+from tests.support.matches import new_bot, staged
+from tests.support.processes import eventually
+from tests.support.proxy import answer, error, run_proxy
+from tests.support.signing import opened, played_at, serving
+
+DEPLOY = Path(__file__).parents[2] / "deploy"
+UNIT = (DEPLOY / "plyproof.service").read_text()
+
+
+def metrics(url):
+    families = text_string_to_metric_families(requests.get(url + "metrics", timeout=60).text)
+    samples = (sample for family in families for sample in family.samples)
+    return {" ".join([it.name.removeprefix("plyproof_"), *it.labels.values()]): it.value for it in samples}
+
+
+def test_metrics_follow_the_daemon_and_the_alert_rules_name_real_ones(chain, anvil, monkeypatch):
+    monkeypatch.setattr("plyproof.host.recorder.GATHER_SECONDS", 3600)
+    bot = new_bot(chain, mode="bonded", move_clock=7200)
+    staged(chain, bot, "5")
+    refusal = answer(error(-32000, "insufficient funds for gas"), "eth_sendRawTransaction")
+    with run_proxy(anvil, refusal) as proxy, serving(connect(rpc=proxy.url)) as (daemon, url):
+        played_at(daemon.host, opened(chain, bot))
+        played_at(daemon.host, opened(chain, bot), "5")
+        found = metrics(url)
+    assert found["balance_ether"] == chain.node.balance(bot.operator) / ETHER
+    assert (found["unrecorded_matches"], found["signed_matches_playing"]) == (1, 1)
+    assert 3600 < found["nearest_deadline_seconds move"] <= 7200
+    assert found["queue_length requests"] == 1
+
+    rules = yaml.safe_load((DEPLOY / "alerts.yml").read_text())["groups"][0]["rules"]
+    named = {name for rule in rules for name in re.findall(r"plyproof_(\w+)", rule["expr"])}
+    assert named
+    assert named <= {key.split()[0] for key in found}
+
+
+def test_health_follows_the_node(chain, anvil, monkeypatch):
+    monkeypatch.setattr("plyproof.rpc.http.ATTEMPTS", 1)
+    new_bot(chain)
+    down = threading.Event()
+    outage = answer(error(-32603, "bad gateway", status=502), when=lambda _: down.is_set())
+    with run_proxy(anvil, outage) as proxy, serving(connect(rpc=proxy.url)) as (_, url):
+
+        def health():
+            return requests.get(url + "healthz", timeout=60).status_code
+
+        assert (health(), metrics(url)["node_errors_total"]) == (200, 0)
+        down.set()
+        eventually(lambda: health() == 503)
+        assert metrics(url)["node_errors_total"] > 0
+        down.clear()
+        eventually(lambda: health() == 200)
+
+
+@pytest.mark.parametrize(("proxies", "allowed"), [([ip_network("127.0.0.1")], ["10.1.1.1"]), ([], [])])
+def test_metrics_are_for_this_machine_and_the_named_monitors(chain, proxies, allowed):
+    new_bot(chain)
+    with serving(chain, trusted=Trusted(proxies, [ip_network("10.0.0.0/8")])) as (_, url):
+
+        def may_read(client):
+            return requests.get(url + "metrics", headers={"X-Forwarded-For": client}, timeout=60).ok
+
+        assert metrics(url)
+        assert list(filter(may_read, ["10.1.1.1", "203.0.113.1", "127.0.0.1"])) == allowed
+
+
+def test_the_unit_names_options_that_serve_has():
+    command = re.search(r"ExecStart=\S+ serve ((?:.*\\\n)*.*)", UNIT)[1]
+    known = {name for option in get_command(app).commands["serve"].params for name in option.opts}
+    assert "--proxy" in command
+    assert set(re.findall(r"--[\w-]+", command)) <= known
+
+
+@pytest.mark.sweep
+def test_systemd_accepts_the_unit(tmp_path):
+    unit = tmp_path / "plyproof.service"
+    unit.write_text(UNIT.replace("/opt/plyproof", sys.prefix))
+    verdict = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
+    assert (verdict.returncode, verdict.stderr) == (0, "")
