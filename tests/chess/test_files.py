@@ -59,6 +59,7 @@ def test_a_suite_gets_its_score():
     "operations",
     [
         ' bm O-O Rh8+; id "a; b";',
+        ' id "a; b" bm O\u2013O Rh8+; \u00e9tude; # a note',
         ' 0 1 bm 0-0, Rh8+!; c0 "it\'s; \\"bm\\" Kd1"; id "a; b"',
         ';  id "a; b";bm e1h1 h1h8;acd 12; pv O-O Kd7; ce +500',
         "\tbm O-O;\tbm Rh8 !!;\tid \u201ca; b\u201d ;D1 15 ;D2 66",
@@ -71,6 +72,10 @@ def test_operations_as_suites_write_them(operations):
         "a; b",
         ["e1g1", "h1h8"],
     )
+
+
+def test_a_word_processors_dash_in_a_position():
+    assert parse_epd(CASTLE.replace("-", "\u2013")).board.epd() == CASTLE
 
 
 def test_counters_and_mates_among_the_operations():
@@ -125,6 +130,7 @@ def test_pgn_is_read_as_python_chess_reads_it():
         "1.e4 e5 2.Nf3 Nc6 3.Bc4 Bc5 4.0-0 \u00bd\u2013\u00bd",
         "1. e4 1... e5 2. \u2658f3 2\u2026 \u265ec6\n\n3. \u2657c4 Bc5 += 4. O\u2013O N 1/2 - 1/2\n\x1a",
         "% a note\ne2e4 e7e5, g1f3 b8c6, f1c4 f8c5, e1h1 1/2-1/2",
+        "1. e4\n1. e5 2. Nf3+- Nc6=/+ 3. Bc4\u00b1 Bc5 4. O-O= 1/2-1/2",
         "1 e4 e5 2 nf3 nc6 3 Bf1-c4 Bc5 4 o-o 1/2-1/2",
     ],
 )
@@ -147,13 +153,14 @@ def test_games_need_no_blank_line_or_result_between_them():
         ("1. e4 { and so\non", 2, "no closing brace"),
         ("1. e4 (1. d4 *", 2, "no closing ')'"),
         ("1. e4 ) *", 2, "closes no variation"),
+        ('[White Tal]\n[Black "?"]\n1. e4 *', 2, "is not a tag"),
         ("1. e4 -- *", 2, "null move"),
         ('[Variant "Atomic"]\n1. e4 *', 2, "variant 'Atomic'"),
         ('[FEN "8/8/8/8/8/8/8/8 w - -"]\n*', 2, "impossible"),
         ("1. e4 " + "(1. d4 " * 51, 2, "at most 50 deep"),
         ("1. e4 {" + ("x" * 1000 + "\n") * (MAX_GAME // 999) + "} *", 1, "at most 1,048,576"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_bad_game_is_named_with_its_line_and_spoils_no_other(text, line, cause):
     bad, *others = games(f'[Event "Bad"]\n{text}\n\n{PGN}')
@@ -230,7 +237,7 @@ def test_a_file_past_the_limit_is_refused_before_any_search(text, limit):
 
 @pytest.mark.parametrize("count", [400, pytest.param(10_000, marks=pytest.mark.sweep)])
 def test_games_stream_in_flat_memory(count):
-    comment = "{" + "long " * 2000 + "}"
+    comment = "{" + "x" * 10_000 + "}"
     Path("many.pgn").write_text(f'[Event "?"]\n\n1. e4 {comment} e5 *\n\n' * count)
     # A game's nodes form cycles, and the suite collects those less often than Python does.
     thresholds = gc.get_threshold()

@@ -1,6 +1,5 @@
 """A game's drawing for the terminal, as a page shows it."""
 
-from dataclasses import asdict
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from rich.console import Console
 from rich.terminal_theme import MONOKAI
 from rich.text import Text
 
-from plyproof.games import Grid
+from plyproof.games import Cell, Grid
 
 _BOARDS = Path(__file__).with_name("static") / "boards"
 _CONSOLE = Console()
@@ -41,8 +40,12 @@ def grid_rows(grid: Grid) -> list[list[dict[str, Any] | None]]:
     """All of one length."""
     width = max(map(len, grid.rows))
     return [
-        [asdict(cell) if cell else None for cell in row] + [None] * (width - len(row)) for row in grid.rows
+        [_cell(cell) if cell else None for cell in row] + [None] * (width - len(row)) for row in grid.rows
     ]
+
+
+def _cell(cell: Cell) -> dict[str, Any]:
+    return {"name": cell.name, "piece": cell.piece and vars(cell.piece)}
 
 
 def _hex(colour: Color | None) -> str | None:

@@ -18,9 +18,11 @@ MAX_LINE = 10_000
 
 _POSITION = re.compile(r"(?P<fields>[^ ;]*( [^ ;,]+){0,3})(?P<counters>( [-+]?[0-9][^ ;,]*){0,2})[ ,]*")
 _OPERATION = re.compile(r'(?:"(?:\\"(?! ?(?:;|$))|[^"])*"?|[^;"])+')
-_OPCODE = re.compile(r"[A-Za-z]\w*")
+_OPCODE = re.compile(r"[^\W\d]\S*|#.*")
+_UNENDED = re.compile(r'(?P<before>[^"]*"[^"]*") (?P<after>[abd]m .*)')
+"""An operation that ends in a string and lacks its semicolon, and the task that follows it."""
 _GLYPHS = re.compile(r"[+#!?]+|e\.p\.")
-_QUOTES = str.maketrans("\N{LEFT DOUBLE QUOTATION MARK}\N{RIGHT DOUBLE QUOTATION MARK}", '""')
+_TYPOGRAPHY = str.maketrans("\u201c\u201d\u2013\u2014", '""--')
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ def parse_epd(text: str) -> Problem:
     """A FEN too. Operations other than id, bm, am, dm, hmvc and fmvn are passed over."""
     if len(text) > MAX_LINE:
         raise InputError(f"An EPD line is at most {MAX_LINE:,} characters, not {len(text):,}.")
-    fields, counters, rest = _split(clean(text).translate(_QUOTES))
+    fields, counters, rest = _split(clean(text).translate(_TYPOGRAPHY))
     board = parse_fen(fields + counters)
     operations = _operations(rest)
     if "hmvc" in operations or "fmvn" in operations:
@@ -65,6 +67,9 @@ def _split(text: str) -> tuple[str, str, str]:
 def _operations(text: str) -> dict[str, str]:
     operations: dict[str, str] = {}
     for operation in _OPERATION.findall(text):
+        if unended := _UNENDED.fullmatch(operation):
+            operations |= _operations(unended["before"])
+            operation = unended["after"]
         opcode, _, operand = operation.strip().removeprefix("- ").partition(" ")
         if opcode in ("", "-"):
             continue

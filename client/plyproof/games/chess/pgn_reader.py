@@ -20,16 +20,18 @@ MAX_GAME = 1 << 20
 """In characters."""
 MAX_NESTING = 50
 
-TAG = re.compile(r'\s*\[\s*\w[^\s"\]]*\s*["\u201c]')
+TAG = re.compile(r"\s*\[\s*\w")
 _DASH = "[-\u2010-\u2015\u2212]"
 _HALF = "(?:1/2|\u00bd)"
+_SIGNS = "-+=/\u00b1\u2213\u221e\u2a71\u2a72"
+"""Of who stands better, as in +- and =/+. They are passed over."""
 _TOKEN = re.compile(
     rf"""(?P<comment>\{{[^}}]*\}}?)|(?P<remark>;.*)|(?P<open>\()|(?P<close>\))
     |(?P<result>\*|(?:1\ ?{_DASH}\ ?0|0\ ?{_DASH}\ ?1|{_HALF}\ ?{_DASH}\ ?{_HALF})(?![\w-]))
     |(?P<null>--|Z0|0000)
     |(?P<number>[0-9]{{1,4}}(?:\ ?[.\u2026]+|(?=\s|$)))
     |(?P<nag>\$[0-9]{{1,3}}|[!?]{{1,2}})
-    |(?P<sign>[.\u2026,\x1a]+|e\.p\.[+#]?|(?:[-+=/#\u00b1\u2213\u221e\u2a71\u2a72]+|N)(?![^\s)]))
+    |(?P<sign>[.\u2026,\x1a]+|e\.p\.[+#]?|(?:[{_SIGNS}#]+|N)(?![^\s)]))
     |(?P<move>[^\s{{()$;!?,*]+(?:\([QRBN]\)[+#]?)?|\S)""",
     re.VERBOSE,
 )
@@ -111,21 +113,21 @@ def _tokens(lines: Iterable[str]) -> Iterator[_Token]:
 def _games(tokens: Iterable[_Token]) -> Iterator[list[_Token]]:
     """A game ends at its result. If that is missing, it ends at the next tags or the next move 1."""
     game: list[_Token] = []
-    size = nesting = 0
-    moved = tagged = False
+    size = nesting = moves = 0
+    tagged = False
     for token in tokens:
         if token.kind == "tags":
-            # What stands before a game's tags and is no game, such as a title, is named on its own.
-            begins = moved or (tagged and token.text.startswith("[Event "))
+            begins = moves > 0 or (tagged and token.text.startswith("[Event "))
         else:
-            begins = moved and not nesting and token.text == "1." and token.line > game[-1].line
+            # Black's first move may be numbered so too.
+            begins = moves > 1 and not nesting and token.text == "1." and token.line > game[-1].line
         if begins:
             yield game
-            game, size, nesting, moved, tagged = [], 0, 0, False, False
+            game, size, nesting, moves, tagged = [], 0, 0, 0, False
         if not game and token.kind in ("comment", "nag", "result"):
             continue
         tagged |= token.kind == "tags" and token.text.startswith("[Event ")
-        moved |= token.kind in ("move", "fault")
+        moves += token.kind in ("move", "fault")
         nesting += (token.kind == "open") - (token.kind == "close")
         if size <= MAX_GAME:
             size += len(token.text) + 1
@@ -134,7 +136,7 @@ def _games(tokens: Iterable[_Token]) -> Iterator[list[_Token]]:
                 game = [_Token(game[0].line, "fault", f"A game is at most {MAX_GAME:,} characters.")]
         if token.kind == "result" and nesting <= 0:
             yield game
-            game, size, nesting, moved, tagged = [], 0, 0, False, False
+            game, size, nesting, moves, tagged = [], 0, 0, 0, False
     if game:
         yield game
 
@@ -154,7 +156,7 @@ class _Builder:
             case "tags":
                 self._add_tags(text)
             case "move":
-                self._play(parse_move(self._board, text))
+                self._play(parse_move(self._board, text.rstrip(_SIGNS) or text))
             case "null" if self._outer:
                 self._play(chess.Move.null())
             case "null":
