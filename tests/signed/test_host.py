@@ -195,8 +195,8 @@ def test_nothing_is_signed_that_cannot_be_stored(chain, monkeypatch):
 
 
 def test_openings_are_capped_in_life_and_in_number(chain, monkeypatch):
-    monkeypatch.setattr(answers, "MOST_FOR_A_CLIENT", Load(playing=1, unexpired=2))
-    monkeypatch.setattr(answers, "MOST_FOR_ALL", Load(playing=9, unexpired=3))
+    monkeypatch.setattr(answers, "MOST_FOR_A_CLIENT", Load(playing=1, unexpired=2, stored_bytes=10**6))
+    monkeypatch.setattr(answers, "MOST_FOR_ALL", Load(playing=9, unexpired=3, stored_bytes=10**6))
     bot = new_bot(chain)
     host = started(chain).host
     for life in (-60, DAY):
@@ -210,6 +210,9 @@ def test_openings_are_capped_in_life_and_in_number(chain, monkeypatch):
     host.open(open_request(opened(chain, bot)), "another")
     with pytest.raises(Busy, match="This site has opened 3"):
         host.open(open_request(opened(chain, bot)), "a third")
+    monkeypatch.setattr(answers, "MOST_FOR_A_CLIENT", Load(playing=9, unexpired=9, stored_bytes=500))
+    with pytest.raises(Busy, match="of matches stored"):
+        host.open(open_request(opened(chain, bot)), "another")
 
 
 def test_a_bot_that_has_signed_must_stay_online_until_it_has_retired(chain, anvil):

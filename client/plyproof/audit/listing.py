@@ -40,11 +40,11 @@ def page_of_matches(
     skip: int,
     limit: int,
     *,
+    among: Collection[int] | None = None,
     game: str | None = None,
     bot: int | None = None,
     player: str | None = None,
     result: str | None = None,
-    among: Collection[int] | None = None,
 ) -> Page:
     """The same, newest first, and only so many. `among` narrows them to some bots' matches."""
     query = _query(chain, game, bot, player, result)

@@ -47,6 +47,7 @@ class BotFilter:
     active: bool = False
     """Only those that take matches."""
     ids: Collection[int] | None = None
+    active_first: bool = False
 
 
 def list_bots(
@@ -59,7 +60,7 @@ def list_bots(
     if chain.local and not chain.has_arena():
         return []
     index, now = chain.index, chain.index.update().timestamp
-    query = BotQuery(addresses_of(chain, game), operator, only.active, only.ids)
+    query = BotQuery(addresses_of(chain, game), operator, only.active, only.ids, only.active_first)
     bots = index.bots(query, first=first, limit=-1 if limit is None else limit)
     results = index.results(bot.id for bot in bots)
     return [

@@ -27,6 +27,14 @@ def serve(
     port: Port = 8700,
     host: Host = "127.0.0.1",
     names: AllowedHosts = None,
+    proxies: Annotated[
+        list[str] | None,
+        typer.Option("--proxy", metavar="ADDRESS", help="A reverse proxy whose X-Forwarded-For is believed."),
+    ] = None,
+    monitors: Annotated[
+        list[str] | None,
+        typer.Option("--metrics-to", metavar="ADDRESS", help="Who may read /metrics, besides this machine."),
+    ] = None,
     budget: Budget = None,
     max_matches: MaxMatches = 200,
     seed: Seed = None,
@@ -41,14 +49,13 @@ def serve(
     from plyproof.units import parse_amount
     from plyproof.web import Hosts
     from plyproof.web.profiles import read_profiles
-    from plyproof.web.public import serve_public
+    from plyproof.web.public import Trusted, parse_networks, serve_public
 
-    limits, hosts = (
-        DaemonLimits(None if budget is None else parse_amount(budget), max_matches),
-        Hosts(host, names or ()),
+    limits = DaemonLimits(None if budget is None else parse_amount(budget), max_matches)
+    hosts, profiles = Hosts(host, names or ()), read_profiles(bots)
+    trusted = Trusted(
+        parse_networks(proxies or (), "--proxy"), parse_networks(monitors or (), "--metrics-to")
     )
-
-    profiles = read_profiles(bots)
 
     def ready(url: str) -> None:
         log(f"Players run:  plyproof play --url {url}")
@@ -63,4 +70,4 @@ def serve(
             chain, ids or (), limits=limits, seed=seed, blunder=blunder, algorithm=algorithm, report=log
         )
         with stop_signal() as stop:
-            serve_public(daemon, host, port, hosts, stop, ready, profiles)
+            serve_public(daemon, host, port, hosts, stop, ready, profiles, trusted)

@@ -24,8 +24,8 @@ from plyproof.signed.recording import domain_of
 from plyproof.signed.store import Answer, Load, SignedStore, Stored, version_of
 from plyproof.signed.transcript import Transcript
 
-MOST_FOR_ALL = Load(playing=2_000, unexpired=20_000)
-MOST_FOR_A_CLIENT = Load(playing=32, unexpired=400)
+MOST_FOR_ALL = Load(playing=2_000, unexpired=20_000, stored_bytes=1 << 30)
+MOST_FOR_A_CLIENT = Load(playing=32, unexpired=400, stored_bytes=5 << 20)
 _CLOCK_SKEW = 10 * MINUTE
 _REMEMBERED = 1_000
 
@@ -199,6 +199,8 @@ class Host:
                 raise Busy(
                     f"{whose} opened {load.unexpired:,} matches lately, which is the limit. Try again later."
                 )
+            if load.stored_bytes >= most.stored_bytes:
+                raise Busy(f"{whose} {most.stored_bytes >> 20:,} MB of matches stored, which is the limit.")
 
     def _answer(self, transcript: Transcript, judge: Judge) -> None:
         self._player.using(judge).take_turn(_BotsEnd(transcript, self._sign), silent)

@@ -2,13 +2,13 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from threading import Event
 
 from plyproof.arena.game_contract import GameContract
 from plyproof.arena.tracker import Snapshot
 from plyproof.bot import Daemon, DaemonLimits
-from plyproof.bot.governor import Funds
+from plyproof.bot.governor import DEFENCES_IN_RESERVE, Funds
 from plyproof.bot.lifecycle import pause_marker
 from plyproof.chain import Connection
 from plyproof.contracts.records import Bot, Match, Status
@@ -23,6 +23,18 @@ from plyproof.signed.protocol import LIFETIME
 from plyproof.signed.recording import chain_time, domain_of
 
 TOO_LONG = "The longest match of bot {} would not fit in one transaction, so it plays only on chain."
+
+
+@dataclass(frozen=True)
+class Vitals:
+    """What the last round found, for a monitor."""
+
+    taken_at: float
+    balance: int
+    reserve: int
+    paused: int
+    seconds_left: dict[str, int]
+    """For the most urgent "dispute" and "move" that the operator owes, if it owes any."""
 
 
 class HostDaemon(Daemon):
@@ -48,6 +60,9 @@ class HostDaemon(Daemon):
         self._record_gas: dict[int, RecordGas] = {}
         self._offers: Offers | None = None
         self._offered_at = 0.0
+        self.vitals: Vitals | None = None
+        self.is_cut_off, self.failure_count = False, 0
+        """Whether the last round failed as a whole, and how many of its parts did."""
         self.ready = Event()
         """Set once a round has found what the host can offer."""
 
@@ -56,6 +71,36 @@ class HostDaemon(Daemon):
             super().run(stop, once=once)
         finally:
             self.host.searches.close()
+
+    def queue_lengths(self) -> dict[str, int]:
+        schedulers = {
+            "signed": self.host.searches,
+            "moves": self._searches,
+            "disputes": self._defence.turns.searches,
+        }
+        return {name: scheduler.unfinished for name, scheduler in schedulers.items()}
+
+    def _round(self, stop: Event, *, patient: bool) -> bool:
+        try:
+            hurry = super()._round(stop, patient=patient)
+        except Exception:
+            self.is_cut_off = True
+            raise
+        self.is_cut_off, self.failure_count = False, len(self._failures.lines)
+        return hurry
+
+    def _take_vitals(self, funds: Funds, now: int) -> Vitals:
+        deadlines = {
+            "dispute": [
+                dispute.deadline for _, _, dispute in self._defence.open if not dispute.challenger_to_move
+            ],
+            "move": [match.deadline(bot) for bot, match in funds.live if match.bot_to_move],
+        }
+        paused = sum(bot.status is Status.PAUSED for bot in filter(self._serves, funds.own))
+        seconds_left = {kind: min(times) - now for kind, times in deadlines.items() if times}
+        return Vitals(
+            time.monotonic(), funds.balance, funds.reserve(DEFENCES_IN_RESERVE), paused, seconds_left
+        )
 
     def _current_offers(self) -> Offers:
         if self._offers is None:
@@ -74,6 +119,7 @@ class HostDaemon(Daemon):
     def _further_duties(self, snapshot: Snapshot, funds: Funds) -> Funds:
         store, now = self.host.store, chain_time(self._chain, snapshot.head)
         served, spare_gas = list(filter(self._serves, funds.own)), self._governor.spare_gas(funds)
+        self.vitals = self._take_vitals(funds, now)
         with self._failures.of("Signed play"):
             self._offers = Offers(now, {bot.id: self._offer(bot) for bot in served}, spare_gas)
             self._offered_at = time.monotonic()

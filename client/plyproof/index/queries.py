@@ -39,6 +39,7 @@ class BotQuery:
     operator: str | None = None
     active: bool = False
     ids: Collection[int] | None = None
+    active_first: bool = False
 
 
 class Index:
@@ -100,12 +101,13 @@ class Index:
         )
 
     def bots(self, query: BotQuery, *, first: int = 1, limit: int = -1) -> list[Bot]:
+        order = f"status != {Status.ACTIVE.value}, id" if query.active_first else "id"
         status = Status.ACTIVE.value if query.active else None
         condition, values = _conditions(
             {"games": query.games, "operator": query.operator, "status": status, "ids": query.ids}
         )
         found = self._select(
-            f"SELECT fields FROM bots WHERE {condition} AND id >= ? ORDER BY id LIMIT ?",
+            f"SELECT fields FROM bots WHERE {condition} AND id >= ? ORDER BY {order} LIMIT ?",
             *values,
             first,
             limit,
@@ -218,4 +220,5 @@ def _best_index(query: MatchQuery) -> str:
         return "INDEXED BY matches_by_player" + "_bot" * (query.bot is not None)
     if query.bot is not None:
         return "INDEXED BY matches_by_bot" + "_result" * (query.result is not None)
-    return ""
+    # Several bots' matches come in order only from an index that begins with the id.
+    return "INDEXED BY matches_by_id_bot_game_result" if query.bots is not None else ""

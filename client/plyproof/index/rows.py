@@ -61,7 +61,13 @@ SCHEMA = (
             "bots": ("changed", "operator", "game"),
             "matches": (
                 *("changed", "bot", "player", "game", "result", "ended", "line_is_due"),
-                *("bot, result", "game, result", "player, bot", "bot, last_word, moved_at"),
+                *(
+                    "bot, result",
+                    "game, result",
+                    "player, bot",
+                    "bot, last_word, moved_at",
+                    "id, bot, game, result",
+                ),
             ),
             "disputes": ("changed", "match", "challenger", "verdict"),
             "lines": ("opening",),

@@ -30,6 +30,9 @@ class Transport(Protocol):
     def requests(self) -> int:
         """How many round trips have been made."""
 
+    failures: int = 0
+    """How many of them got no usable answer."""
+
     @property
     def names(self) -> list[str]:
         """Those of all the nodes that it may use."""

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Path
+from fastapi import APIRouter, Path, Query
 
 from plyproof.audit.listing import find_matches
 from plyproof.bot import TermsOptions, list_bots
@@ -48,13 +48,12 @@ def describe(site: SiteDependency) -> Json:
 
 
 @router.get("/bots")
-def bots(site: SiteDependency) -> Json:
-    return {
-        "bots": [
-            bot_view(site.chain, it.bot, it.silence) | {"results": it.results}
-            for it in list_bots(site.chain, BotFilter(ids=site.served))
-        ]
-    }
+def bots(site: SiteDependency, limit: Annotated[int | None, Query(ge=1, lt=2**32)] = None) -> Json:
+    """With a `limit`, those that take matches come first, and `more` says whether any were left out."""
+    only = BotFilter(ids=site.served, active_first=limit is not None)
+    listings = list_bots(site.chain, only, limit=limit and limit + 1)
+    views = [bot_view(site.chain, it.bot, it.silence) | {"results": it.results} for it in listings[:limit]]
+    return {"bots": views, "more": True} if len(listings) > len(views) else {"bots": views}
 
 
 class NewBot(Body):

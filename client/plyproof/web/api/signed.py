@@ -15,6 +15,7 @@ from plyproof.host.answers import Busy, Conflict, Host, NoSuchMatch
 from plyproof.signed.files import TranscriptFields
 from plyproof.signed.protocol import ActionRequest, HostedMatch, HostInfo, OpenRequest
 from plyproof.signed.transcript import Transcript
+from plyproof.web.limits import client_of
 from plyproof.web.refusals import Refusal
 from plyproof.web.site import SiteDependency
 
@@ -62,7 +63,7 @@ def describe(host: HostDependency) -> HostInfo:
 @router.post("/matches")
 async def open_match(host: HostDependency, request: Request, body: OpenRequest) -> HostedMatch:
     """Open a match. The bot signs ply 0, or its first move if it starts."""
-    client = client_of(request)
+    client = client_of(request.scope)
     return await _answered(host, client, lambda: host.open(body, client))
 
 
@@ -74,7 +75,7 @@ async def act(
 
     The answer holds the bot's reply, which is stored before it is sent.
     """
-    return await _answered(host, client_of(request), lambda: host.act(bytes.fromhex(opening[2:]), body))
+    return await _answered(host, client_of(request.scope), lambda: host.act(bytes.fromhex(opening[2:]), body))
 
 
 @router.get("/matches/{opening}")
@@ -89,10 +90,6 @@ async def download(host: HostDependency, opening: OpeningHash) -> JSONResponse:
     hosted = await _call(lambda: host.view(bytes.fromhex(opening[2:])))
     disposition = f'attachment; filename="plyproof-{opening[2:18].lower()}.json"'
     return JSONResponse(hosted.transcript, headers={"Content-Disposition": disposition})
-
-
-def client_of(request: Request) -> str:
-    return request.client.host if request.client else ""
 
 
 async def _answered(host: Host, client: str, step: Callable[[], Transcript]) -> HostedMatch:
