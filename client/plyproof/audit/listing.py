@@ -46,7 +46,7 @@ def page_of_matches(
     player: str | None = None,
     result: str | None = None,
 ) -> Page:
-    """The same, newest first, and only so many. `among` names the only bots whose matches may be listed."""
+    """The same, newest first, and only so many. `among` narrows them to some bots' matches."""
     query = _query(chain, game, bot, player, result)
     if query is None:
         return Page([], 0, [])

@@ -91,13 +91,13 @@ class Site:
         self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
         self._watched = lru_cache(_WATCHED_MATCHES)(lambda match_id: (self.seat(match_id), Lock()))
 
-    def shows(self, bot_id: int) -> bool:
-        """A public site shows its own bots only, so no stranger's terms decide what it searches."""
-        return self.public is None or bot_id in self.public.host.offers().bots
+    @property
+    def served(self) -> tuple[int, ...] | None:
+        """A public site shows these bots only, so that no stranger's terms decide what it searches."""
+        return tuple(self.public.host.offers().bots) if self.public else None
 
-    def shown_bots(self) -> list[int] | None:
-        """None is all of them."""
-        return list(self.public.host.offers().bots) if self.public else None
+    def shows(self, bot_id: int) -> bool:
+        return (served := self.served) is None or bot_id in served
 
     def bot(self, bot_id: int) -> Bot:
         if not self.shows(bot_id):
