@@ -17,11 +17,12 @@ import numba
 from numba.core import event
 
 from plyproof.engines.chess.native import ROUTINES
-from plyproof.engines.chess.node import node_at, play
-from plyproof.engines.chess.search import visit
+from plyproof.engines.chess.network import refresh
+from plyproof.engines.chess.node import node_at
+from plyproof.engines.chess.search import descend, visit
 from plyproof.engines.chess.worker import halted, worker_at
 from plyproof.games.base import WIN
-from plyproof.games.chess import evaluation
+from plyproof.games.chess import evaluation, network
 from plyproof.games.chess.packing import CLOCK_LIMIT
 from plyproof.search.base import INFINITY
 
@@ -62,7 +63,7 @@ def _load() -> Kernel:
 def _fingerprint() -> int:
     """A number that changes with anything that is compiled into the kernel."""
     digest = hashlib.sha256(repr((WIN, CLOCK_LIMIT, INFINITY)).encode())
-    for path in (*sorted(Path(__file__).parent.glob("*.py")), Path(evaluation.__file__)):
+    for path in (*sorted(Path(__file__).parent.glob("*.py")), Path(evaluation.__file__), Path(network.__file__)):
         digest.update(path.read_bytes())
     return int.from_bytes(digest.digest()[:7])
 
@@ -72,8 +73,10 @@ def _entry(fingerprint: int, *, cached: bool) -> Any:
         # numba's cache notices changes to this file and to this closure, but not to the modules it calls.
         _ = fingerprint
         worker, root = worker_at(worker_address), node_at(root_address)
+        if worker.weights:
+            refresh(worker.weights, root)
         if move:
-            score = -visit(worker, play(root, move), depth - 1, -beta, -alpha)
+            score = -visit(worker, descend(worker, root, move), depth - 1, -beta, -alpha)
         else:
             score = visit(worker, root, depth, alpha, beta)
         return ABANDONED if halted(worker) else score

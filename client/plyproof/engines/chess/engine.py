@@ -15,6 +15,7 @@ from plyproof.engines.chess.threads import POLL_SECONDS, SearchThreads
 from plyproof.errors import InputError, InvalidPosition
 from plyproof.games.base import Game
 from plyproof.games.chess.evaluation import FLIP
+from plyproof.games.chess.neural import NeuralChess
 from plyproof.games.chess.packing import pack_move, position_fault
 from plyproof.search.base import INFINITY
 from plyproof.search.deepening import check_time
@@ -46,7 +47,8 @@ class ChessEngine(Engine[chess.Board, chess.Move]):
         super().__init__(game)
         if threads is not None and threads < 1:
             raise InputError(f"A search needs at least 1 thread, not {threads}.")
-        self._threads = SearchThreads(threads or min(os.cpu_count() or 1, _MOST_THREADS), table_bytes)
+        threads = threads or min(os.cpu_count() or 1, _MOST_THREADS)
+        self._threads = SearchThreads(threads, table_bytes, neural=isinstance(game, NeuralChess))
         self._lock = threading.Lock()
         self._caller = _Caller()
 

@@ -63,6 +63,8 @@ class Node:
     """The first `waiting` are yet to be searched. Above its 16 bits, each has a priority."""
     line_length: int
     line: Annotated[list[int], f"{MAX_PLIES}i8"]
+    sums: int
+    """The address of the network's two vectors."""
     next: int
     """The address of the node that holds each child in turn."""
 

@@ -16,6 +16,7 @@ from plyproof.engines.chess.attacks import (
 )
 from plyproof.engines.chess.moves import attackers, generate, shields
 from plyproof.engines.chess.native import count, inlined, routine
+from plyproof.engines.chess.network import corrected_after
 from plyproof.engines.chess.node import WORTH, Node, evaluate_after, kind_at, pawns
 from plyproof.engines.chess.worker import Worker
 from plyproof.games.chess.packing import CLOCK_LIMIT
@@ -27,6 +28,7 @@ HINT, NOISY, QUIET, DONE = range(4)
 MOVE, PUT_OFF = 0x7FFF, 0x8000
 _HISTORY_LIMIT = 1 << 14
 _KILLER = 1 << 16
+_QUEENSIDE = 0x0F0F0F0F0F0F0F0F
 
 
 @inlined
@@ -65,7 +67,7 @@ def _refill(worker: Worker, node: Node, depth: int, alpha: int) -> None:
     generate(node, noisy)
     node.stage = QUIET if noisy and depth > 0 else DONE
     if depth <= 1 and node.waiting > first:
-        _drop_hopeless(node, first, alpha)
+        _drop_hopeless(worker.weights, node, first, alpha)
 
     last, node.waiting = node.waiting, first
     for index in range(first, last):
@@ -80,7 +82,7 @@ def _refill(worker: Worker, node: Node, depth: int, alpha: int) -> None:
 
 
 @routine
-def _drop_hopeless(node: Node, first: int, alpha: int) -> None:
+def _drop_hopeless(weights: int, node: Node, first: int, alpha: int) -> None:
     """Leave out moves that are proved not to beat alpha, and keep their bound in `node.ceiling`.
 
     At these depths the opponent may stop after our move, so it scores at most the evaluation that it leads
@@ -103,11 +105,16 @@ def _drop_hopeless(node: Node, first: int, alpha: int) -> None:
             unclear = PAWN_ATTACKS_DOWN[king] | 1 << node.en_passant | -1 << 56
         elif kind == KING:
             unclear = 0x44 if node.castling & 0xFF else 0
+            if weights:
+                unclear |= _QUEENSIDE if origin & 4 else ~_QUEENSIDE
         elif kind == KNIGHT:
             unclear = KNIGHT_ATTACKS[king]
         else:
             unclear = (diagonal if kind != ROOK else 0) | (straight if kind != BISHOP else 0)
-        ceiling = max(evaluate_after(node, kind, origin, target), floor)
+        ceiling = evaluate_after(node, kind, origin, target)
+        if weights:
+            ceiling = corrected_after(weights, node, kind, origin, target, ceiling)
+        ceiling = max(ceiling, floor)
         if ceiling > alpha or (unclear >> target | unmasking >> origin) & 1:
             node.moves[kept] = move
             kept += 1

@@ -2,6 +2,7 @@
 
 from plyproof.engines.chess.moves import attackers, has_move
 from plyproof.engines.chess.native import inlined, routine
+from plyproof.engines.chess.network import corrected, update
 from plyproof.engines.chess.node import Node, evaluate, insufficient_material, play
 from plyproof.engines.chess.ordering import HINT, MOVE, PUT_OFF, learn, next_move, put_off
 from plyproof.engines.chess.table import LOWER, UPPER, bucket_of, look_up, store, terms_of
@@ -40,6 +41,8 @@ def visit(worker: Worker, node: Node, depth: int, alpha: int, beta: int) -> int:
         best = -INFINITY
     else:
         best = evaluate(node)
+        if worker.weights:
+            best = corrected(worker.weights, node, best)
         if best >= beta or depth == -worker.extension:
             return best
         node.hint = 0
@@ -51,7 +54,7 @@ def visit(worker: Worker, node: Node, depth: int, alpha: int, beta: int) -> int:
         if not offered:
             break
         move = offered & MOVE
-        child = play(node, move)
+        child = descend(worker, node, move)
         if depth >= _SHARED_DEPTH:
             theirs = bucket_of(child, worker.table, worker.buckets)
             if theirs.busy and not first and not offered & PUT_OFF:
@@ -81,6 +84,14 @@ def visit(worker: Worker, node: Node, depth: int, alpha: int, beta: int) -> int:
         bound = (LOWER if best > alpha else 0) | (UPPER if best < beta else 0)
         store(bucket, node, depth, terms, bound, best, worker.age)
     return best
+
+
+@inlined
+def descend(worker: Worker, node: Node, move: int) -> Node:
+    child = play(node, move)
+    if worker.weights:
+        update(worker.weights, node, move, child)
+    return child
 
 
 @inlined

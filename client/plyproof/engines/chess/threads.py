@@ -4,11 +4,15 @@ import threading
 
 import chess
 import numpy as np
+from numpy.typing import NDArray
 
 from plyproof.engines.chess import build
+from plyproof.engines.chess.network import lay_out
 from plyproof.engines.chess.node import MAX_PLIES, NODE, describe
 from plyproof.engines.chess.table import Table
+from plyproof.engines.chess.vectors import VECTOR_BYTES
 from plyproof.engines.chess.worker import WORKER
+from plyproof.games.chess.network import UNITS
 from plyproof.search.deepening import check_time
 
 _SOLO_NODES = 100_000
@@ -22,14 +26,20 @@ POLL_SECONDS = 0.02
 class SearchThreads:
     """Workers that share a table. All search the same tree, and the first to finish has the exact answer."""
 
-    def __init__(self, threads: int, table_bytes: int) -> None:
+    def __init__(self, threads: int, table_bytes: int, *, neural: bool = False) -> None:
         self._kernel = build.load()
         self._table = Table(table_bytes)
         self._workers = np.zeros(threads, WORKER)
         self._workers["table"] = self._table.address
         self._stacks = np.zeros((threads, MAX_PLIES + 1), NODE)
-        nodes = self._stacks.ctypes.data + NODE.itemsize * np.arange(self._stacks.size).reshape(threads, -1)
+        places = np.arange(self._stacks.size).reshape(threads, -1)
+        nodes = self._stacks.ctypes.data + NODE.itemsize * places
         self._stacks["next"] = nodes + NODE.itemsize
+        if neural:
+            self._weights = _aligned(lay_out())
+            self._sums = _aligned(np.zeros((*self._stacks.shape, 2 * UNITS), np.int16))
+            self._workers["weights"] = self._weights.ctypes.data
+            self._stacks["sums"] = self._sums.ctypes.data + 2 * VECTOR_BYTES * places
         self._addresses = [
             (self._workers.ctypes.data + WORKER.itemsize * index, int(nodes[index, 0]))
             for index in range(threads)
@@ -93,3 +103,11 @@ class SearchThreads:
                 thread.join()
         self._finisher, score = answers[0]
         return score
+
+
+def _aligned(values: NDArray[np.int16]) -> NDArray[np.int16]:
+    """A flat copy in which no vector straddles two cache lines."""
+    memory = np.zeros(values.size + UNITS, np.int16)
+    start = -memory.ctypes.data % VECTOR_BYTES // 2
+    memory[start : start + values.size] = values.ravel()
+    return memory[start : start + values.size]

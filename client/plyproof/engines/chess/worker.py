@@ -14,6 +14,8 @@ class Worker:
     """The address of the table's first bucket."""
     buckets: int
     age: int
+    weights: int
+    """The address of the network's weights, or zero to score by the tables alone."""
     history: Annotated[list[int], f"{2 * 8 * 64}i8"]
     """How often a quiet move has refuted lately, by side, piece type and target."""
 

@@ -44,6 +44,13 @@ INPUT_WEIGHTS = [_weights[UNITS * row : UNITS * (row + 1)] for row in range(ROWS
 OUTPUT_WEIGHTS = [_weights[UNITS * (ROWS + 2 * bucket) :][: 2 * UNITS] for bucket in range(BUCKETS)]
 
 
+def squares_of(own: bool, kind: int) -> list[int]:
+    """Where the viewer can see a piece."""
+    if own and kind == chess.KING:
+        return [square for square in chess.SQUARES if not square & 4]
+    return list(range(8, 56) if kind == chess.PAWN else chess.SQUARES)
+
+
 def input_of(own: bool, kind: int, square: int) -> int:
     """The input for a piece, on its square as the viewer sees it: from below, with its king on files a to d.
 

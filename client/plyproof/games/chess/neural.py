@@ -13,6 +13,7 @@ class NeuralChess(Chess):
     default_depth = 7
     default_extension = 6
     artifact = ARTIFACTS / "NeuralChess.json"
+    engine_factory = Chess.engine_factory
 
     def evaluate(self, position: chess.Board) -> int:
         return network.evaluate(position)
