@@ -1,7 +1,7 @@
 """Quiet positions from noisy games, each labelled with Stockfish's score."""
 
 import subprocess
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
@@ -20,8 +20,6 @@ MOST = 3000
 """The label of a mate, and the limit of any other."""
 
 _GAMES_AT_ONCE = 200
-_ENDINGS = 0.4
-"""The share of games that start from a few scattered pieces. They are the shorter games."""
 
 
 @dataclass(frozen=True)
@@ -33,14 +31,14 @@ class Label:
 Game = Generator[chess.Board, Label, None]
 
 
-def labelled(stockfish: str, seed: int, count: int) -> NDArray[np.void]:
+def labelled(stockfish: str, style: Callable[[Random], Game], seed: int, count: int) -> NDArray[np.void]:
     """`count` samples, in the order of their games' plies."""
     rng, samples = Random(seed), []
     with subprocess.Popen([stockfish], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         playing: list[tuple[Game, chess.Board]] = []
         while len(samples) < count:
             while len(playing) < _GAMES_AT_ONCE:
-                game = _game(rng)
+                game = style(rng)
                 playing += [(game, board) for board in [next(game, None)] if board]
             labels = list(_labels(process, [board for _, board in playing]))
             asked, playing = playing, []
@@ -79,11 +77,11 @@ def _labels(process: "subprocess.Popen[str]", boards: list[chess.Board]) -> Iter
         yield Label(max(-MOST, min(score, MOST)), chess.Move.from_uci(line.split()[1]))
 
 
-def _game(rng: Random) -> Game:
-    """The side that leads blunders more often, which keeps games close and their material varied."""
-    board = _ending(rng) if rng.random() < _ENDINGS else chess.Board()
+def wild_game(rng: Random) -> Game:
+    """Both sides blunder, and the one that leads does so more often. It teaches what material is worth."""
+    board = _ending(rng) if rng.random() < 0.4 else chess.Board()
     opening, patience = rng.randint(1, 8), rng.randint(8, 24)
-    while board.halfmove_clock < patience and any(board.legal_moves) and not _is_settled(board):
+    while _goes_on(board, patience):
         move = None
         if board.ply() >= opening:
             label = yield board
@@ -93,10 +91,31 @@ def _game(rng: Random) -> Game:
         board.push(move or rng.choice(list(board.legal_moves)))
 
 
-def _is_settled(board: chess.Board) -> bool:
-    """The network is not asked about a bare king, unless the other side has nothing but pawns."""
+def close_game(rng: Random) -> Game:
+    """Random moves are tried often, and stand only if they lose little. It teaches the finer points."""
+    board, patience = _ending(rng) if rng.random() < 0.25 else chess.Board(), rng.randint(8, 20)
+    label: Label | None = None
+    while _goes_on(board, patience):
+        label = label or (yield board)
+        if abs(label.score) > 500 and rng.random() < 0.25:
+            return
+        if rng.random() < (0.7 if board.ply() < 6 else 0.3):
+            trial = board.copy(stack=False)
+            trial.push(rng.choice(list(board.legal_moves)))
+            if _goes_on(trial, patience):
+                reply = yield trial
+                if -reply.score > min(label.score, 100) - 120:
+                    board, label = trial, reply
+                    continue
+        board.push(label.best)
+        label = None
+
+
+def _goes_on(board: chess.Board, patience: int) -> bool:
+    """The network is not asked about a rook or a queen against a bare king."""
     bare = any(pieces.bit_count() == 1 for pieces in board.occupied_co)
-    return (bare and bool(board.rooks | board.queens)) or board.is_insufficient_material()
+    settled = (bare and bool(board.rooks | board.queens)) or board.is_insufficient_material()
+    return board.halfmove_clock < patience and any(board.legal_moves) and not settled
 
 
 def _ending(rng: Random) -> chess.Board:
