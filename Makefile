@@ -3,7 +3,7 @@ UV := .tools/uv/bin/uv
 BIN := .venv/bin
 NODE_BIN := node_modules/.bin
 SOLIDITY := contracts examples tests
-WEB := '{client,scripts,tests}/**/*.{js,css,html}' eslint.config.mjs
+WEB := '{client,scripts,tests}/**/*.{js,css,html}' tools/vendor/*.js eslint.config.mjs
 # The program itself: npm's wrapper script exits with 0 whatever Forge says.
 FORGE = $(firstword $(shell ls node_modules/@foundry-rs/forge-*/bin/forge))
 ANALYSIS = PATH="$(CURDIR)/$(dir $(FORGE)):$(CURDIR)/.tools/analysis/bin:$$PATH"
@@ -17,7 +17,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: play setup brownie contracts format lint test test-all bench
-.PHONY: test-contracts slither prove coverage mutate gas node chromium
+.PHONY: test-contracts slither prove coverage mutate gas vendor node chromium caddy
 
 play: .tools/runtime.stamp
 	$(BIN)/plyproof play
@@ -47,7 +47,7 @@ test:
 	$(MAKE) $(SIDE_BY_SIDE) chromium lint test-contracts slither .tools/brownie.stamp
 	$(BIN)/pytest -n auto
 
-test-all: test prove
+test-all: test prove caddy
 	FOUNDRY_PROFILE=long $(FORGE) test
 	$(BIN)/pytest -n auto -m sweep
 
@@ -65,6 +65,10 @@ coverage: setup
 
 mutate: setup
 	nice $(BIN)/python -m scripts.mutate --minutes 24
+
+# The site's copy of the libraries that tools/vendor/package.json pins.
+vendor: | node
+	cd tools/vendor && env npm ci --no-audit --no-fund --ignore-scripts && env node bundle.js
 
 gas: contracts
 	$(BIN)/python -m benchmarks.gas --write
@@ -85,6 +89,9 @@ node: | $(UV)
 
 chromium: .tools/dev.stamp
 	$(BIN)/python scripts/programs.py chromium
+
+caddy: .tools/dev.stamp
+	$(BIN)/python scripts/programs.py caddy
 
 $(UV):
 	$(PYTHON) -m venv .tools/uv

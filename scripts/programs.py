@@ -2,6 +2,7 @@
 
 python scripts/programs.py node
 python scripts/programs.py chromium
+python scripts/programs.py caddy
 
 One on PATH is used if it runs and is new enough. Any other is fetched, and gets a launcher in .tools/bin,
 which the Makefile and the tests put first on PATH.
@@ -57,6 +58,15 @@ def succeeds(*command: str | Path) -> bool:
     return subprocess.run(command, stdin=subprocess.DEVNULL, env=unattended).returncode == 0
 
 
+def install_from_conda_forge(package: str, *programs: str) -> None:
+    folder = TOOLS / programs[0]
+    shutil.rmtree(folder, ignore_errors=True)
+    uv, installer = TOOLS / "uv" / "bin" / "uv", ROOT / "scripts" / "conda_install.py"
+    if succeeds(uv, "run", "--quiet", "--python", sys.executable, installer, package, folder):
+        for program in programs:
+            add_launcher(program, folder / "bin" / program)
+
+
 def has_node() -> bool:
     return suits("node", LEAST_NODE) and suits("npm")
 
@@ -70,12 +80,7 @@ def provide_node() -> None:
         return
 
     print(f"PATH has no Node {LEAST_NODE} or later with npm. Getting it from conda-forge.", flush=True)
-    folder = TOOLS / "node"
-    shutil.rmtree(folder, ignore_errors=True)
-    uv, installer = TOOLS / "uv" / "bin" / "uv", ROOT / "scripts" / "conda_install.py"
-    if succeeds(uv, "run", "--quiet", "--python", sys.executable, installer, f"nodejs={LEAST_NODE}", folder):
-        add_launcher("node", folder / "bin" / "node")
-        add_launcher("npm", folder / "bin" / "npm")
+    install_from_conda_forge(f"nodejs={LEAST_NODE}", "node", "npm")
     if not has_node():
         sys.exit(f"Cannot get Node. Put Node {LEAST_NODE} or later and its npm on PATH, and run make again.")
 
@@ -124,8 +129,29 @@ def provide_chromium() -> None:
         )
 
 
+def has_caddy() -> bool:
+    """Not by its version, which a distribution's build may not know."""
+    program = shutil.which("caddy")
+    return program is not None and subprocess.run([program, "version"], capture_output=True).returncode == 0
+
+
+def provide_caddy() -> None:
+    if has_caddy():
+        return
+    remove_launcher("caddy")
+    if has_caddy():
+        return
+
+    print("PATH has no Caddy. Getting it from conda-forge.", flush=True)
+    install_from_conda_forge("caddy", "caddy")
+    if not has_caddy():
+        sys.exit(
+            "Cannot get Caddy. Put it on PATH (on Debian, `sudo apt-get install caddy`), and run make again."
+        )
+
+
 def main() -> None:
-    providers = {"node": provide_node, "chromium": provide_chromium}
+    providers = {"node": provide_node, "chromium": provide_chromium, "caddy": provide_caddy}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("program", choices=providers)
     put_launchers_on_path()

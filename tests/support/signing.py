@@ -107,11 +107,11 @@ def played_at(host, start, *moves):
 
 
 @contextlib.contextmanager
-def serving(chain, port=0, **options):
+def serving(chain, port=0, names=(), profiles=None, **options):
     """Gives the daemon and the URL of a `plyproof serve` in this process."""
     daemon, stop, urls = HostDaemon(chain, **options), threading.Event(), []
     thread = threading.Thread(
-        target=serve_public, args=(daemon, "127.0.0.1", port, Hosts(), stop, urls.append)
+        target=serve_public, args=(daemon, "127.0.0.1", port, Hosts(names=names), stop, urls.append, profiles)
     )
     thread.start()
     try:

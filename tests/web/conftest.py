@@ -6,6 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from plyproof.chain import connect
 from tests.support.matches import new_bot
+from tests.web.public import PLAIN_NAME
 from tests.web.serving import PATIENCE, serving
 from tests.web.wallets import FEE, Wallet
 
@@ -24,7 +25,8 @@ def browser():
         pytest.fail("The browser tests need Chromium. Run `make chromium`.", pytrace=False)
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        options = ["--disable-gpu", f"--host-resolver-rules=MAP {PLAIN_NAME} 127.0.0.1"]
+        yield playwright.chromium.launch(executable_path=program, args=options)
 
 
 @pytest.fixture

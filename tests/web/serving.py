@@ -44,11 +44,14 @@ def _answer(response, status):
     return response.json() if status == 200 else response.json()["error"]
 
 
-@contextlib.contextmanager
 def serving(chain, hosts=None, port=0):
     """In this process, which spares each test the imports and lets it stand in for a role."""
+    return running(create_server(chain, hosts or Hosts()), chain, port)
+
+
+@contextlib.contextmanager
+def running(server, chain, port=0):
     with socket.create_server(("127.0.0.1", port)) as listener:
-        server = create_server(chain, hosts or Hosts())
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:

@@ -42,8 +42,8 @@ def offers(seat: Seat) -> list[str]:
     return [name for name in _OFFERS if not _refusal(seat, name)]
 
 
-def table_view(seat: Seat, viewer: str | None) -> Json:
-    """All that a match's page shows, with no search. It serves a seat on any channel."""
+def table_view(seat: Seat, viewer: str | None, since: int = 0) -> Json:
+    """All that a match's page shows, with the plies after `since`. It serves a seat on any channel."""
     game, match, side = seat.game, seat.match, int(seat.bot_first)
     position, plies = seat.position, seat.replay().plies
     view = match_view(seat.chain, match, seat.bot) if match else _unopened(seat)
@@ -55,7 +55,7 @@ def table_view(seat: Seat, viewer: str | None) -> Json:
     actions = [*([] if refusal else [step]), *offered] if mine else []
     return view | {
         "start": frame(game, game.start, 0, side),
-        "plies": [ply_view(game, seat.bot, match, ply) for ply in plies] if match else [],
+        "plies": [ply_view(game, seat.bot, match, ply) for ply in plies[since:]] if match else [],
         "legal": legal,
         "offers": offered,
         "mine": mine,

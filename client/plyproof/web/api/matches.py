@@ -46,15 +46,15 @@ def table(site: SiteDependency, match: Id, account: Word | None = None) -> Json:
 
 @router.get("/bots/{bot}/hint")
 async def opening_hint(site: SiteDependency, request: Request, bot: Id) -> Json:
-    return await site.checking.run(lambda judge: _hint(_empty_seat(site, bot, judge=judge)), request)
+    return await site.checking.run(lambda judge: hint_view(_empty_seat(site, bot, judge=judge)), request)
 
 
 @router.get("/matches/{match}/hint")
 async def hint(site: SiteDependency, request: Request, match: Id) -> Json:
-    return await site.checking.run(lambda judge: _hint(site.seat(match, judge)), request)
+    return await site.checking.run(lambda judge: hint_view(site.seat(match, judge)), request)
 
 
-def _hint(seat: Seat) -> Json:
+def hint_view(seat: Seat) -> Json:
     game, position, terms, ply = seat.game, seat.position, seat.bot.terms, seat.match.ply if seat.match else 0
     if seat.over or seat.bot_to_move:
         raise InputError("It is not your move, so there is no hint.")

@@ -6,17 +6,24 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Annotated, Any, TypeVar
 
-from fastapi import APIRouter, Depends, Path, Request
+from fastapi import APIRouter, Depends, Path, Query, Request
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
+from plyproof.games import get_game, read_move
 from plyproof.host.answers import Busy, Conflict, Host, NoSuchMatch
-from plyproof.signed.files import TranscriptFields
+from plyproof.judge import Judge
+from plyproof.signed.files import TranscriptFields, parse_transcript
+from plyproof.signed.precompile import NO_PRECOMPILE
 from plyproof.signed.protocol import ActionRequest, HostedMatch, HostInfo, OpenRequest
 from plyproof.signed.transcript import Transcript
+from plyproof.tx.signatures import P256_BYTES
+from plyproof.web.api.fields import Count, Id, Word
+from plyproof.web.api.matches import hint_view
 from plyproof.web.refusals import Refusal
-from plyproof.web.site import SiteDependency
+from plyproof.web.signed_tables import seat_at, signed_table, unopened_table
+from plyproof.web.site import Json, Site, SiteDependency
 
 T = TypeVar("T")
 
@@ -26,6 +33,10 @@ THINKING_SECONDS = 20
 
 class Error(BaseModel):
     error: str
+
+
+class ShownMatch(HostedMatch):
+    table: dict[str, Any] | None = Field(description="What the site's page draws, if `since` was given.")
 
 
 _ERRORS: dict[int | str, dict[str, Any]] = {
@@ -51,6 +62,7 @@ async def _host_of(site: SiteDependency) -> Host:
 
 HostDependency = Annotated[Host, Depends(_host_of)]
 OpeningHash = Annotated[str, Path(pattern=r"^0x[0-9a-fA-F]{64}$")]
+Since = Annotated[Count | None, Query(description="Add the page's `table`, with the plies after this many.")]
 
 
 @router.get("")
@@ -59,28 +71,62 @@ def describe(host: HostDependency) -> HostInfo:
     return host.info()
 
 
+@router.get("/bots/{bot}/table")
+def empty_table(site: SiteDependency, host: HostDependency, bot: Id, bot_first: bool = False) -> Json:
+    """What the site's page draws before the first move, and why a browser cannot play, if it cannot."""
+    offer = next((offer for offer in host.info().bots if offer.id == bot), None)
+    if offer is None:
+        raise Refusal(404, f"Bot {bot} is not served here.")
+    table = unopened_table(host, host.offers().bots[bot].bot, bot_first=bot_first)
+    return table | {"refusal": offer.refusal or _p256_refusal(site), "will_record": offer.will_record}
+
+
+@router.get("/move")
+def spell_move(game: Word, position: Annotated[str, Query(max_length=512)], text: Word) -> Json:
+    """A typed move as a transcript writes it."""
+    rules = get_game(game)
+    return {"move": rules.format_move(read_move(rules, rules.parse_position(position), text))}
+
+
 @router.post("/matches")
-async def open_match(host: HostDependency, request: Request, body: OpenRequest) -> HostedMatch:
+async def open_match(
+    site: SiteDependency, host: HostDependency, request: Request, body: OpenRequest, since: Since = None
+) -> ShownMatch:
     """Open a match. The bot signs ply 0, or its first move if it starts."""
+    if len(body.signature) == P256_BYTES and (refusal := _p256_refusal(site)):
+        raise Refusal(409, refusal)
     client = client_of(request)
-    return await _answered(host, client, lambda: host.open(body, client))
+    return await _answered(host, client, since, lambda: host.open(body, client))
 
 
 @router.post("/matches/{opening}/actions")
 async def act(
-    host: HostDependency, request: Request, opening: OpeningHash, body: ActionRequest
-) -> HostedMatch:
+    host: HostDependency, request: Request, opening: OpeningHash, body: ActionRequest, since: Since = None
+) -> ShownMatch:
     """Move, resign or claim a repetition.
 
     The answer holds the bot's reply, which is stored before it is sent.
     """
-    return await _answered(host, client_of(request), lambda: host.act(bytes.fromhex(opening[2:]), body))
+    return await _answered(
+        host, client_of(request), since, lambda: host.act(bytes.fromhex(opening[2:]), body)
+    )
 
 
 @router.get("/matches/{opening}")
-async def show(host: HostDependency, opening: OpeningHash) -> HostedMatch:
+async def show(host: HostDependency, opening: OpeningHash, since: Since = None) -> ShownMatch:
     """The match as it stands, and its place on the ledger once it is recorded."""
-    return await _call(lambda: host.view(bytes.fromhex(opening[2:])))
+    return await _call(lambda: _shown(host, bytes.fromhex(opening[2:]), since))
+
+
+@router.get("/matches/{opening}/hint")
+async def hint(site: SiteDependency, host: HostDependency, request: Request, opening: OpeningHash) -> Json:
+    """The player's best move at the bot's depth."""
+    transcript = await _call(lambda: host.transcript(bytes.fromhex(opening[2:])))
+
+    def work(judge: Judge) -> Json:
+        return hint_view(seat_at(host, transcript, judge))
+
+    return await site.checking.run(work, request)
 
 
 @router.get("/matches/{opening}/transcript", response_model=TranscriptFields)
@@ -95,7 +141,25 @@ def client_of(request: Request) -> str:
     return request.client.host if request.client else ""
 
 
-async def _answered(host: Host, client: str, step: Callable[[], Transcript]) -> HostedMatch:
+def _p256_refusal(site: Site) -> str | None:
+    return None if site.public and site.public.checks_p256 else NO_PRECOMPILE
+
+
+def _shown(host: Host, opening_hash: bytes, since: int | None) -> ShownMatch:
+    hosted, table = host.view(opening_hash), None
+    if since is not None:
+        transcript, document = host.transcript(opening_hash), hosted.transcript
+        # The bot may have answered between the two reads.
+        if (transcript.ply, bool(transcript.declared)) != (
+            len(document["moves"]),
+            bool(document["declared"]),
+        ):
+            transcript = parse_transcript(document)
+        table = signed_table(host, transcript, since, closed=hosted.state == "over")
+    return ShownMatch.model_construct(**dict(hosted), table=table)
+
+
+async def _answered(host: Host, client: str, since: int | None, step: Callable[[], Transcript]) -> ShownMatch:
     def start() -> tuple[bytes, Future[None] | None]:
         transcript = step()
         return transcript.opening_hash, host.answer(transcript, client)
@@ -105,7 +169,7 @@ async def _answered(host: Host, client: str, step: Callable[[], Transcript]) -> 
         # A client that leaves does not cancel the search: it will come back for the answer.
         with suppress(TimeoutError):
             await asyncio.wait_for(asyncio.shield(asyncio.wrap_future(search)), THINKING_SECONDS)
-    return await _call(lambda: host.view(opening_hash))
+    return await _call(lambda: _shown(host, opening_hash, since))
 
 
 async def _call(work: Callable[[], T]) -> T:

@@ -2,6 +2,7 @@
 
 import { connection, reportStale } from "./connection.js";
 import { pending, viewersActions } from "./pending.js";
+import { saved } from "./signed/database.js";
 import { conclude, review } from "./signing.js";
 import { wallet } from "./wallet.js";
 
@@ -77,6 +78,7 @@ export async function follow(pageSignal, read) {
   on(pending, "change", () => draw?.());
   on(pending, "sent", refresh);
   on(pending, "elsewhere", refresh);
+  on(saved, "change", refresh);
   on(document, "visibilitychange", () => document.hidden || refresh());
   pageSignal.addEventListener("abort", () => {
     clearTimeout(timer);

@@ -1,4 +1,4 @@
-import { loadSite } from "./api.js";
+import { loadSite, site } from "./api.js";
 import { listen } from "./connection.js";
 import { fill } from "./dom.js";
 import { auditPage } from "./pages/audit.js";
@@ -11,22 +11,33 @@ import { drawShell } from "./parts/shell.js";
 import { failure } from "./parts/widgets.js";
 import { loadPending } from "./pending.js";
 import { start } from "./router.js";
+import { openDatabase } from "./signed/database.js";
 import { findWallets } from "./wallet.js";
 
 function noPage() {
   throw new Error("There is no page at this address.");
 }
 
+const publicPages = () => import("./pages/signed.js");
+
+async function playPage(page) {
+  if (!site.public || (page.query.has("wallet") && !site.embedded)) return emptyTablePage(page);
+  return (await publicPages()).unopenedPage(page);
+}
+
+const signedPage = async (page) => (site.public ? (await publicPages()).signedPage(page) : noPage());
+
 try {
   await loadSite();
   listen();
-  await findWallets();
+  await Promise.all([findWallets(), openDatabase()]);
   loadPending();
   drawShell();
   drawProgress();
   await start([
     [/^\/$/, "play", lobbyPage],
-    [/^\/play\/(\d+)$/, "play", emptyTablePage],
+    [/^\/play\/(\d+)$/, "play", playPage],
+    [/^\/signed\/(0x[0-9a-f]{64})$/i, "play", signedPage],
     [/^\/match\/(\d+)$/, "play", matchPage],
     [/^\/audit$/, "audit", auditsPage],
     [/^\/audit\/(\d+)$/, "audit", auditPage],

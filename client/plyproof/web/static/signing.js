@@ -44,7 +44,7 @@ export async function act(topic, path, body, notes = {}) {
   }
 }
 
-async function walletIsReady() {
+export async function walletIsReady() {
   if (!wallet.account && !(await connect())) return false;
   if (!onWrongChain()) return true;
   const text = `Your wallet is on chain ${wallet.chainId}, and this arena is on chain ${site.chain_id}.`;

@@ -3,6 +3,7 @@
 import { site } from "./api.js";
 import { h, pause } from "./dom.js";
 import { ask } from "./parts/dialog.js";
+import { saved } from "./signed/database.js";
 import { recall, remember } from "./storage.js";
 
 export const REFUSED = 4001;
@@ -25,7 +26,7 @@ const listenedTo = new WeakSet();
 
 /** The account that this visitor plays as, if there is one yet. */
 export const account = () => site.player ?? wallet.account;
-export const isMine = (owner) => owner.toLowerCase() === account()?.toLowerCase();
+export const isMine = (owner) => [account()?.toLowerCase(), saved.player].includes(owner.toLowerCase());
 export const onWrongChain = () => wallet.account !== null && wallet.chainId !== site.chain_id;
 
 function update(changes) {
@@ -74,7 +75,7 @@ export async function connect() {
   const found = choices();
   if (!found.length) {
     const text =
-      "On this chain you sign each move yourself, and this browser has no Ethereum wallet. " +
+      "On this chain you sign each transaction yourself, and this browser has no Ethereum wallet. " +
       "Install one and reload the page. Watching and auditing need none.";
     return ask("No wallet found", text, [], { cancel: "Close" }).then(() => false);
   }

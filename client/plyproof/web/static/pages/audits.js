@@ -7,7 +7,7 @@ import { auditVerdict } from "../parts/claims.js";
 import { exportButton } from "../parts/exports.js";
 import { icon } from "../parts/icons.js";
 import { playerName, resultOf } from "../parts/stage.js";
-import { markBadges } from "../parts/terms.js";
+import { botName, markBadges } from "../parts/terms.js";
 import { badge, button, failure, field, heading, select } from "../parts/widgets.js";
 import { navigate, readdress } from "../router.js";
 import { account } from "../wallet.js";
@@ -34,7 +34,11 @@ function row(match, verdict) {
       "a.match-row",
       { href: `/audit/${id}`, "data-key": id },
       lines(`Match ${id}`, gameNamed(bot.game)?.title ?? "Unknown game"),
-      lines(`${playerName(match)} against bot ${bot.id}`, `${bot.search}, ${bot.mode}`, markBadges(bot)),
+      lines(
+        [`${playerName(match)} against `, botName(bot, `bot ${bot.id}`)],
+        `${bot.search}, ${bot.mode}`,
+        markBadges(bot),
+      ),
       lines(resultOf(match), reason ? `${capital(reason)} · ${plies}` : plies),
       verdict,
       icon("next"),

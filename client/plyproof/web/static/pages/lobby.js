@@ -6,9 +6,11 @@ import { openMatch } from "../on-chain.js";
 import { canCollect, creditCard } from "../parts/credit.js";
 import { icon } from "../parts/icons.js";
 import { localChoices, playLocalBot } from "../parts/options.js";
-import { MODES, markBadges, marksNote, modeBadge, termsOf } from "../parts/terms.js";
+import { MODES, botName, markBadges, marksNote, modeBadge, profileOf, termsOf } from "../parts/terms.js";
+import { resultOf } from "../parts/stage.js";
 import { badge, button, prose } from "../parts/widgets.js";
 import { navigate } from "../router.js";
+import { savedMatches } from "../signed/database.js";
 import { account } from "../wallet.js";
 
 const BOTS_AT_FIRST = 8;
@@ -21,9 +23,10 @@ function sit(bot, first) {
   return navigate(address(`/play/${bot.id}`, { first }));
 }
 
-function hero() {
+function hero(bots) {
   const [game] = site.games;
   const cheat = () => playLocalBot({ game: game.name, mode: "bonded" }, { cheat: 1 });
+  const rival = site.public && bots.find((bot) => bot.takes_matches);
   const actions = site.signs
     ? [
         button("Play now", () => playLocalBot({ game: game.name, depth: game.first_depth }), {
@@ -31,7 +34,10 @@ function hero() {
         }),
         button("Catch a cheat", cheat, { symbol: "search", class: "large" }),
       ]
-    : h("a.button.large", { href: "/audit" }, icon("search"), "Audit the matches");
+    : [
+        rival && h("a.button.primary.large", { href: `/play/${rival.id}` }, "Play now"),
+        h("a.button.large", { href: "/audit" }, icon("search"), "Audit the matches"),
+      ];
   const point = (symbol, title, text) =>
     h("li", {}, icon(symbol), h("div", {}, h("strong", {}, title), h("p", {}, text)));
   return h(
@@ -68,7 +74,7 @@ function firstOpponent(game, bots) {
     "div.row",
     {},
     h("a.button.primary", { href: `/play/${rival.id}` }, `Play ${game.title.toLowerCase()}`),
-    h("span.quiet.fine", {}, `Bot ${rival.id} · ${rival.difficulty}`),
+    h("span.quiet.fine", {}, botName(rival), ` · ${rival.difficulty}`),
   );
 }
 
@@ -86,7 +92,8 @@ function gameCard(game, start) {
 function botRow(bot) {
   const { bot: won = 0, draw = 0, player: lost = 0 } = bot.results;
   const tone = bot.status === "slashed" ? "bad" : "plain";
-  const about = [bot.difficulty, bot.search, bot.fee ? `fee ${bot.fee}` : "no fee"];
+  const fee = bot.fee ? `fee ${bot.fee}${site.public ? " on chain" : ""}` : "no fee";
+  const about = [profileOf(bot) && `bot ${bot.id}`, bot.difficulty, bot.search, fee];
   const seat = (label, first) =>
     button(label, () => sit(bot, first), {
       class: "small",
@@ -102,7 +109,7 @@ function botRow(bot) {
       h(
         "div",
         {},
-        h("strong", {}, `Bot ${bot.id} · ${gameNamed(bot.game)?.title ?? "Unknown game"}`),
+        h("strong", {}, botName(bot), ` · ${gameNamed(bot.game)?.title ?? "Unknown game"}`),
         h("span.quiet", {}, capital(about.filter(Boolean).join(" · "))),
       ),
     ),
@@ -121,6 +128,7 @@ function botRow(bot) {
       bot.takes_matches && [seat("Play first", ""), seat("Play second", "bot")],
       bot.status !== "active" && badge(tone, capital(bot.status)),
     ),
+    profileOf(bot)?.description && h("p.description", { dir: "auto" }, profileOf(bot).description),
     marksNote(bot),
     h("details", {}, h("summary", {}, "Terms"), termsOf(bot)),
   );
@@ -181,17 +189,22 @@ function disputeCard({ id, match, my_turn: mine, lapsed }) {
   return resumeCard(`/dispute/${id}`, `Dispute ${id} · match ${match}`, state);
 }
 
+function signedCard({ opening, game, state }) {
+  return resumeCard(`/signed/${opening}`, gameNamed(game)?.title ?? "Unknown game", state);
+}
+
 const refundCard = (id) => resumeCard(`/match/${id}`, `Match ${id}`, "Its bot stopped without a move");
 
 const section = (title, ...children) =>
   h("section.section", { "aria-label": title }, h("h2", {}, title), children);
 
-function holdings({ owed, unfinished = [], disputes = [], refunds = [] }) {
+function holdings({ owed, unfinished = [], disputes = [], refunds = [], signed = [] }) {
   const all = address("/audit", { player: unfinished[0]?.player, result: "ongoing" });
   return [
     owed && creditCard(owed),
     refunds.length > 0 && section("Entry fees to reclaim", h("div.tiles", {}, refunds.map(refundCard))),
     disputes.length > 0 && section("Your disputes", h("div.tiles", {}, disputes.map(disputeCard))),
+    signed.length > 0 && section("Your signed matches", h("div.tiles", {}, signed.map(signedCard))),
     unfinished.length > 0 &&
       section(
         "Your unfinished matches",
@@ -202,24 +215,54 @@ function holdings({ owed, unfinished = [], disputes = [], refunds = [] }) {
   ];
 }
 
+/** The newest that this browser keeps, with the unfinished first. */
+async function signedMatches() {
+  const summary = ({ opening, table, plies, recorded }) => {
+    const open = Boolean(table.turn) && !recorded?.continued;
+    const result = recorded?.continued ? "Continued on chain" : resultOf(table);
+    return {
+      opening,
+      open,
+      game: table.bot.game,
+      state: `${result} · ${counted(plies.length, "ply", "plies")}`,
+    };
+  };
+  const all = (await savedMatches()).map(summary);
+  return all.sort((a, b) => b.open - a.open).slice(0, MATCHES_AT_MOST);
+}
+
+async function readBots(signal) {
+  const [{ bots }, offers] = await Promise.all([
+    get("/bots", {}, signal),
+    site.public && get("/signed", {}, signal),
+  ]);
+  // A bot that is paused to save gas still takes signed matches.
+  const signs = (bot) => Boolean(offers?.bots.some(({ id, refusal }) => id === bot.id && !refusal));
+  return bots.map((bot) => ({ ...bot, takes_matches: bot.takes_matches || signs(bot) }));
+}
+
 async function read(signal) {
   const own = account() ? get("/account", { account: account() }, signal) : {};
-  return Object.assign({}, ...(await Promise.all([get("/bots", {}, signal), own])));
+  const [bots, signed, holdings] = await Promise.all([readBots(signal), signedMatches(), own]);
+  return { bots, signed, ...holdings };
 }
 
 export async function lobbyPage({ signal, mount }) {
   const live = await follow(signal, read);
   const [mine, botList] = [h("div.holdings"), createBotList()];
-  const starts = site.games.map((game) => h("div.choices", {}, site.signs && localChoices(game)));
-  const cards = site.games.map((game, index) => gameCard(game, starts[index]));
+  const shown = site.games.filter(
+    (game) => !site.public || live.view.bots.some((bot) => bot.game === game.name),
+  );
+  const starts = shown.map((game) => h("div.choices", {}, site.signs && localChoices(game)));
+  const cards = shown.map((game, index) => gameCard(game, starts[index]));
   const games = section("Games", h("p.quiet.about", {}, DEPTH), h("div.tiles", {}, cards));
-  mount("Play", hero(), mine, games, section("Bots", botList.element));
+  mount("Play", hero(live.view.bots), mine, games, section("Bots", botList.element));
   live.show(() => {
     const { bots, ...own } = live.view;
     redraw(mine, [{ ...own, seconds_left: null }, canCollect()], () => holdings(own));
     botList.show(bots);
     if (site.signs) return;
     const rivals = bots.map((bot) => [bot.takes_matches, bot.marks.length]);
-    site.games.forEach((game, index) => redraw(starts[index], rivals, () => firstOpponent(game, bots)));
+    shown.forEach((game, index) => redraw(starts[index], rivals, () => firstOpponent(game, bots)));
   });
 }

@@ -20,6 +20,11 @@ import { MODES, confirmFee, marksCallout, modeBadge, recordedBadge, termsOf } fr
 import { createTyping } from "../parts/typing.js";
 import { badge, card, failure, heading, tableLayout, transactionLink } from "../parts/widgets.js";
 
+const modeInWords = ({ id, bot }) =>
+  id === 0 && bot.mode === "enforced"
+    ? "The contract searches each claim when the match is recorded, and a false one loses the match."
+    : MODES[bot.mode];
+
 const cheatIn = (query) => Math.min(Math.max(Number(query.get("cheat")), 0), 1) || null;
 
 export function emptyTablePage(page) {
@@ -67,7 +72,7 @@ class MatchPage {
     this.typing = boardOf(game).typed && createTyping((text) => this.move(text));
     connection.addEventListener("back", () => this.reply.error && this.askAgain(), { signal });
 
-    const about = [rulesOf(game), MODES[table.bot.mode]].map((text) => h("p.quiet", {}, text));
+    const about = [rulesOf(game), modeInWords(table)].map((text) => h("p.quiet", {}, text));
     const open = !site.signs && table.id === null;
     const terms = h("details.card", { open }, h("summary", {}, "Rules and terms"), about, termsOf(table.bot));
     const moves = card("Moves", this.moves, scoresNote(game), this.typing);

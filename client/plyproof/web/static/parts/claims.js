@@ -80,7 +80,8 @@ export function falseClaim(match, finding, disputes, ...links) {
   if (!may || asking?.terms !== termsAtStake(match)) asking?.abort();
   let state = `${capital(finding.proof_words)}.`;
   if (may) state = `A challenge stakes ${match.bot.stake}. ${prize(match.bot, match.mine)}`;
-  else if (finding.refutable && !account()) state = "Anyone with a wallet can still challenge it.";
+  else if (finding.refutable && !account() && !site.embedded)
+    state = "Anyone with a wallet can still challenge it.";
   const look = { symbol: "scales", class: "danger", disabled: !canChallenge(match) };
   return h(
     "section.callout.bad",

@@ -3,12 +3,16 @@ import { h } from "../dom.js";
 import { complain } from "./notice.js";
 import { button } from "./widgets.js";
 
+export function saveFile(blob, name) {
+  const href = URL.createObjectURL(blob);
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 async function download(kind, filters) {
   const response = await request(address(`/export.${kind}`, filters));
   const [, name] = response.headers.get("Content-Disposition").match(/"(.+)"/);
-  const href = URL.createObjectURL(await response.blob());
-  h("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  saveFile(await response.blob(), name);
 }
 
 /** `filters` is called at the click, so that the file holds what the form says then. */

@@ -27,7 +27,8 @@ async function showAccount() {
 
 function walletButton() {
   const look = (tone, symbol = "wallet") => ({ symbol, class: ["small", tone], "data-key": "wallet" });
-  if (!wallet.account) return button("Connect wallet", () => connect().catch(complain), look("primary"));
+  if (!wallet.account)
+    return button("Connect wallet", () => connect().catch(complain), look(!site.public && "primary"));
   if (onWrongChain())
     return button("Wrong chain", () => switchChain().catch(complain), look("danger", "bad"));
   return button(short(wallet.account), showAccount, look());
@@ -48,7 +49,8 @@ export function drawShell() {
   wallet.addEventListener("change", drawTools);
   systemDark.addEventListener("change", drawTools);
   const where = site.embedded
-    ? "The embedded chain runs on this computer. Its ether is free, and its clocks stand still between moves."
+    ? `The embedded chain runs on ${site.public ? "the operator's" : "this"} computer. Its ether is free, and its clocks stand still between moves.`
     : [`${site.name}, chain ${site.chain_id}. The arena at `, addressLink(site.arena), " is known code."];
-  fill(document.getElementById("colophon"), h("p", {}, where));
+  const word = site.public && " The bots' operator runs this site, so what it shows is the operator's word.";
+  fill(document.getElementById("colophon"), h("p", {}, where, word));
 }

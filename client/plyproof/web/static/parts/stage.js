@@ -4,6 +4,7 @@ import { createBoard } from "../boards/index.js";
 import { capital, fill, h } from "../dom.js";
 import { isMine } from "../wallet.js";
 import { icon } from "./icons.js";
+import { botName } from "./terms.js";
 import { iconButton, short } from "./widgets.js";
 
 export const playerName = (match) => (!match.player || isMine(match.player) ? "You" : short(match.player));
@@ -26,7 +27,7 @@ export function createStage(game, match, { onMove, signal, roles } = {}) {
   const owner = !roles && playerName(match) === "You" ? "Your" : "The player's";
   const board = createBoard(game, { viewer, owner, onMove, signal });
   const seats = { bot: h("div.seat.bot"), player: h("div.seat.player") };
-  const names = { bot: h("strong", {}, roles?.bot ?? `Bot ${match.bot.id}`), player: h("strong") };
+  const names = { bot: h("strong", {}, roles?.bot ?? botName(match.bot)), player: h("strong") };
   const states = { bot: h("div.seat-state"), player: h("div.seat-state") };
   const sides = { player: game.sides[viewer], bot: game.sides[1 - viewer] };
   for (const [who, seat] of Object.entries(seats)) {

@@ -37,7 +37,7 @@ export function drawStatus(table, state, handlers) {
   if (table.closed)
     return lines("No new matches", table.closed, h("a.button", { href: "/" }, "Choose another bot"));
   if (!table.mine) {
-    const how = site.embedded ? "" : " If this match is yours, connect its wallet.";
+    const how = site.embedded || table.id === 0 ? "" : " If this match is yours, connect its wallet.";
     return lines(`The ${table.turn} is to move`, `You are watching.${how}`);
   }
   const [title, text] = turnInWords(table, state);
@@ -66,11 +66,15 @@ function turnInWords({ bot, turn, actions, plies, id }, { pending, hint, online 
       UNDER_WAY[pending.action],
       id === 0 ? "It counts once the bot has it." : "It counts once it is in a block.",
     ];
-  if (actions.includes("open")) return ["The bot starts", `One transaction opens the match${fee}.`];
+  if (actions.includes("open"))
+    return [
+      "The bot starts",
+      id === 0 ? "It moves once you open the match." : `One transaction opens the match${fee}.`,
+    ];
   if (turn === "bot") {
     if (!online) return ["The bot is to move", "The match goes on when the connection is back."];
     const doing = actions.includes("time") ? "Its clock has run out." : `It ${bot.foresight}.`;
-    return [site.embedded ? "The bot is thinking" : "Waiting for the bot", doing];
+    return [site.signs || id === 0 ? "The bot is thinking" : "Waiting for the bot", doing];
   }
   if (hint) return ["Your move", ["Try ", chip(hint.spoken), ` (${hint.outlook}).`]];
   const last = plies.at(-1);

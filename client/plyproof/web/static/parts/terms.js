@@ -1,5 +1,6 @@
 // A bot's terms, as the lobby and a match show them.
 
+import { site } from "../api.js";
 import { capital, h } from "../dom.js";
 import { ask } from "./dialog.js";
 import { addressLink, badge, callout, facts } from "./widgets.js";
@@ -8,6 +9,14 @@ export const MODES = {
   enforced: "The contract searches each move as it is played, and refuses one that is not optimal.",
   bonded: "Each claim is backed by a bond. Whoever refutes one wins a share of it, and the player wins.",
 };
+
+/** The name and the description that a public site's operator has given a bot. */
+export const profileOf = (bot) => site.public?.profiles[bot.id];
+
+/** Isolated, so that a name in a right-to-left script does not reorder the words around it. */
+export function botName(bot, plain = `Bot ${bot.id}`) {
+  return profileOf(bot) ? h("bdi", {}, profileOf(bot).name) : plain;
+}
 
 export function modeBadge(bot) {
   return badge("plain", capital(bot.mode), bot.mode === "enforced" ? "shield" : "scales");

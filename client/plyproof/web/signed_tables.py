@@ -1,0 +1,70 @@
+"""A signed match as its page shows it. Nothing here asks the node."""
+
+from dataclasses import replace
+
+from plyproof.arena.history import Replay, terms_hash
+from plyproof.audit.words import reason_for
+from plyproof.chain.accounts import Role
+from plyproof.contracts.records import Bot, Ending, Opening, Status
+from plyproof.errors import InputError
+from plyproof.host import Host
+from plyproof.judge import Judge
+from plyproof.matches import Action, Channel
+from plyproof.play import Seat
+from plyproof.reporting import Report, silent
+from plyproof.schema import terms_json
+from plyproof.signed import Transcript
+from plyproof.units import ZERO_ADDRESS
+from plyproof.web.site import Json
+from plyproof.web.tables import table_view
+from plyproof.web.views import bot_view
+
+
+class _Watched(Channel):
+    """A transcript, for a server that holds no key of the player's."""
+
+    def __init__(self, transcript: Transcript) -> None:
+        # A bot that stops ends no signed match: the player has to claim that win on chain.
+        bot = replace(transcript.bot, status=Status.ACTIVE)
+        super().__init__(transcript.game, bot, transcript.match, transcript.opening.bot_first)
+        self._replay = transcript.replay
+
+    def replay(self) -> Replay:
+        return self._replay
+
+    def submit(self, role: Role, action: Action, report: Report = silent) -> None:
+        raise InputError("Only the player's own key signs its actions.")
+
+
+def seat_at(host: Host, transcript: Transcript, judge: Judge | None = None) -> Seat:
+    return Seat(host.chain, transcript.bot, judge=judge, channel=_Watched(transcript))
+
+
+def signed_table(host: Host, transcript: Transcript, since: int, *, closed: bool = False) -> Json:
+    """With the plies after `since`, and the packed positions and moves that the page hashes."""
+    game, replay = transcript.game, transcript.replay
+    view = table_view(seat_at(host, transcript), transcript.opening.player, since)
+    for shown, ply in zip(view["plies"], replay.plies[since:], strict=True):
+        shown |= {"packed_position": hex(game.pack_position(ply.position)), "packed_move": ply.step.move}
+    for shown in view["legal"]:
+        shown["packed_move"] = game.pack_move(game.parse_move(replay.position, shown["move"]))
+    view["packed_position"] = hex(game.pack_position(replay.position))
+    if offer := host.offers().bots.get(transcript.bot.id):
+        view["bot"] = bot_view(host.chain, offer.bot)
+    if closed and not transcript.ending:
+        ending = Ending.ADJOURNED
+        view |= {"turn": None, "legal": [], "offers": [], "actions": [], "result": ending.result}
+        view |= {"ending": ending.words, "reason": reason_for(game, transcript.match, ending)}
+    return view
+
+
+def unopened_table(host: Host, bot: Bot, *, bot_first: bool) -> Json:
+    """The board before the first move, with the `terms` that an opening names."""
+    game = host.chain.game_of(bot)
+    nobodys = Opening(bot.id, terms_hash(bot), bot_first, ZERO_ADDRESS, bytes(32), 0)
+    return signed_table(host, Transcript.opened(host.domain, bot, game, nobodys), 0) | {
+        "player": None,
+        "offers": [],
+        "actions": ["open" if bot_first else "move"],
+        "terms": terms_json(bot, game.name),
+    }
