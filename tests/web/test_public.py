@@ -15,7 +15,7 @@ from plyproof.host.answers import Offer, Offers
 from plyproof.web import Hosts
 from plyproof.web.app import build_app
 from plyproof.web.profiles import Profile, read_profiles
-from plyproof.web.public import create_public_app, public_site
+from plyproof.web.public import Trusted, create_public_app, public_site
 from plyproof.web.site import Site
 from tests.support.matches import new_bot, staged
 from tests.support.signing import BrowserKey, move_request, open_request, opened
@@ -45,7 +45,7 @@ def without_its_daemon(chain):
     daemon = HostDaemon(chain)
     offers = Offers(chain.node.head().timestamp, {1: Offer(chain.arena.bot(1), None, 0)}, 0)
     daemon.host.offers = lambda: offers
-    app = create_public_app(public_site(daemon, {}), Hosts())
+    app = create_public_app(public_site(daemon, {}), Hosts(), daemon, Trusted())
     with running(uvicorn.Server(uvicorn.Config(app, log_level="warning")), chain) as site:
         yield site
     daemon.host.searches.close()
@@ -116,12 +116,12 @@ def test_a_browsers_key_is_refused_where_the_chain_could_not_check_it(chain):
 
 
 def test_a_move_and_its_table_ask_nothing_of_the_node(chain, monkeypatch):
-    start = opened(chain, new_bot(chain, "chess", depth=1, mode="bonded"))
+    start = opened(chain, new_bot(chain))
     with without_its_daemon(chain) as site:
         site.post("/signed/matches?since=0", **open_request(start).model_dump(mode="json"))
         monkeypatch.setattr(chain.node, "transport", None)
         path = f"/signed/matches/0x{start.opening_hash.hex()}/actions?since=1"
-        table = site.post(path, **move_request(start, "e2e4").model_dump(mode="json"))["table"]
+        table = site.post(path, **move_request(start, "5").model_dump(mode="json"))["table"]
     assert ([ply["by"] for ply in table["plies"]], table["actions"]) == (["bot"], ["move", "resign"])
 
 

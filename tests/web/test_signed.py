@@ -106,6 +106,8 @@ def test_a_visitor_with_no_wallet_plays_on_the_embedded_chain_and_shares_the_mat
         expect(rows(friend)).to_have_count(transcript.ply)
         follow(page, "Audit")
         expect(page.get_by_role("link", name="Match 1")).to_contain_text(f"You against {MARKUP}")
+        page.close()
+        friend.close()
 
 
 def test_a_match_survives_a_reload_a_second_window_and_a_restart(chain, visit, console):

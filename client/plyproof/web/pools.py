@@ -13,6 +13,7 @@ from plyproof.errors import SearchTimeout
 from plyproof.games import AnyGame
 from plyproof.judge import Judge
 from plyproof.search.deepening import OutOfTime
+from plyproof.web.limits import search_turn
 from plyproof.web.refusals import Refusal
 
 T = TypeVar("T")
@@ -31,6 +32,10 @@ class WorkerPool:
 
     async def run(self, work: Callable[[Judge], T], request: Request | None = None) -> T:
         """With `request`, the work is dropped if its client has left by the time that its turn comes."""
+        async with search_turn():
+            return await self._run(work, request)
+
+    async def _run(self, work: Callable[[Judge], T], request: Request | None) -> T:
         if self._taken >= THREADS + QUEUE:
             raise Refusal(429, "Too many searches are waiting. Try again in a moment.")
         self._taken += 1

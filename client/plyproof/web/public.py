@@ -1,19 +1,53 @@
 """An operator's public server: the daemon, signed play and the pages, in one process."""
 
-from collections.abc import Callable, Mapping
+import ipaddress
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from threading import Event, Thread
 
 import uvicorn
 from starlette.types import ASGIApp
 
+from plyproof.errors import InputError, PlyproofError, quote
 from plyproof.host import HostDaemon
 from plyproof.signed.precompile import checks_p256
 from plyproof.web.api import signed
 from plyproof.web.app import build_app
+from plyproof.web.connections import limited_protocol
 from plyproof.web.guard import Guard, Hosts
+from plyproof.web.limits import Limits
+from plyproof.web.monitoring import Network, monitoring_routes
 from plyproof.web.profiles import Profile
 from plyproof.web.server import Server, listen
 from plyproof.web.site import Public, Site
+
+_SWITCH_SECONDS = 0.001
+"""A search in Python gives way to the daemon and to replies this soon: a fifth of Python's default."""
+
+
+@dataclass(frozen=True)
+class Trusted:
+    proxies: Sequence[Network] = ()
+    """Only these are believed about a client's address."""
+    monitors: Sequence[Network] = ()
+    """Besides this machine, only these get the metrics."""
+
+    def is_proxy(self, address: str) -> bool:
+        return bool(address) and any(ipaddress.ip_address(address) in network for network in self.proxies)
+
+
+def parse_networks(texts: Iterable[str], option: str) -> list[Network]:
+    networks = []
+    for text in texts:
+        try:
+            networks.append(ipaddress.ip_network(text.strip(), strict=False))
+        except ValueError:
+            raise InputError(
+                f"{option} takes an address such as 127.0.0.1 or 10.0.0.0/8, not {quote(text)}."
+            ) from None
+    return networks
 
 
 def public_site(daemon: HostDaemon, profiles: Mapping[int, Profile]) -> Site:
@@ -21,8 +55,12 @@ def public_site(daemon: HostDaemon, profiles: Mapping[int, Profile]) -> Site:
     return Site(chain, Public(daemon.host, profiles, checks_p256(chain.node)))
 
 
-def create_public_app(site: Site, hosts: Hosts) -> ASGIApp:
-    return Guard(build_app(site, signed.router), hosts)
+def create_public_app(site: Site, hosts: Hosts, daemon: HostDaemon, trusted: Trusted) -> ASGIApp:
+    app = build_app(site, signed.router)
+    limits = Limits(Guard(app, hosts))
+    # Ahead of the route that answers every other path.
+    app.router.routes[:0] = monitoring_routes(daemon, limits, trusted.monitors).routes
+    return limits
 
 
 def serve_public(
@@ -33,23 +71,32 @@ def serve_public(
     stop: Event,
     ready: Callable[[str], None],
     profiles: Mapping[int, Profile] | None = None,
+    trusted: Trusted | None = None,
 ) -> None:
     """Until `stop` is set. The daemon has this thread, and goes on whatever becomes of the HTTP server."""
-    site = public_site(daemon, profiles or {})
+    site, trusted = public_site(daemon, profiles or {}), trusted or Trusted()
     config = uvicorn.Config(
-        create_public_app(site, hosts),
-        log_level="warning",
+        create_public_app(site, hosts, daemon, trusted),
+        http=limited_protocol(trusted.is_proxy),
+        log_level="error",
+        access_log=False,
         server_header=False,
-        proxy_headers=False,
+        proxy_headers=bool(trusted.proxies),
+        forwarded_allow_ips=[str(network) for network in trusted.proxies],
         ws="none",
+        timeout_keep_alive=30,
         timeout_graceful_shutdown=2,
     )
     server = Server(config, site.feed)
+    sys.setswitchinterval(_SWITCH_SECONDS)
     with listen(address, port) as listener:
 
         def run_server() -> None:
             while not (daemon.ready.wait(0.1) or stop.is_set()):
                 continue
+            # No visitor should wait for the index to be built. A failure shows again on the first list.
+            with suppress(PlyproofError):
+                site.chain.index.update()
             ready(hosts.url(listener.getsockname()[1]))
             server.run([listener])
 

@@ -21,6 +21,7 @@ from plyproof.signed.transcript import Transcript
 from plyproof.tx.signatures import P256_BYTES
 from plyproof.web.api.fields import Count, Id, Word
 from plyproof.web.api.matches import hint_view
+from plyproof.web.limits import client_of
 from plyproof.web.refusals import Refusal
 from plyproof.web.signed_tables import seat_at, signed_table, unopened_table
 from plyproof.web.site import Json, Site, SiteDependency
@@ -95,7 +96,7 @@ async def open_match(
     """Open a match. The bot signs ply 0, or its first move if it starts."""
     if len(body.signature) == P256_BYTES and (refusal := _p256_refusal(site)):
         raise Refusal(409, refusal)
-    client = client_of(request)
+    client = client_of(request.scope)
     return await _answered(host, client, since, lambda: host.open(body, client))
 
 
@@ -108,7 +109,7 @@ async def act(
     The answer holds the bot's reply, which is stored before it is sent.
     """
     return await _answered(
-        host, client_of(request), since, lambda: host.act(bytes.fromhex(opening[2:]), body)
+        host, client_of(request.scope), since, lambda: host.act(bytes.fromhex(opening[2:]), body)
     )
 
 
@@ -137,10 +138,6 @@ async def download(host: HostDependency, opening: OpeningHash) -> JSONResponse:
     return JSONResponse(hosted.transcript, headers={"Content-Disposition": disposition})
 
 
-def client_of(request: Request) -> str:
-    return request.client.host if request.client else ""
-
-
 def _p256_refusal(site: Site) -> str | None:
     return None if site.public and site.public.checks_p256 else NO_PRECOMPILE
 
@@ -150,10 +147,7 @@ def _shown(host: Host, opening_hash: bytes, since: int | None) -> ShownMatch:
     if since is not None:
         transcript, document = host.transcript(opening_hash), hosted.transcript
         # The bot may have answered between the two reads.
-        if (transcript.ply, bool(transcript.declared)) != (
-            len(document["moves"]),
-            bool(document["declared"]),
-        ):
+        if transcript.ply != len(document["moves"]) or (transcript.declared and not document["declared"]):
             transcript = parse_transcript(document)
         table = signed_table(host, transcript, since, closed=hosted.state == "over")
     return ShownMatch.model_construct(**dict(hosted), table=table)

@@ -14,6 +14,7 @@ import { savedMatches } from "../signed/database.js";
 import { account } from "../wallet.js";
 
 const BOTS_AT_FIRST = 8;
+const BOTS_IN_A_READ = 40;
 const MATCHES_AT_MOST = 6;
 const DEPTH = "A bot's depth is its difficulty: the number of plies, or single moves, that it looks ahead.";
 
@@ -135,9 +136,9 @@ function botRow(bot) {
 }
 
 /** Each row is kept until its bot changes, so that open terms stay open. */
-function createBotList() {
+function createBotList(readMore) {
   const [element, list, rows] = [h("div"), h("ul.card.rows"), new Map()];
-  let [all, latest] = [false, []];
+  let [all, latest] = [false, {}];
 
   function rowOf(bot) {
     const state = JSON.stringify(bot);
@@ -150,8 +151,8 @@ function createBotList() {
     return rows.get(bot.id).row;
   }
 
-  function show(bots = latest) {
-    latest = bots;
+  function show({ bots, more } = latest) {
+    latest = { bots, more };
     const shown = bots
       .toSorted((a, b) => b.takes_matches - a.takes_matches)
       .slice(0, all ? Infinity : BOTS_AT_FIRST);
@@ -159,9 +160,11 @@ function createBotList() {
     const none = site.signs
       ? "None yet. Your first match registers one."
       : "This arena has no bot yet. Add one with `plyproof bot register`, and serve it with `plyproof bot run`.";
-    redraw(element, [bots.length, all], () => [
+    redraw(element, [bots.length, more, all], () => [
       bots.length ? list : h("p.card.empty", {}, prose(none)),
-      bots.length > shown.length && button(`Show all ${bots.length}`, showAll, { class: "more" }),
+      bots.length > shown.length
+        ? button(more ? "Show more" : `Show all ${bots.length}`, showAll, { class: "more" })
+        : more && button("Show more", readMore, { class: "more" }),
     ]);
   }
 
@@ -231,25 +234,30 @@ async function signedMatches() {
   return all.sort((a, b) => b.open - a.open).slice(0, MATCHES_AT_MOST);
 }
 
-async function readBots(signal) {
-  const [{ bots }, offers] = await Promise.all([
-    get("/bots", {}, signal),
+async function readBots(signal, limit) {
+  const [{ bots, more }, offers] = await Promise.all([
+    get("/bots", { limit }, signal),
     site.public && get("/signed", {}, signal),
   ]);
   // A bot that is paused to save gas still takes signed matches.
   const signs = (bot) => Boolean(offers?.bots.some(({ id, refusal }) => id === bot.id && !refusal));
-  return bots.map((bot) => ({ ...bot, takes_matches: bot.takes_matches || signs(bot) }));
+  return { more, bots: bots.map((bot) => ({ ...bot, takes_matches: bot.takes_matches || signs(bot) })) };
 }
 
-async function read(signal) {
+async function read(signal, limit) {
   const own = account() ? get("/account", { account: account() }, signal) : {};
-  const [bots, signed, holdings] = await Promise.all([readBots(signal), signedMatches(), own]);
-  return { bots, signed, ...holdings };
+  const [listed, signed, held] = await Promise.all([readBots(signal, limit), signedMatches(), own]);
+  return { ...listed, signed, ...held };
 }
 
 export async function lobbyPage({ signal, mount }) {
-  const live = await follow(signal, read);
-  const [mine, botList] = [h("div.holdings"), createBotList()];
+  let limit = BOTS_IN_A_READ;
+  const live = await follow(signal, (reading) => read(reading, limit));
+  const readMore = () => {
+    limit += BOTS_IN_A_READ;
+    live.refresh();
+  };
+  const [mine, botList] = [h("div.holdings"), createBotList(readMore)];
   const shown = site.games.filter(
     (game) => !site.public || live.view.bots.some((bot) => bot.game === game.name),
   );
@@ -258,9 +266,9 @@ export async function lobbyPage({ signal, mount }) {
   const games = section("Games", h("p.quiet.about", {}, DEPTH), h("div.tiles", {}, cards));
   mount("Play", hero(live.view.bots), mine, games, section("Bots", botList.element));
   live.show(() => {
-    const { bots, ...own } = live.view;
+    const { bots, more, ...own } = live.view;
     redraw(mine, [{ ...own, seconds_left: null }, canCollect()], () => holdings(own));
-    botList.show(bots);
+    botList.show({ bots, more });
     if (site.signs) return;
     const rivals = bots.map((bot) => [bot.takes_matches, bot.marks.length]);
     shown.forEach((game, index) => redraw(starts[index], rivals, () => firstOpponent(game, bots)));
