@@ -78,7 +78,10 @@ def published(anvil, games, *options):
     names = (f'[bot.{bot.id}]\nname = "Champion of {game}"\n' for game, bot in bots.items())
     (operator.folder / "bots.toml").write_text("".join(names))
     rpc(anvil, "evm_setIntervalMining", 12)
-    with operator.running("serve", "--port", port, "--allow-host", DOMAIN, "--proxy", "127.0.0.1", *options), caddy(port) as url:
+    with (
+        operator.running("serve", "--port", port, "--allow-host", DOMAIN, "--proxy", "127.0.0.1", *options),
+        caddy(port) as url,
+    ):
         eventually(lambda: "The site is at" in operator.log, operator)
         yield url, chain
 

@@ -40,6 +40,7 @@ def page_of_matches(
     skip: int,
     limit: int,
     *,
+    among: Collection[int] | None = None,
     game: str | None = None,
     bot: int | None = None,
     player: str | None = None,

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from threading import Event
 
 from plyproof.arena.game_contract import GameContract
@@ -55,8 +56,7 @@ class HostDaemon(Daemon):
         super().__init__(
             chain, bots, limits=limits, seed=seed, blunder=blunder, algorithm=algorithm, report=report
         )
-        self.host = Host(chain, self._player, Judge(), self._current_offers, self._alarm.ring)
-        self._recorder = Recorder(chain, self.host, self._outbox, self._report)
+        self.host = self._recorder.host
         self._record_gas: dict[int, RecordGas] = {}
         self._offers: Offers | None = None
         self._offered_at = 0.0
@@ -65,6 +65,12 @@ class HostDaemon(Daemon):
         """Whether the last round failed as a whole, and how many of its parts did."""
         self.ready = Event()
         """Set once a round has found what the host can offer."""
+
+    @cached_property
+    def _recorder(self) -> Recorder:
+        """Made on first use, since the base class shows it the ledger's matches while it looks for bots."""
+        host = Host(self._chain, self._player, Judge(), self._current_offers, self._alarm.ring)
+        return Recorder(self._chain, host, self._outbox, self._report)
 
     def run(self, stop: Event | None = None, *, once: bool = False) -> None:
         try:

@@ -36,7 +36,7 @@ class _Item(NamedTuple):
 
 class Recorder:
     def __init__(self, chain: Connection, host: Host, outbox: Outbox, report: Report) -> None:
-        self._chain, self._host, self._store = chain, host, host.store
+        self._chain, self.host, self._store = chain, host, host.store
         self._outbox, self._report = outbox, report
         self._seen: dict[int, tuple[Match, Bot]] = {}
         """By id, the ledger's records that have yet to be matched with the store."""
@@ -84,7 +84,7 @@ class Recorder:
 
     def _prepare(self, stored: Stored) -> _Item | None:
         """None for a match that is closed instead."""
-        transcript = self._host.transcript(stored.opening_hash)
+        transcript = self.host.transcript(stored.opening_hash)
         player_has_moved = transcript.ply > transcript.opening.bot_first
         if stored.promised_gas and player_has_moved and stored.tries < _TRIES:
             claims = transcript.replay.claims(transcript.match)
@@ -128,7 +128,7 @@ class Recorder:
 
     def _is_recorded_by(self, stored: Stored, match: Match) -> bool:
         """Our own batch is closed by its receipt, which names the transaction too."""
-        ending = self._host.transcript(stored.opening_hash).record.ending
+        ending = self.host.transcript(stored.opening_hash).record.ending
         return stored.state != "sent" and (match.ending is ending or match.ending.by_dispute)
 
     def _yield_to(self, match: Match, bot: Bot) -> None:
@@ -136,12 +136,12 @@ class Recorder:
         lines = ReplayReader(self._chain.arena).recorded_lines([match], {bot.id: bot})
         if not lines:
             raise InconclusiveError(f"The node does not have the events of match {match.id}.")
-        opening_hash = self._host.domain.opening(lines[0].record.opening)
+        opening_hash = self.host.domain.opening(lines[0].record.opening)
         stored = self._store.find(opening_hash)
         if stored and stored.state in ("playing", "due"):
             note = f"It has been continued on chain, as match {match.id}."
             self._store.update([opening_hash], state="due", match=match.id, note=note)
-            held = self._host.transcript(opening_hash)
+            held = self.host.transcript(opening_hash)
             # Its record is the proof of a fork, so it is sent even if none was promised.
             longer = held.ply > lines[0].record.plies or bool(held.declared)
             self._store.update([opening_hash], promised_gas=(stored.promised_gas or 1) if longer else 0)
