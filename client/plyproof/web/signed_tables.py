@@ -43,7 +43,7 @@ def seat_at(host: Host, transcript: Transcript, judge: Judge | None = None) -> S
 def signed_table(host: Host, transcript: Transcript, since: int, *, closed: bool = False) -> Json:
     """With the plies after `since`, and the packed positions and moves that the page hashes."""
     game, replay = transcript.game, transcript.replay
-    view = table_view(seat_at(host, transcript), transcript.opening.player, since)
+    view = table_view(seat_at(host, transcript), transcript.opening.player, since, brief=True)
     for shown, ply in zip(view["plies"], replay.plies[since:], strict=True):
         shown |= {"packed_position": hex(game.pack_position(ply.position)), "packed_move": ply.step.move}
     for shown in view["legal"]:

@@ -42,19 +42,19 @@ def offers(seat: Seat) -> list[str]:
     return [name for name in _OFFERS if not _refusal(seat, name)]
 
 
-def table_view(seat: Seat, viewer: str | None, since: int = 0) -> Json:
+def table_view(seat: Seat, viewer: str | None, since: int = 0, *, brief: bool = False) -> Json:
     """All that a match's page shows, with the plies after `since`. It serves a seat on any channel."""
     game, match, side = seat.game, seat.match, int(seat.bot_first)
     position, plies = seat.position, seat.replay().plies
     view = match_view(seat.chain, match, seat.bot) if match else _unopened(seat)
     moves = game.moves(position) if view["turn"] == "player" else ()
-    legal = [move_view(game, position, move, len(plies) + 1, side) for move in moves]
+    legal = [move_view(game, position, move, len(plies) + 1, side, brief=brief) for move in moves]
     step, move = ("move", legal[0]["move"]) if legal else ("open", "")
     offered, refusal = offers(seat), _refusal(seat, step, move)
     mine = match is None or match.player == viewer
     actions = [*([] if refusal else [step]), *offered] if mine else []
     return view | {
-        "start": frame(game, game.start, 0, side),
+        "start": frame(game, game.start, 0, side, brief=brief),
         "plies": [ply_view(game, seat.bot, match, ply) for ply in plies[since:]] if match else [],
         "legal": legal,
         "offers": offered,

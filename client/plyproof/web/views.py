@@ -98,23 +98,29 @@ def match_view(chain: Connection, match: Match, bot: Bot) -> Json:
     }
 
 
-def frame(game: AnyGame, position: Any, ply: int, viewer: int) -> Json:
-    """What a board draws after `ply` moves. A game with no board of its own shows `grid`, or else `spans`."""
-    markup = game.draw(position, viewer)
-    view = {"position": game.format_position(position), "mover": ply % 2, "drawing": plain(markup)}
+def frame(game: AnyGame, position: Any, ply: int, viewer: int, *, brief: bool = False) -> Json:
+    """What a board draws after `ply` moves. A game with no board of its own shows `grid`, or else `spans`.
+
+    A `brief` one has no `drawing` that the page would not use, which is most of the work.
+    """
+    view: Json = {"position": game.format_position(position), "mover": ply % 2}
     if grid := grid_of(game, position, viewer):
         view["grid"] = grid_rows(grid)
+    if brief and has_board(family_of(game)):
+        return view
+    markup = game.draw(position, viewer)
+    view["drawing"] = plain(markup)
     return view if has_board(family_of(game)) else view | {"spans": spans(markup)}
 
 
-def move_view(game: AnyGame, position: Any, move: Any, ply: int, viewer: int) -> Json:
+def move_view(game: AnyGame, position: Any, move: Any, ply: int, viewer: int, *, brief: bool = False) -> Json:
     """A move as ply number `ply`, with the frame that it leads to."""
     grid = grid_of(game, position, viewer)
     clicks = {"clicks": list(grid.clicks.get(move, ()))} if grid else {}
     return clicks | {
         "move": game.format_move(move),
         "spoken": game.describe_move(position, move),
-        "frame": frame(game, game.play(position, move), ply, viewer),
+        "frame": frame(game, game.play(position, move), ply, viewer, brief=brief),
     }
 
 

@@ -91,7 +91,7 @@ export const transact = (fields) =>
   ask("eth_sendTransaction", { ...fields, chainId: `0x${wallet.chainId.toString(16)}` });
 
 /** The match that a transaction has put on the ledger, or one that a speed-up of it has. */
-export async function findRecord({ opening, transcript, plies }, { continued, block, tx, count }) {
+export async function findRecord({ opening, transcript, plies }, { continued, block, tx, count, declared }) {
   if (continued) {
     const data = concat(selector("continuedAs(bytes32)"), opening);
     const [id] = decode(await call({ to: transcript.arena, data }), 1);
@@ -100,8 +100,9 @@ export async function findRecord({ opening, transcript, plies }, { continued, bl
   const topics = [keccakOfText(RECORDED), null, opening];
   const logs = await ask("eth_getLogs", { address: transcript.arena, topics, fromBlock: block });
   const line = packPlies(plies.slice(0, count)).slice(2);
-  const log = logs.find((it) => it.transactionHash === tx || it.data.includes(line));
-  return log ? { id: Number(log.topics[1]), tx: log.transactionHash, count } : null;
+  const isLater = (log) => Number(log.blockNumber) > Number(block);
+  const log = logs.find((it) => it.transactionHash === tx || (isLater(it) && it.data.includes(line)));
+  return log ? { id: Number(log.topics[1]), tx: log.transactionHash, count, declared } : null;
 }
 
 export const hasFailed = async (tx) => (await ask("eth_getTransactionReceipt", tx))?.status === "0x0";

@@ -31,8 +31,9 @@ function download(match) {
 }
 
 /** The match on the ledger that holds the whole line, or that goes on from it. */
-function onLedger({ recorded, hosted, plies }) {
-  if (recorded?.continued || recorded?.count === plies.length) return recorded;
+function onLedger({ recorded, hosted, plies, transcript }) {
+  const whole = recorded?.count === plies.length && recorded.declared === transcript.declared;
+  if (whole || recorded?.continued) return recorded;
   return hosted.match ? { id: hosted.match, tx: hosted.tx } : null;
 }
 

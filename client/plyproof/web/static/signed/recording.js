@@ -24,7 +24,10 @@ async function send(change, continued, prepare) {
   const block = await blockNumber();
   const match = await change((now) => {
     if (now.sending) throw new Error("A transaction for this match is on its way already.");
-    return { ...now, sending: { continued, block, count: now.plies.length } };
+    return {
+      ...now,
+      sending: { continued, block, count: now.plies.length, declared: now.transcript.declared },
+    };
   });
   let asked = false;
   try {
