@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
@@ -10,6 +11,8 @@ from plyproof.bot import DaemonLimits
 from plyproof.chain import connect
 from plyproof.contracts.records import Ending
 from plyproof.signed.files import read_transcript
+from plyproof.signed.store import SignedStore
+from plyproof.signed.transcript import SIDES
 from plyproof.web.profiles import Profile
 from tests.support.matches import new_bot
 from tests.support.nodes import ROOT, free_port, run_anvil
@@ -30,6 +33,7 @@ from tests.web.visiting import (
     follow,
     forgive_outage,
     notice,
+    refused,
     region,
     rows,
     second_window,
@@ -42,6 +46,12 @@ MARKUP = "<img src=x> `Zoë`"
 EXPORT_KEY = """async () => {
     const key = await (await import("/static/signed/database.js")).keepKey();
     return crypto.subtle.exportKey("pkcs8", key.privateKey).then(() => "exported", (error) => error.name);
+}"""
+DIGESTS = """async (declared) => {
+    const { lastMessage } = await import("/static/signed/messages.js");
+    const [match] = await (await import("/static/signed/database.js")).savedMatches();
+    match.transcript.declared = declared;
+    return ["player", "bot"].map((side) => lastMessage(match, side));
 }"""
 SIGN_TWO_MOVES = """async () => {
     const { commit } = await import("/static/signed/exchange.js");
@@ -130,7 +140,10 @@ def test_a_match_survives_a_reload_a_second_window_and_a_restart(chain, visit, c
         expect(page.get_by_role("main").get_by_role("alert")).to_contain_text("The site does not answer")
         page.reload()
         expect(rows(page)).to_have_count(4)
-    assert moves_in(download(page))[3:] == ["g7g6"]
+    assert moves_in(path := download(page))[3:] == ["g7g6"]
+    for ending in (Ending.PLAYER_RESIGNED, Ending.BOT_RESIGNED, Ending.REPETITION):
+        ended = replace(read_transcript(path), declared=ending)
+        assert page.evaluate(DIGESTS, ending.label) == [f"0x{ended.digest(side).hex()}" for side in SIDES]
 
     page.unroute("**/actions*")
     with hosting(chain, port=port):
@@ -176,13 +189,18 @@ def test_a_forged_answer_is_refused_and_a_wallet_continues_on_chain(chain, walle
 
 
 @pytest.mark.parametrize("mode", ["enforced", "bonded"])
-def test_a_wallet_refutes_a_cheat_that_records_nothing(chain, wallet, visit, mode):
+def test_a_wallet_refutes_a_cheat_that_records_nothing(chain, wallet, visit, console, mode):
     new_bot(chain, mode=mode)
     with hosting(chain, blunder=1, limits=DaemonLimits(budget=0)) as site:
         page = visit(f"{site.url}/play/1", lambda page: (wallet.install(page), with_axe(page)))
         expect(page.get_by_role("heading", name="This match will not be recorded")).to_be_visible()
         cell(page, "5").click()
+        page.get_by_role("dialog").get_by_role("button", name="Play").click()
         my_turn(page, 2)
+        SignedStore(chain).abandon(1, idle_seconds=0, now=0)
+        first_free_cell(page)
+        expect(status(page)).to_contain_text("Adjourned")
+        refused(console, 409)
         button(page, "Ask the contract").click()
         expect(page.get_by_role("heading", name="The contract finds ply 2 false")).to_be_visible()
         check_fit(page)
@@ -193,7 +211,7 @@ def test_a_wallet_refutes_a_cheat_that_records_nothing(chain, wallet, visit, mod
         else:
             follow(page, "Go to the challenge")
             button(page, "Challenge").click()
-            page.get_by_role("button", name="Stake").click()
+            page.get_by_role("dialog").get_by_role("button", name="Stake").click()
             expect(page).to_have_url(f"{site.url}/dispute/1")
             assert chain.arena.dispute(1).challenger.lower() == wallet.account
         page.close()

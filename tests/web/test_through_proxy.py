@@ -136,7 +136,7 @@ def test_a_cheating_server_fails_the_same_command_and_a_wallet_refutes_it(anvil,
         button(page, "Ask the contract").click()
         follow(page, "Go to the challenge")
         button(page, "Challenge").first.click()
-        page.get_by_role("button", name="Stake").click()
+        page.get_by_role("dialog").get_by_role("button", name="Stake").click()
         won, due = status(page).get_by_text("lost the match and its bond"), button(page, "Play the best move")
         while expect(won.or_(due)).to_be_visible() or not won.is_visible():
             due.click()

@@ -41,7 +41,7 @@ export const matchPage = (page) => showMatch(page, onChain({ match: page.id, che
  *   act(table, action, move, preview)  take one of `table.actions`; resolves to whether it was sent
  *   hint(signal), audit(signal)        as the routes of those names answer
  *   reply(table)                       have the bot move, where `table.awaits_reply`
- *   panel(table)                       if it has one, an element to show under the status
+ *   panel(table)                       if it has one, an element to show beside the board
  */
 export async function showMatch(page, channel) {
   const live = await follow(page.signal, channel.read);
@@ -213,6 +213,9 @@ class MatchPage {
     this.status.className = `card status ${table.turn && !table.closed ? "open" : "over"}`;
     if (wasOpen && !table.turn) this.status.scrollIntoView({ block: "nearest" });
     redraw(this.extra, { ...table, seconds_left: null }, () => this.channel.panel?.(table));
+    // While a match is played, its moves matter more than the panel.
+    const above = table.turn && table.ply ? this.moves.parentNode : this.status;
+    if (above.nextSibling !== this.extra) above.after(this.extra);
 
     const credit = table.credit?.parts.some((part) => part.match === table.id) && table.credit;
     redraw(this.below, [credit, canCollect(), table.bot.marks, table.unfinished], () => [

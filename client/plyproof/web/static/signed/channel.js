@@ -14,6 +14,8 @@ const PATIENCE = 5000;
 
 const changed = () => saved.dispatchEvent(new Event("change"));
 
+const acceptsNoRecord = () => ask("Play all the same?", UNRECORDED, [{ label: "Play", value: true }]);
+
 function tableOf({ table, plies, transcript, unanswered, sending, recorded }, mine) {
   const view = { ...table, plies, ply: plies.length, mine, awaits_reply: false };
   const still = { legal: [], actions: [] };
@@ -61,12 +63,13 @@ export function signedChannel({ opening = null, unopened }, signal) {
   }
 
   async function begin() {
+    if (!unopened.will_record && !(await acceptsNoRecord())) return false;
     const opened = await open(unopened.terms, unopened.bot_first ? "bot" : "player", signal);
     signal.throwIfAborted();
     [opening, fresh] = [opened.opening, true];
     readdress(`/signed/${opening}`);
-    if (opened.hosted.will_record || !unopened.will_record || unopened.bot_first) return true;
-    return ask("Play all the same?", UNRECORDED, [{ label: "Play", value: true }]);
+    // The budget may have run out since the board was shown.
+    return opened.hosted.will_record || !unopened.will_record || unopened.bot_first || acceptsNoRecord();
   }
 
   return {

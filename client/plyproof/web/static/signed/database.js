@@ -22,6 +22,10 @@ function transact(store, mode, ask) {
 const read = async (store, key) => database && transact(store, "readonly", (it) => it.get(key));
 const write = (store, key, value) => transact(store, "readwrite", (it) => it.put(value, key));
 
+async function findPlayer() {
+  saved.player ??= (await read("keys", "player"))?.address ?? null;
+}
+
 export async function openDatabase() {
   if (!site.public || !isSecureContext) return;
   try {
@@ -32,8 +36,10 @@ export async function openDatabase() {
       request.onsuccess = () => resolve(request.result);
       request.onerror = () => reject(request.error);
     });
-    saved.player = (await read("keys", "player"))?.address ?? null;
-    windows = Object.assign(new BroadcastChannel("signed matches"), { onmessage: changed });
+    await findPlayer();
+    windows = Object.assign(new BroadcastChannel("signed matches"), {
+      onmessage: () => findPlayer().then(changed),
+    });
   } catch {
     database = null;
   }

@@ -1,7 +1,7 @@
 // What a signed match's page says of its proof, and what a wallet can do with it.
 
 import { address, site } from "../api.js";
-import { h } from "../dom.js";
+import { announce, h } from "../dom.js";
 import { ask } from "../parts/dialog.js";
 import { saveFile } from "../parts/exports.js";
 import { icon } from "../parts/icons.js";
@@ -84,6 +84,7 @@ export function createPanel({ current, change, changed, signal }) {
 
   async function askContract() {
     verdict = await verdictOn(current(), signal);
+    announce(drawVerdict(current()).querySelector("h2").textContent);
     changed();
   }
 
@@ -172,7 +173,6 @@ export function createPanel({ current, change, changed, signal }) {
     const [path, label] = found?.continued ? ["match", "Play on in"] : ["audit", "Audit"];
     const begun = match.plies.length > 0;
     return [
-      verdict && drawVerdict(match),
       card(
         "Proof",
         standing(match, table),
@@ -195,6 +195,7 @@ export function createPanel({ current, change, changed, signal }) {
         ],
       ),
       begun && !site.embedded && card("With a wallet", withWallet(match, table)),
+      verdict && drawVerdict(match),
     ];
   }
 
