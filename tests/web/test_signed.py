@@ -140,7 +140,8 @@ def test_a_match_survives_a_reload_a_second_window_and_a_restart(chain, visit, c
         expect(page.get_by_role("main").get_by_role("alert")).to_contain_text("The site does not answer")
         page.reload()
         expect(rows(page)).to_have_count(4)
-    assert moves_in(path := download(page))[3:] == ["g7g6"]
+    path = download(page)
+    assert moves_in(path)[3:] == ["g7g6"]
     for ending in (Ending.PLAYER_RESIGNED, Ending.BOT_RESIGNED, Ending.REPETITION):
         ended = replace(read_transcript(path), declared=ending)
         assert page.evaluate(DIGESTS, ending.label) == [f"0x{ended.digest(side).hex()}" for side in SIDES]

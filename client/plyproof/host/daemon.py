@@ -3,7 +3,6 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from threading import Event
 
 from plyproof.arena.game_contract import GameContract
@@ -56,7 +55,6 @@ class HostDaemon(Daemon):
         super().__init__(
             chain, bots, limits=limits, seed=seed, blunder=blunder, algorithm=algorithm, report=report
         )
-        self.host = self._recorder.host
         self._record_gas: dict[int, RecordGas] = {}
         self._offers: Offers | None = None
         self._offered_at = 0.0
@@ -66,11 +64,9 @@ class HostDaemon(Daemon):
         self.ready = Event()
         """Set once a round has found what the host can offer."""
 
-    @cached_property
-    def _recorder(self) -> Recorder:
-        """Made on first use, since the base class shows it the ledger's matches while it looks for bots."""
-        host = Host(self._chain, self._player, Judge(), self._current_offers, self._alarm.ring)
-        return Recorder(self._chain, host, self._outbox, self._report)
+    def _prepare(self) -> None:
+        self.host = Host(self._chain, self._player, Judge(), self._current_offers, self._alarm.ring)
+        self._recorder = Recorder(self._chain, self.host, self._outbox, self._report)
 
     def run(self, stop: Event | None = None, *, once: bool = False) -> None:
         try:
