@@ -25,6 +25,7 @@ play: .tools/runtime.stamp
 setup: .tools/dev.stamp .tools/node.stamp
 
 contracts: setup
+	$(BIN)/python scripts/solidity_constants.py
 	$(BIN)/python scripts/compile.py
 
 format: setup

@@ -122,6 +122,8 @@ class Game(Rules[P, M], Protocol[P, M]):
     engine_factory: str | None = None
     """ "module:function" for a search of the game's own. It takes the game and a table size or None, and
     returns an Engine, or None to leave it to the generic search. A subclass does not inherit it."""
+    data_file: Path | None = None
+    """What the contract's `install` takes after it is deployed, if it has one. See contracts/IInstall.sol."""
 
     @abstractmethod
     def parse_position(self, text: str, /) -> P:
@@ -180,7 +182,7 @@ AnyGame = Game[Any, Any]
 
 
 # A plug-in need not inherit from Game, and one that was written for 0.1.0 then lacks these attributes.
-OPTIONAL_ATTRIBUTES = ("checkable_depth", "version", "family", "standards", "unit", "engine_factory")
+OPTIONAL_ATTRIBUTES = ("checkable_depth", "version", "family", "standards", "unit", "engine_factory", "data_file")
 
 
 def checkable_depth_of(game: AnyGame) -> int:
@@ -206,6 +208,11 @@ def standards_of(game: AnyGame) -> frozenset[str]:
 def unit_of(game: AnyGame) -> tuple[str, int]:
     unit = getattr(game, "unit", None)
     return unit if isinstance(unit, tuple) else Game.unit
+
+
+def data_file_of(game: AnyGame) -> Path | None:
+    path = getattr(game, "data_file", None)
+    return path if isinstance(path, Path) else None
 
 
 def ending_of(game: AnyGame, position: Any) -> str | None:

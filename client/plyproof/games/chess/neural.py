@@ -2,7 +2,7 @@
 
 import chess
 
-from plyproof.games.base import ARTIFACTS
+from plyproof.games.base import ARTIFACTS, Limits
 from plyproof.games.chess import network
 from plyproof.games.chess.game import Chess
 
@@ -10,9 +10,11 @@ from plyproof.games.chess.game import Chess
 class NeuralChess(Chess):
     name = "chess-nn"
     version = 2
+    limits = Limits(max_depth=12, max_extension=8, enforced_depth=0, enforced_extension=0)
     default_depth = 7
     default_extension = 6
     artifact = ARTIFACTS / "NeuralChess.json"
+    data_file = network.WEIGHTS_FILE
 
     def evaluate(self, position: chess.Board) -> int:
         return network.evaluate(position)

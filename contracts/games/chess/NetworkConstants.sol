@@ -1,0 +1,11 @@
+// SPDX-License-Identifier: MIT
+pragma solidity ^0.8.39;
+
+// Written by `make contracts` from plyproof/games/chess/network.py, which explains these numbers.
+int256 constant CLIP = 127;
+int256 constant SHIFT = 12;
+int256 constant BARE = 2000;
+int256 constant GRAIN = 8;
+
+// The hash of the code that Weights.install makes of plyproof/games/chess/network.bin.
+bytes32 constant CREATION_HASH = 0x60a3d85364973a2a03400a0c33f5f85fd1b48fa7ecaad1449eb8ea53d5b3ae3d;
