@@ -40,7 +40,7 @@ class Filters(BaseModel):
 
     def find(self, site: Site, skip: int, limit: int) -> Page:
         filters = self.model_dump(include=set(Filters.model_fields))
-        return page_of_matches(site.chain, skip, limit, among=site.shown_bots(), **filters)
+        return page_of_matches(site.chain, skip, limit, among=site.served, **filters)
 
 
 class Paged(Filters):
