@@ -70,8 +70,9 @@ mutate: setup
 gas: contracts
 	$(BIN)/python -m benchmarks.gas --write
 	$(BIN)/python -m benchmarks.gas_amsterdam --write
+	$(BIN)/python -m benchmarks.gas_signed --write
 
-BENCHMARKS = latency daemon signed search chess_search chess_strength pgn verifier_gas chess_gas gas audit idle
+BENCHMARKS = latency daemon signed search chess_search chess_strength pgn verifier_gas chess_gas gas gas_signed audit idle
 bench: setup
 	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit; done
 

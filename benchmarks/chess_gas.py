@@ -14,7 +14,7 @@ from rich.table import Table
 from plyproof.games.base import WIN, Outcome, final_score
 from plyproof.games.chess import Chess
 from plyproof.games.chess.packing import pack_move, pack_position
-from tests.support.chess_contract import DATA, MOST_MOVES, ChessContract, bench_boards
+from tests.support.chess_contract import DATA, MOST_MOVES, ChessContract, bench_boards, neural_contract
 from tests.support.nodes import run_anvil
 from tests.verifier.probe import GAS_LIMIT
 
@@ -123,6 +123,11 @@ def main() -> None:
         console.print(f"verify at depth 2, the dearest move there: {dearest_verify(contract, 2):,}")
         claims = [true_claim(contract, pack_position(chess.Board(fen))) for fen in CROWDED]
         console.print(f"check at depth 1, the dearest known: {max(gas_of(contract, 'check', claims)):,}")
+
+        neural = neural_contract(url)
+        console.print("chess-nn, with the weights read once already:", rules_table(neural))
+        claims = [true_claim(neural, pack_position(chess.Board(fen))) for fen in CROWDED]
+        console.print(f"check at depth 1, on the same boards: {max(gas_of(neural, 'check', claims)):,}")
 
 
 if __name__ == "__main__":

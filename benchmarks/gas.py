@@ -18,7 +18,7 @@ from plyproof.contracts.artifacts import arena_artifact
 from plyproof.contracts.records import DAY, HOUR, Attack, Bot, DisputeVerdict, Ending, Mode
 from plyproof.engines import engine_for
 from plyproof.engines.hints import hints_for
-from plyproof.games import Outcome, get_game
+from plyproof.games import AnyGame, Outcome, get_game
 from plyproof.games.base import MAX_PLIES
 from tests.support.nodes import ROOT, run_anvil
 
@@ -33,8 +33,9 @@ COLUMNS = (
     "calldata bytes",
     "Glamsterdam (computed)",
 )
-TICTACTOE, FINGERS, CHESS = map(get_game, ("tictactoe", "fingers", "chess"))
+TICTACTOE, FINGERS, CHESS, CHESS_NN = map(get_game, ("tictactoe", "fingers", "chess", "chess-nn"))
 DISPUTE_DEPTHS, EXTENSION = (2, 4, 6, 8), 4
+NEURAL_SEARCHES = (8, 6), (9, 8)
 
 FALSE_SCORE = -20_000
 """No evaluation is this low and no loss this high, so the claim is false wherever it is made."""
@@ -127,15 +128,15 @@ def capture_lines(board: chess.Board, length: int) -> Iterator[list[chess.Move]]
         yield from ([move, *rest] for rest in capture_lines(CHESS.play(board, move), length - 1))
 
 
-def chess_dispute(ledger: Ledger, depth: int) -> Rows:
+def whole_dispute(ledger: Ledger, game: AnyGame, depth: int, extension: int) -> list[Cost]:
     """The line follows the recorded game to the full depth, then captures to the end of the extension."""
     arena, moves = ledger.arena, recorded_game()
-    bot = ledger.register(ledger.terms(CHESS, Mode.BONDED, depth, EXTENSION))
-    replay = ledger.play_out(CHESS, bot, moves[:DISPUTED_PLY], FALSE_SCORE)
+    bot = ledger.register(ledger.terms(game, Mode.BONDED, depth, extension))
+    replay = ledger.play_out(game, bot, moves[:DISPUTED_PLY], FALSE_SCORE)
     board, line = replay.plies[-1].position, moves[DISPUTED_PLY - 1 :][:depth]
     for move in line:
         board = CHESS.play(board, move)
-    first, *rest = map(CHESS.pack_move, line + next(capture_lines(board, EXTENSION)))
+    first, *rest = map(CHESS.pack_move, line + next(capture_lines(board, extension)))
 
     challenge = arena.challenge(bot, ledger.last_match(), replay.proof(DISPUTED_PLY), Attack.BETTER, first)
     costs = [ledger.pay(ledger.challenger, challenge)]
@@ -143,9 +144,18 @@ def chess_dispute(ledger: Ledger, depth: int) -> Rows:
         dispute = arena.dispute(1)
         sender = ledger.challenger if dispute.challenger_to_move else ledger.operator
         costs.append(ledger.pay(sender, arena.argue(dispute, number)))
-    if (arena.dispute(1).verdict, arena.dispute(1).step) != (DisputeVerdict.REFUTED, depth + EXTENSION):
+    if (arena.dispute(1).verdict, arena.dispute(1).step) != (DisputeVerdict.REFUTED, depth + extension):
         raise RuntimeError("The line did not refute the claim at its last ply.")
+    return costs
 
+
+def neural_dispute(ledger: Ledger, depth: int, extension: int) -> Rows:
+    costs = whole_dispute(ledger, CHESS_NN, depth, extension)
+    yield f"chess-nn dispute: all {len(costs)} plies at depth {depth}", total(costs)
+
+
+def chess_dispute(ledger: Ledger, depth: int) -> Rows:
+    costs = whole_dispute(ledger, CHESS, depth, EXTENSION)
     yield f"chess dispute: all {len(costs)} plies at depth {depth}", total(costs)
     if depth == DISPUTE_DEPTHS[-1]:
         yield "chess dispute: the challenge", costs[0]
@@ -184,11 +194,19 @@ def oldest_claim(ledger: Ledger) -> Rows:
 
 
 def measure(ledger: Ledger) -> dict[str, Cost]:
-    for game in (TICTACTOE, FINGERS, CHESS):
+    for game in (TICTACTOE, FINGERS, CHESS, CHESS_NN):
         ledger.deploy_game(game)
     costs = {f"deploy {name}": cost for name, cost in ledger.deployments.items()}
     disputes = [chess_dispute(ledger, depth) for depth in DISPUTE_DEPTHS]
-    for scenario in (upkeep(ledger), tictactoe(ledger), chess_moves(ledger), *disputes, oldest_claim(ledger)):
+    neural = [neural_dispute(ledger, *search) for search in NEURAL_SEARCHES]
+    for scenario in (
+        upkeep(ledger),
+        tictactoe(ledger),
+        chess_moves(ledger),
+        *disputes,
+        oldest_claim(ledger),
+        *neural,
+    ):
         with ledger.scratch():
             costs.update(scenario)
     return costs

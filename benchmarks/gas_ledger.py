@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from plyproof.arena.binding import Arena
 from plyproof.arena.history import Replay, replay_match
 from plyproof.contracts.artifacts import Artifact, load_artifact
+from plyproof.contracts.installation import data_of, install_input
 from plyproof.contracts.records import DAY, HOUR, Bot, Match, Mode, Step, Terms
 from plyproof.games import AnyGame
 from plyproof.rpc.http import HttpTransport
@@ -57,6 +58,13 @@ class Ledger:
 
     def deploy_game(self, game: AnyGame) -> None:
         self._addresses[game.name] = self._deploy(load_artifact(game.artifact))
+        if installation := install_input(game):
+            cost = self.pay(
+                self.operator, Call(self._addresses[game.name], installation, "installing its data")
+            )
+            # The data becomes code, after one STOP.
+            code_bytes = len(data_of(game) or b"") + 1
+            self.deployments[f"the data of {game.name}"] = cost._replace(code_bytes=code_bytes)
 
     @contextmanager
     def scratch(self) -> Iterator[None]:

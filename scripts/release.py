@@ -27,7 +27,7 @@ from plyproof.games.base import ARTIFACTS
 from plyproof.play import start_match
 from plyproof.tx.keys import embedded_account, write_keystore
 
-GAMES = ("tictactoe", "fingers", "chess")
+GAMES = ("tictactoe", "fingers", "chess", "chess-nn")
 FIXTURES = Path(__file__).resolve().parents[1] / "tests" / "compatibility"
 
 

@@ -37,7 +37,7 @@ def test_every_artifact_has_a_source():
     assert shipped | {"Nim"} == {source.stem for source in script.deployable_sources()}
 
 
-@pytest.mark.parametrize("name", ["tictactoe", "chess"])
+@pytest.mark.parametrize("name", ["tictactoe", "chess", "chess-nn"])
 def test_every_game_has_the_one_interface(name):
     abi = load_artifact(get_game(name).artifact).abi
     for kind in "function", "error":

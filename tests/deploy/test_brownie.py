@@ -18,7 +18,8 @@ from plyproof.games import get_game
 from tests.support.nodes import ROOT, free_port, rpc, run_anvil
 from tests.support.terminal import cli
 
-COPIED = ("contracts", "client/plyproof/artifacts", "brownie-config.yaml", "scripts/deploy.py")
+WEIGHTS = "client/plyproof/games/chess/network.bin"
+COPIED = ("contracts", "client/plyproof/artifacts", "brownie-config.yaml", "scripts/deploy.py", WEIGHTS)
 
 
 @pytest.fixture
@@ -82,13 +83,14 @@ def deployed(output):
 
 def test_brownie_compiles_and_deploys_and_the_client_plays_there(brownie, anvil):
     assert "Project has been compiled" in brownie("compile")
-    output = brownie("run", "scripts/deploy.py", "--network", "anvil", url=anvil)
+    output = brownie("run", "scripts/deploy.py", "with_chess_nn", "--network", "anvil", url=anvil)
     addresses = deployed(output)
     where = re.search(r"Play with: plyproof play (.*)", output)[1].split()
 
     chain = connect(rpc=anvil, arena=addresses["Arena"])
     for name in ("TicTacToe", "Fingers", "Chess"):
         assert chain.find_game(get_game(name.lower())).address == addresses[name]
+    assert chain.find_game(get_game("chess-nn")).address == addresses["NeuralChess"]
     assert chain.creation is not None
     assert cli("play", "fingers", *where, "--json", stdin="thumb\nindex\n").json["result"] == "bot"
     (match,) = cli("audit", *where, "--json").json["matches"]

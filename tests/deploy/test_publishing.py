@@ -12,6 +12,7 @@ from plyproof.contracts.artifacts import arena_artifact, load_artifact
 from plyproof.deploy import publish
 from plyproof.errors import InconclusiveError
 from plyproof.games import get_game
+from scripts import solidity_constants
 from tests.support.nodes import rpc
 from tests.support.proxy import DROP, Handler, Http, serve
 from tests.support.terminal import cli
@@ -94,6 +95,17 @@ def test_sourcify_gets_what_reproduces_each_contract(sepolia, service):
         assert f"contract {name} " in job["stdJsonInput"]["sources"][source]["content"]
         assert f"Sourcify has the source of {name} at {address}" in shown.err
     assert service.seen[1][:2] == ("GET", "/v2/verify/job-1")
+
+
+def test_the_source_of_chess_nn_holds_the_hash_of_its_weights(sepolia, service):
+    service.replies = [MATCHED]
+    done = cli(
+        "deploy", "--game", "chess-nn", "--rpc", sepolia, "--yes", "--json", "--publish", "sourcify"
+    ).json
+    _, path, _, body = service.seen[0]
+    assert path.endswith(done["games"]["chess-nn"])
+    sources = json.loads(body)["stdJsonInput"]["sources"]
+    assert sources["contracts/games/chess/NetworkConstants.sol"]["content"] == solidity_constants.source()
 
 
 def test_etherscan_gets_what_reproduces_each_contract(sepolia, service, caplog):

@@ -10,12 +10,14 @@ from plyproof.contracts.records import Attack, DisputeVerdict
 from plyproof.dispute import Challenger, DisputePlayer
 from plyproof.engines import engine_for
 from plyproof.games import Outcome, get_game
+from plyproof.games.base import family_of
 from tests.support.matches import new_bot, pass_time, staged
 
 SEARCHES = {
     "tictactoe": [(9, 0), (3, 0)],
     "fingers": [(4, 0), (2, 0)],
     "chess": [(1, 4), (3, 2)],
+    "chess-nn": [(1, 2), (2, 1)],
 }
 # Captures are in the air here, so that lines enter the extension.
 CHESS_OPENING = ("e4", "d5", "Nc3", "e5", "Nf3", "Nf6")
@@ -28,7 +30,7 @@ WINS = {
 def random_start(game, rng):
     """The moves that lead to an unfinished position, and that position."""
     texts, position = [], game.start
-    for text in CHESS_OPENING if game.name == "chess" else ():
+    for text in CHESS_OPENING if family_of(game) == "chess" else ():
         texts.append(text)
         position = game.play(position, game.parse_move(position, text))
     for _ in range(rng.randrange(3)):

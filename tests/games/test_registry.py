@@ -4,7 +4,8 @@ import sys
 import pytest
 
 from plyproof.errors import InconclusiveError, InputError
-from plyproof.games import game_names, get_game, registry, search_terms
+from plyproof.games import game_names, get_game, listed_names, registry, search_terms
+from plyproof.games.base import family_of
 
 OURS = ["tictactoe", "fingers", "chess"]
 PLUGINS = """
@@ -13,6 +14,10 @@ from plyproof.games.fingers import Fingers
 
 class Toes(Fingers):
     name = "toes"
+
+class Thumbs(Fingers):
+    name = "thumbs"
+    family = "fingers"
 
 class Unfinished(Game):
     name = "broken"
@@ -56,6 +61,13 @@ def test_one_game_does_not_import_another():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "plyproof.games.fingers" in loaded
     assert not {"chess", "plyproof.games.tictactoe"} & set(loaded)
+
+
+def test_people_are_offered_the_first_of_each_family(offer):
+    offer(toes="plugins:Toes", thumbs="plugins:Thumbs", broken="absent:Game")
+    assert {"chess-nn", "thumbs"} < set(game_names())
+    assert [name for name in listed_names() if name != "nim"] == [*OURS, "broken", "toes"]
+    assert all(registry._family(name) == family_of(get_game(name)) for name in registry._BUILT_IN)
 
 
 def test_a_plugin_adds_a_game_and_cannot_replace_ours(offer):

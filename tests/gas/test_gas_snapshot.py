@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from benchmarks import gas, gas_amsterdam
+from benchmarks import gas, gas_amsterdam, gas_signed
 from plyproof.contracts.artifacts import arena_artifact
 from tests.support.nodes import run_anvil
 
@@ -13,6 +13,8 @@ CEILINGS = {
     "tic-tac-toe: a bonded match": 450_000,
     "tic-tac-toe: an enforced match": 650_000,
     "chess dispute: all 12 plies at depth 8": 1_200_000,
+    "chess-nn dispute: all 14 plies at depth 8": 1_300_000,
+    "chess-nn dispute: all 17 plies at depth 9": 1_300_000,
     "chess dispute: challenging ply 1 of 1,000": 2_000_000,
 }
 
@@ -27,6 +29,12 @@ def test_receipts_equal_the_snapshot():
     with run_anvil() as url:
         costs = gas.measure(gas.Ledger(url, arena_artifact()))
     assert gas.as_tsv(costs).splitlines() == gas.SNAPSHOT.read_text("utf-8").splitlines(), REWRITE
+
+
+def test_signed_records_cost_what_the_manual_shows():
+    receipts = gas_signed.receipts()
+    assert receipts["chess-nn: 89 plies and a resignation"][0] <= 650_000
+    assert gas_signed.as_markdown(receipts) in gas.MANUAL.read_text("utf-8"), REWRITE
 
 
 def test_the_manual_shows_the_snapshot(snapshot):

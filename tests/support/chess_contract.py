@@ -1,7 +1,7 @@
 """The chess contract on anvil, asked about many positions at once, and seeded positions to ask about."""
 
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import chess
@@ -9,15 +9,16 @@ import requests
 from eth_utils.crypto import keccak
 
 from plyproof.contracts.artifacts import load_artifact
-from plyproof.games.chess import Chess
+from plyproof.contracts.installation import data_creation
+from plyproof.games.chess import Chess, network
+from plyproof.games.chess.neural import NeuralChess
 from plyproof.games.chess.packing import position_fault
-from tests.verifier.probe import Probe
+from tests.verifier.probe import GAME_ADDRESS, Probe
 
 DATA = Path(__file__).parents[1] / "data"
 MOST_MOVES = "R6R/3Q4/1Q4Q1/4Q3/2Q4Q/Q4Q2/pp1Q4/kBNN1KB1 w - - 0 1"
 """218 moves, the most known for a position that a game can reach."""
 
-_ADDRESS = "0x" + "c4" * 20
 _MOVES = "0x" + keccak(text="moves(uint256)")[:4].hex()
 _BATCH = 500
 
@@ -25,11 +26,13 @@ _BATCH = 500
 class ChessContract(Probe):
     """A probe that can also read whole lists of moves."""
 
-    def __init__(self, url: str) -> None:
-        artifact = load_artifact(Chess.artifact)
-        super().__init__(url, artifact)
-        self._node = url
-        self._batch("anvil_setCode", [[_ADDRESS, "0x" + artifact.runtime.hex()]])
+    def __init__(
+        self, url: str, path: Path = Chess.artifact, others: Mapping[str, bytes] | None = None
+    ) -> None:
+        artifact = load_artifact(path)
+        super().__init__(url, artifact, others)
+        self._node, self._address = url, "0x" + keccak(artifact.runtime)[:20].hex()
+        self._batch("anvil_setCode", [[self._address, "0x" + artifact.runtime.hex()]])
 
     def numbers(self, function: str, rows: Iterable[tuple[int, ...]]) -> list[int]:
         """The first word of each answer, signed."""
@@ -40,7 +43,9 @@ class ChessContract(Probe):
         return [number % 2**256 for number in self.numbers(function, rows)]
 
     def moves(self, words: Iterable[int]) -> list[list[int]]:
-        calls: list[object] = [[{"to": _ADDRESS, "data": f"{_MOVES}{word:064x}"}, "latest"] for word in words]
+        calls: list[object] = [
+            [{"to": self._address, "data": f"{_MOVES}{word:064x}"}, "latest"] for word in words
+        ]
         replies = (
             reply
             for at in range(0, len(calls), _BATCH)
@@ -55,6 +60,18 @@ class ChessContract(Probe):
         errors = [reply["error"] for reply in replies if "error" in reply]
         assert not errors, errors[0]
         return [reply["result"] for reply in replies]
+
+
+def weights_address(game: str) -> str:
+    """Where the contract of chess-nn at this address keeps its weights."""
+    creation = keccak(data_creation(network.WEIGHTS_FILE.read_bytes()))
+    return "0x" + keccak(b"\xff" + bytes.fromhex(game[2:]) + bytes(32) + creation)[12:].hex()
+
+
+def neural_contract(url: str, weights: bytes | None = None) -> ChessContract:
+    """With the shipped weights, or with others in their place, which only a test's node allows."""
+    code = b"\0" + (weights or network.WEIGHTS_FILE.read_bytes())
+    return ChessContract(url, NeuralChess.artifact, {weights_address(GAME_ADDRESS): code})
 
 
 def bench_boards() -> list[chess.Board]:
@@ -107,6 +124,21 @@ def scattered_board(rng: random.Random) -> chess.Board:
             free = [square for square in chess.SquareSet(~board.occupied) if square != board.ep_square]
             board.set_piece_at(rng.choice(free), chess.Piece(chess.KING, color))
     return board
+
+
+def lopsided_boards(seed: int) -> Iterator[chess.Board]:
+    """Each side has nothing, one piece, or a whole army whose pawns may all have become one piece."""
+    rng = random.Random(seed)
+    while True:
+        board = chess.Board.empty()
+        board.turn, board.halfmove_clock = rng.random() < 0.5, rng.randrange(101)
+        armies = ["", rng.choice("pnbrq"), *("qrrbbnn" + 8 * kind for kind in ("q", rng.choice("pnbr")))]
+        symbols = "Kk" + rng.choice(armies).upper() + rng.choice(armies)
+        for symbol, square in zip(symbols, rng.sample(chess.SQUARES, 32), strict=False):
+            if symbol not in "pP" or not chess.BB_SQUARES[square] & chess.BB_BACKRANKS:
+                board.set_piece_at(square, chess.Piece.from_symbol(symbol))
+        if position_fault(board) is None:
+            yield board
 
 
 def scattered_boards(seed: int) -> Iterator[chess.Board]:

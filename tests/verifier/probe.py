@@ -1,6 +1,6 @@
 """Calling a game's contract many thousand times on anvil, with raw eth_calls, and metering each call."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from tests.support.nodes import rpc
 
 GAS_LIMIT = 1_000_000_000
 """What the node must allow one eth_call."""
+GAME_ADDRESS = "0x" + "aa" * 20
 _BATCH = 500
 _WORD = 2**256
 _NO_CODE = "0x" + "ee" * 20
@@ -43,12 +44,14 @@ def _encode(*numbers: int) -> bytes:
 class Probe:
     """A compiled game. Its code is lent to each eth_call, so nothing is deployed or mined."""
 
-    def __init__(self, url: str, artifact: Artifact) -> None:
+    def __init__(self, url: str, artifact: Artifact, others: Mapping[str, bytes] | None = None) -> None:
+        """`others` is the code of any other contracts that the game reads, by address."""
         self._url = url
-        self._game, self._probe = "0x" + "aa" * 20, "0x" + "bb" * 20
+        self._game, self._probe = GAME_ADDRESS, "0x" + "bb" * 20
         self._code = {
             self._game: {"code": "0x" + artifact.runtime.hex()},
             self._probe: {"code": _probe_code()},
+            **{address: {"code": "0x" + code.hex()} for address, code in (others or {}).items()},
         }
         self._selectors = {
             entry["name"]: keccak(text=f"{entry['name']}({','.join(i['type'] for i in entry['inputs'])})")[:4]

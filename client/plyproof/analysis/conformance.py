@@ -12,11 +12,12 @@ from plyproof.analysis.inputs import GivenPosition, as_game, read_position
 from plyproof.analysis.samples import every_position, some_positions
 from plyproof.contracts.abi import members
 from plyproof.contracts.artifacts import game_abi, load_artifact
+from plyproof.contracts.installation import INSTALLED
 from plyproof.engines.generic import GenericEngine
 from plyproof.engines.hints import hints_for
 from plyproof.errors import InputError, InvalidPosition
 from plyproof.games import WIN, AnyGame, Outcome
-from plyproof.games.base import clean, grid_of
+from plyproof.games.base import clean, data_file_of, grid_of
 from plyproof.rpc.node import TRANSACTION_CAP
 from plyproof.rpc.sandbox import Sandbox
 
@@ -102,7 +103,7 @@ class _Twins:
     def __init__(self, game: AnyGame, seed: int) -> None:
         self.game, self.rng = game, random.Random(seed)
         self.artifact = load_artifact(game.artifact)
-        self.sandbox = Sandbox(self.artifact.bytecode)
+        self.sandbox = Sandbox.of(game)
         self.report = Conformance(game.name, seed, len(self.artifact.runtime))
         self.engine = GenericEngine(game)
         self.functions = members(game_abi(), "function")
@@ -114,6 +115,8 @@ class _Twins:
         with self.topic("code", game.start):
             _require(self.report.code_bytes <= MAX_CODE_BYTES, f"it is over {MAX_CODE_BYTES:,} bytes")
             _require(self.sandbox.code == self.artifact.runtime, "deploying it does not leave its runtime")
+            if data_file_of(game):
+                _require(any(self.sandbox.call(INSTALLED).output), "it refuses the game's data file")
         if self.report.faults:
             return []
         with self.topic("start", game.start):

@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 
 from plyproof.contracts.abi import members
 from plyproof.contracts.artifacts import game_abi
+from plyproof.contracts.installation import INSTALLED
 from plyproof.contracts.releases import game_release
 from plyproof.errors import PlyproofError
 from plyproof.games import AnyGame
+from plyproof.games.base import data_file_of
 from plyproof.rpc.node import Call, Node
 
 
@@ -30,6 +32,10 @@ class GameContract:
     def __init__(self, node: Node, address: str, game: AnyGame) -> None:
         self.node, self.address, self.game = node, address, game
         self._verify = members(game_release(game).artifact.abi, "function")["verify"]
+
+    def is_complete(self) -> bool:
+        """Whether it has any data that it needs. The arena registers a bot only then."""
+        return not data_file_of(self.game) or any(self.node.call(Call(self.address, INSTALLED, "installed")))
 
     def question(self, position: Any, move: Any, depth: int, extension: int) -> Question:
         return Question(self.game.pack_position(position), self.game.pack_move(move), depth, extension)

@@ -8,6 +8,7 @@ from plyproof.chain import Connection
 from plyproof.contracts.records import Bot, Match
 from plyproof.errors import InputError, quote
 from plyproof.games import AnyGame, get_game
+from plyproof.games.base import goes_by
 from plyproof.index import MatchQuery
 from plyproof.units import parse_address
 
@@ -57,11 +58,11 @@ def page_of_matches(
 
 
 def addresses_of(chain: Connection, game: AnyGame | None) -> list[str] | None:
-    """Of the copies of a game that the indexed bots use."""
+    """Of the copies of a game that the indexed bots use. A family's name covers all its versions."""
     return (
         None
         if game is None
-        else [address for address in chain.index.games() if chain.game_at(address) is game]
+        else [address for address in chain.index.games() if goes_by(chain.game_at(address), game.name)]
     )
 
 

@@ -42,12 +42,13 @@ def verify(
     """Whether a move is optimal, by the contract's own search. Raises OutOfGas if the node cannot run it.
 
     With no depth given, it is the game's default or the deepest that surely fits, whichever is less.
+    Where none surely fits, it is 1.
     """
     rules = as_game(game)
     start = read_position(rules, position)
     chosen = read_move(rules, start, move)
     if depth is None:
-        depth = min(rules.default_depth, rules.limits.enforced_depth)
+        depth = min(rules.default_depth, rules.limits.enforced_depth or 1)
     depth, extension = search_terms(rules, depth, extension)
 
     contract = game_contract(chain, rules, report)

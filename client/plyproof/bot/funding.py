@@ -8,11 +8,10 @@ from plyproof.bot.costs import CLOSING_GAS, match_gas, move_gas
 from plyproof.bot.governor import DEFENCES_IN_RESERVE, Funds
 from plyproof.bot.terms import TermsOptions, propose
 from plyproof.chain import Connection
-from plyproof.contracts.artifacts import load_artifact
 from plyproof.contracts.records import Bot, Terms
 from plyproof.errors import Unfunded
 from plyproof.ether import format_ether
-from plyproof.games import AnyGame, game_names, get_game
+from plyproof.games import AnyGame, get_game, listed_names
 from plyproof.reporting import Report
 from plyproof.rpc.node import Call
 from plyproof.tx.fees import read_market
@@ -52,7 +51,7 @@ def with_a_first_bot(chain: Connection, deployment: Unfunded, games: Sequence[st
     """What a deployment lacks, plus a bot with the proposed terms for the dearest of its games."""
     price = forecast_price(chain.node)
     wei, name = max(
-        (_first_bot(chain, game, price), game.name) for game in map(get_game, games or game_names())
+        (_first_bot(chain, game, price), game.name) for game in map(get_game, games or listed_names())
     )
     what = (
         f"the deployment ({format_ether(deployment.needed)}) and then one {name} bot, with any bond and "
@@ -65,7 +64,7 @@ def _first_bot(chain: Connection, game: AnyGame, price: int) -> int:
     def run_locally(call: Call) -> int:
         from plyproof.rpc.sandbox import Sandbox
 
-        return Sandbox(load_artifact(game.artifact).bytecode).call(call.data).gas
+        return Sandbox.of(game).call(call.data).gas
 
     undeployed = GameContract(chain.node, ZERO_ADDRESS, game)
     terms = propose(undeployed, TermsOptions(fee=0), price)

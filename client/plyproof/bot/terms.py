@@ -48,6 +48,11 @@ def choose_search(game: AnyGame, options: TermsOptions) -> tuple[int, int, Mode]
     if label not in (None, "enforced", "bonded"):
         raise InputError(f"The mode is enforced or bonded, not {quote(str(options.mode))}.")
     limits, depth = game.limits, options.depth
+    if label == "enforced" and not limits.enforced_depth:
+        raise InputError(
+            f"A {game.name} bot cannot be enforced: even a check at depth 1 may not fit in a transaction. "
+            f"Use --mode bonded."
+        )
     if label == "enforced" and depth is None:
         depth = min(game.default_depth, limits.enforced_depth)
     depth, extension = search_terms(game, depth, options.extension)

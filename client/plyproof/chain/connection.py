@@ -1,6 +1,6 @@
 """One chain as a command sees it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
@@ -214,13 +214,17 @@ class Connection:
         return game
 
     def find_game(self, game: AnyGame) -> GameContract | None:
-        """A deployed copy of a game: ours, the shared one, one that came with the arena, or a bot's."""
-        address = self.deployment().games.get(game.name)
-        if not (address and self.game_at(address) is game):
-            address = self.find_shared(load_artifact(game.artifact))
-        if address is None and self.has_arena():
-            address = self._code.game_near(self.arena, game)
-        return GameContract(self.node, address, game) if address else None
+        """A complete copy of a game: ours, the shared one, one that came with the arena, or a bot's."""
+        copies = (GameContract(self.node, address, game) for address in self._copies_of(game) if address)
+        return next((contract for contract in copies if contract.is_complete()), None)
+
+    def _copies_of(self, game: AnyGame) -> Iterator[str | None]:
+        ours = self.deployment().games.get(game.name)
+        if ours and self.game_at(ours) is game:
+            yield ours
+        yield self.find_shared(load_artifact(game.artifact))
+        if self.has_arena():
+            yield self._code.game_near(self.arena, game)
 
     # Signing and sending
 

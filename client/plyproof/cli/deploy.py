@@ -13,7 +13,8 @@ from plyproof.errors import Unfunded
 def deploy(
     target: Target,
     games: Annotated[
-        list[str] | None, typer.Option("--game", metavar="NAME", help="Repeatable. By default, every game.")
+        list[str] | None,
+        typer.Option("--game", metavar="NAME", help="Repeatable. By default, every game but chess-nn."),
     ] = None,
     fresh: Annotated[
         bool, typer.Option("--fresh", help="Deploy an arena of your own, even if there is one.")

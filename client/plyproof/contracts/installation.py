@@ -1,9 +1,14 @@
 """A game's data, which its contract takes in a second transaction. See contracts/IInstall.sol."""
 
+from eth_hash.auto import keccak
+
 from plyproof.contracts.abi import members
 from plyproof.contracts.artifacts import load_artifact
 from plyproof.errors import InconclusiveError
 from plyproof.games.base import AnyGame, data_file_of
+
+INSTALLED = keccak(b"installed()")[:4]
+"""The call that asks whether the data is there."""
 
 
 def data_of(game: AnyGame) -> bytes | None:

@@ -15,10 +15,12 @@ from plyproof.chain import Connection
 from plyproof.chain.deployments import Deployment
 from plyproof.contracts.artifacts import Artifact, arena_artifact, load_artifact
 from plyproof.contracts.factory import FACTORY, FACTORY_CODE, factory_input, shared_address
+from plyproof.contracts.installation import data_creation, data_of, install_input
 from plyproof.contracts.releases import arena_release, fingerprint
 from plyproof.errors import Declined, InconclusiveError, InputError, PendingTransaction, Unfunded
 from plyproof.ether import format_ether, format_gwei
-from plyproof.games import AnyGame, game_names, get_game
+from plyproof.games import AnyGame, get_game, listed_names
+from plyproof.games.base import data_file_of
 from plyproof.reporting import Confirm, Report, agree, silent
 from plyproof.rpc.node import Call
 from plyproof.tx.fees import TOTAL_FEE_CAP, read_market
@@ -63,12 +65,12 @@ def deploy(
     confirm: Confirm = agree,
     report: Report = silent,
 ) -> Deployment:
-    """Find or deploy whatever this chain's record lacks: the named games, or all of them, and an arena.
+    """Find or deploy whatever this chain's record lacks: the named games, or the listed ones, and an arena.
 
     `fresh` deploys an arena of one's own even if there is one. `any_chain` allows a chain whose ether may
     be real.
     """
-    wanted = list(dict.fromkeys(get_game(name) for name in games or game_names()))
+    wanted = list(dict.fromkeys(get_game(name) for name in games or listed_names()))
     if not (chain.local or chain.testnet or any_chain):
         raise InputError(
             f"Chain id {chain.node.chain_id} is not a known test or local chain, so its ether may be real. "
@@ -92,16 +94,23 @@ def deploy(
             # The shared arena was this user's until now, and may owe them something.
             record.arena = chain.find_shared(_ARENA.artifact)
         missing = [contract for contract in missing if not _adopt(chain, record, contract, report)]
-        if missing or fresh:
+        incomplete = [game for game in wanted if _lacks_data(chain, record, game, missing)]
+        if missing or incomplete or fresh:
             sender = chain.sender("operator")
             calls = _calls(chain, sender, missing)
             if fresh:
                 # It goes last: a run that is cut off then has not yet used up its `fresh`.
                 calls[_ARENA] = _ARENA.creation()
                 _forget_used_arena(sender, calls[_ARENA])
-            _agree_on_cost(sender, list(calls.values()), confirm, report)
+            installations = [_like_installation(record, game) for game in incomplete]
+            _agree_on_cost(sender, [*calls.values(), *installations], confirm, report)
+            arena = calls.pop(_ARENA, None)
             for contract, call in calls.items():
                 _send(chain, sender, record, contract, call, report)
+            for game in incomplete:
+                _install(chain, sender, record, game, report)
+            if arena:
+                _send(chain, sender, record, _ARENA, arena, report)
     return replace(record, arena=chain.named_arena() or record.arena)
 
 
@@ -121,6 +130,36 @@ def game_contract(chain: Connection, game: AnyGame, report: Report = silent) -> 
 
 def _is_arena(chain: Connection, address: str | None) -> bool:
     return address is not None and arena_release(chain.code_at(address)) is not None
+
+
+def _lacks_data(chain: Connection, record: Deployment, game: AnyGame, missing: Sequence[_Contract]) -> bool:
+    if not data_file_of(game):
+        return False
+    return (
+        _Contract(game) in missing
+        or not GameContract(chain.node, record.games[game.name], game).is_complete()
+    )
+
+
+def _installation(record: Deployment, game: AnyGame) -> Call:
+    address = record.games.get(game.name)
+    return Call(
+        address, install_input(game) or b"", f"installing the data of {game.name}", once=f"install {address}"
+    )
+
+
+def _like_installation(record: Deployment, game: AnyGame) -> Call:
+    """Much the same work, which a node can estimate before the game's contract exists."""
+    return replace(_installation(record, game), to=None, data=data_creation(data_of(game) or b""))
+
+
+def _install(chain: Connection, sender: Sender, record: Deployment, game: AnyGame, report: Report) -> None:
+    # This waits for a lagging node, which would estimate a call to no contract.
+    chain.code_at(record.games[game.name])
+    call = _installation(record, game)
+    receipt = sender.send(call)
+    sender.forget(call)
+    report(f"Installed the data of {game.name} for {receipt.gas:,} gas.")
 
 
 def _adopt(chain: Connection, record: Deployment, contract: _Contract, report: Report) -> bool:

@@ -12,7 +12,7 @@ from plyproof.games.base import (
     search_terms,
 )
 from plyproof.games.grid import Cell, Grid, Piece
-from plyproof.games.registry import game_names, get_game
+from plyproof.games.registry import game_names, get_game, listed_names
 
 __all__ = [
     "WIN",
@@ -27,6 +27,7 @@ __all__ = [
     "final_score",
     "game_names",
     "get_game",
+    "listed_names",
     "read_move",
     "search_terms",
 ]

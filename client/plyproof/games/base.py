@@ -190,7 +190,15 @@ AnyGame = Game[Any, Any]
 
 
 # A plug-in need not inherit from Game, and one that was written for 0.1.0 then lacks these attributes.
-OPTIONAL_ATTRIBUTES = ("checkable_depth", "version", "family", "standards", "unit", "engine_factory", "data_file")
+OPTIONAL_ATTRIBUTES = (
+    "checkable_depth",
+    "version",
+    "family",
+    "standards",
+    "unit",
+    "engine_factory",
+    "data_file",
+)
 
 
 def checkable_depth_of(game: AnyGame) -> int:
@@ -207,6 +215,11 @@ def version_of(game: AnyGame) -> int:
 
 def family_of(game: AnyGame) -> str:
     return getattr(game, "family", "") or game.name
+
+
+def goes_by(game: AnyGame | None, name: str) -> bool:
+    """Whether this is the game's own name or its family's."""
+    return game is not None and name in (game.name, family_of(game))
 
 
 def standards_of(game: AnyGame) -> frozenset[str]:

@@ -1,17 +1,21 @@
 """Games by name: ours, and those that other packages offer through the `plyproof.games` entry point."""
 
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
 from plyproof.errors import InconclusiveError, InputError, quote
-from plyproof.games.base import OPTIONAL_ATTRIBUTES, AnyGame, Game, clean
+from plyproof.games.base import OPTIONAL_ATTRIBUTES, AnyGame, Game, clean, family_of
 
 GROUP = "plyproof.games"
 _BUILT_IN = {
     "tictactoe": "plyproof.games.tictactoe:TicTacToe",
     "fingers": "plyproof.games.fingers:Fingers",
     "chess": "plyproof.games.chess:Chess",
+    "chess-nn": "plyproof.games.chess.neural:NeuralChess",
 }
+_FAMILIES = {"chess-nn": "chess"}
+"""Of our games that are not the first of theirs, so that listing the games imports none of ours."""
 _ATTRIBUTES = tuple(name for name in Game.__annotations__ if name not in OPTIONAL_ATTRIBUTES)
 
 
@@ -26,6 +30,23 @@ def _entries() -> dict[str, EntryPoint]:
 
 def game_names() -> list[str]:
     return list(_entries())
+
+
+def listed_names() -> list[str]:
+    """The games to offer to people, and to set up unasked: the first of each family."""
+    first: dict[str, str] = {}
+    for name in _entries():
+        first.setdefault(_family(name), name)
+    return list(first.values())
+
+
+def _family(name: str) -> str:
+    if name in _BUILT_IN:
+        return _FAMILIES.get(name, name)
+    # A broken plug-in stays listed, so that whoever loads it can say what is wrong.
+    with suppress(InconclusiveError):
+        return family_of(_load(name))
+    return name
 
 
 def get_game(name: str) -> AnyGame:

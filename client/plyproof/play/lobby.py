@@ -16,7 +16,8 @@ from plyproof.contracts.records import DAY, Bot, Match, Mode, Status
 from plyproof.deploy import game_contract
 from plyproof.errors import InconclusiveError, InputError
 from plyproof.ether import GWEI
-from plyproof.games import AnyGame, game_names, get_game
+from plyproof.games import AnyGame, get_game, listed_names
+from plyproof.games.base import goes_by
 from plyproof.judge import Judge
 from plyproof.play.session import Session
 from plyproof.play.signed_lobby import play_locally
@@ -140,7 +141,7 @@ def signing_bot(
 def default_bots(chain: Connection, report: Report = silent) -> list[Bot]:
     """A local bot for each game, for signed play."""
     bots = []
-    for name in game_names():
+    for name in listed_names():
         try:
             bots.append(signing_bot(chain, get_game(name), TermsOptions(), report))
         except InconclusiveError as error:
@@ -165,8 +166,9 @@ def check_expectations(
     chain: Connection, bot: Bot, game: str | AnyGame | None, options: TermsOptions
 ) -> None:
     """Refuse a bot whose terms are not those that the player also named."""
+    rules, name = chain.game_of(bot), as_game(game).name if game else None
     named = {
-        "game": (game and as_game(game).name, chain.game_of(bot).name),
+        "game": (None if name and goes_by(rules, name) else name, rules.name),
         "depth": (options.depth, bot.terms.depth),
         "extension": (options.extension, bot.terms.extension),
         "mode": (options.mode and options.mode.lower(), bot.terms.mode.label),

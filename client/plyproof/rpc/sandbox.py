@@ -1,6 +1,6 @@
-"""One contract alone in an EVM in memory, with no chain, keys or files."""
+"""One game's contract alone in an EVM in memory, with no chain, keys or files."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from eth.constants import CREATE_CONTRACT_ADDRESS
 from eth.exceptions import OutOfGas
@@ -8,6 +8,9 @@ from eth.vm.message import Message
 from eth_tester import PyEVMBackend
 from eth_typing import Address
 
+from plyproof.contracts.artifacts import load_artifact
+from plyproof.contracts.installation import install_input
+from plyproof.games import AnyGame
 from plyproof.rpc.node import TRANSACTION_CAP
 
 _CALLER, _CONTRACT = Address(b"\xaa" * 20), Address(b"\xbb" * 20)
@@ -34,9 +37,20 @@ class Sandbox:
         self.code: bytes = self._state.get_code(_CONTRACT)
         """What the constructor left behind: nothing, if it failed."""
 
+    @classmethod
+    def of(cls, game: AnyGame) -> Self:
+        """With the game's data installed, if it has any and the contract accepts it."""
+        sandbox = cls(load_artifact(game.artifact).bytecode)
+        if data := install_input(game):
+            sandbox._run(data, TRANSACTION_CAP, static=False)
+        return sandbox
+
     def call(self, data: bytes, gas: int = TRANSACTION_CAP) -> Run:
         """A STATICCALL, as the arena makes."""
-        message = Message(gas, _CONTRACT, _CALLER, 0, data, self.code, is_static=True)
+        return self._run(data, gas, static=True)
+
+    def _run(self, data: bytes, gas: int, *, static: bool) -> Run:
+        message = Message(gas, _CONTRACT, _CALLER, 0, data, self.code, is_static=static)
         done = self._state.computation_class.apply_message(self._state, message, self._context)
         out_of_gas = done.is_error and isinstance(done.error, OutOfGas)
         return Run(done.is_success, done.output, done.get_gas_used(), out_of_gas)

@@ -100,8 +100,7 @@ def continue_on_chain(
         transcript.opening_hash, transcript.ply, transcript.history, account
     )
     signed = replace(transcript, player_signature=sign(key, digest))
-    data = chain.arena.functions["continueMatch"].encode(_fields(signed, first_hint(transcript)))
-    fee, idempotency_key = bot.terms.fee if bot.live else 0, f"continue {transcript.opening_hash.hex()}"
+    fee = bot.terms.fee if bot.live else 0
     price = f"the entry fee of {format_ether(fee)} and " if fee else ""
     question = (
         f"Continue on chain, for {price}gas for each move?"
@@ -110,7 +109,13 @@ def continue_on_chain(
     )
     if not confirm(question):
         raise Declined
-    return _send(chain, Call(chain.arena.address, data, "continuing the match", fee, idempotency_key), report)
+    return _send(chain, continue_call(chain.arena, signed, fee), report)
+
+
+def continue_call(arena: Arena, transcript: Transcript, fee: int) -> Call:
+    """The player's signature must be that of the continuation."""
+    data = arena.functions["continueMatch"].encode(_fields(transcript, first_hint(transcript)))
+    return Call(arena.address, data, "continuing the match", fee, f"continue {transcript.opening_hash.hex()}")
 
 
 def record_call(arena: Arena, transcript: Transcript, hints: Sequence[int]) -> Call:

@@ -13,7 +13,7 @@ from plyproof.chain import Connection
 from plyproof.contracts.records import Bot, Dispute, DisputeVerdict, Match, MatchFlag, Status
 from plyproof.dispute.player import lapsed
 from plyproof.ether import format_ether
-from plyproof.games import AnyGame
+from plyproof.games import AnyGame, listed_names
 from plyproof.games.base import family_of, grid_of, standards_of, unit_of
 from plyproof.marks import marks_on
 from plyproof.play.lobby import is_demonstration
@@ -35,6 +35,7 @@ def game_view(game: AnyGame) -> Json:
     return {
         "name": game.name,
         "family": family_of(game),
+        "listed": game.name in listed_names(),
         "standards": sorted(standards_of(game)),
         "title": game.title,
         "instructions": game.instructions,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 pragma solidity ^0.8.39;
 
+// Solhint does not see that the assembly uses LANES.
+// solhint-disable-next-line no-unused-import
 import {Bitboards, LANES} from "./Bitboards.sol";
 import {Board, Boards} from "./Board.sol";
 import {CLIP} from "./NetworkConstants.sol";
@@ -22,8 +24,15 @@ library Network {
     }
 
     uint256 private constant EACH_16 = 0x0001000100010001000100010001000100010001000100010001000100010001;
-    uint256 private constant LOW_BYTES = 0xff * EACH_16;
-    uint256 private constant SIGNS = 0x8080 * EACH_16;
+    uint256 private constant LOW_BYTES = 0x00ff00ff00ff00ff00ff00ff00ff00ff00ff00ff00ff00ff00ff00ff00ff00ff;
+    uint256 private constant SIGNS = 0x8080808080808080808080808080808080808080808080808080808080808080;
+
+    // Multiplying by this gathers the bit at the foot of each of four 64-bit lanes into the top four bits.
+    uint256 private constant GATHER = 1 << 252 | 1 << 189 | 1 << 126 | 1 << 63;
+    uint256 private constant FILES =
+        0x01234567_01234567_01234567_01234567_01234567_01234567_01234567_01234567;
+    uint256 private constant RANKS =
+        0x00000000_11111111_22222222_33333333_44444444_55555555_66666666_77777777;
 
     // A square's number xor these has the opposite rank, or the opposite file.
     uint256 private constant FLIP = 56;
@@ -31,7 +40,7 @@ library Network {
 
     // Byte n, from the left, is for piece n of the viewer, and byte 8 + n for the other side's, kings aside:
     // the input that the piece would have on a1, divided by eight, plus one.
-    bytes32 private constant FIRST_INPUTS = hex"00000d151d25000000062d353d450000";
+    uint256 private constant FIRST_INPUTS = 0x00000d151d250000_00062d353d450000 << 128;
     uint256 private constant OTHER_KING = 608;
     uint256 private constant OWN_KING = 672;
     uint256 private constant OUTPUTS = 704;
@@ -58,35 +67,63 @@ library Network {
             uint256 theirView = _addKings(other, weights, !board.black, theirKing, board.king);
             // The last lane is to mark the other side's pieces, and not Black's.
             uint256 squares = uint192(board.squares) | board.theirs << 192;
-            uint256 rest = (board.mine | board.theirs) ^ board.kings();
-            for (; rest != 0; rest = rest.withoutLowest()) {
-                uint256 square = rest.first();
-                // The product gathers a bit from the foot of each lane into its top four.
-                uint256 piece =
-                    (squares >> square & LANES) * (1 << 252 | 1 << 189 | 1 << 126 | 1 << 63) >> 252;
-                _add(mover, weights.row(_input(piece, square ^ myView)));
-                _add(other, weights.row(_input(piece ^ 8, square ^ theirView)));
-            }
+            uint256 pieces = (board.mine | board.theirs) ^ board.kings();
+            _addPieces(mover, other, weights, squares, myView | theirView << 8, pieces);
         }
     }
 
-    /// @dev Returns what turns a square into the one that this side sees.
+    /// @dev `_add` for each piece in the set `rest`, as both sides see it. `views` has a byte for each side,
+    /// the mover's lowest. Most of an evaluation's gas goes here.
+    function _addPieces(
+        Sums memory mover,
+        Sums memory other,
+        address weights,
+        uint256 squares,
+        uint256 views,
+        uint256 rest
+    ) private view {
+        // solhint-disable-next-line no-inline-assembly
+        assembly ("memory-safe") {
+            let myWhole, myHigh, theirWhole, theirHigh
+            for {} rest { rest := and(rest, sub(rest, 1)) } {
+                // As in Bitboards.first.
+                let square := and(rest, sub(0, rest))
+                square := mul(square, square)
+                square := mul(square, square)
+                square := or(shl(3, shr(252, mul(square, RANKS))), shr(252, mul(square, FILES)))
+                let piece := shr(252, mul(and(shr(square, squares), LANES), GATHER))
+
+                // Input n starts at byte 32 * n + 1, and the table's entries are eight inputs too high.
+                let row := add(shl(3, byte(piece, FIRST_INPUTS)), xor(square, and(views, 0xff)))
+                extcodecopy(weights, 0, sub(shl(5, row), 255), 32)
+                row := xor(mload(0), SIGNS)
+                myWhole := add(myWhole, row)
+                myHigh := add(myHigh, and(shr(8, row), LOW_BYTES))
+
+                row := add(shl(3, byte(xor(piece, 8), FIRST_INPUTS)), xor(square, shr(8, views)))
+                extcodecopy(weights, 0, sub(shl(5, row), 255), 32)
+                row := xor(mload(0), SIGNS)
+                theirWhole := add(theirWhole, row)
+                theirHigh := add(theirHigh, and(shr(8, row), LOW_BYTES))
+            }
+            mstore(mover, add(mload(mover), myWhole))
+            mstore(add(mover, 32), add(mload(add(mover, 32)), myHigh))
+            mstore(other, add(mload(other), theirWhole))
+            mstore(add(other, 32), add(mload(add(other, 32)), theirHigh))
+        }
+    }
+
+    /// @dev Returns the side's view: a square's number xor this is the square as that side sees it.
     function _addKings(Sums memory sums, address weights, bool black, uint256 own, uint256 other)
         private
         view
-        returns (uint256 turn)
+        returns (uint256 flips)
     {
         unchecked {
-            turn = (black ? FLIP : 0) | (own & 4 == 0 ? 0 : MIRROR);
-            own ^= turn;
+            flips = (black ? FLIP : 0) | (own & 4 == 0 ? 0 : MIRROR);
+            own ^= flips;
             _add(sums, weights.row(OWN_KING + 4 * (own >> 3) + (own & 3)));
-            _add(sums, weights.row(OTHER_KING + (other ^ turn)));
-        }
-    }
-
-    function _input(uint256 piece, uint256 square) private pure returns (uint256) {
-        unchecked {
-            return 8 * (uint256(FIRST_INPUTS) << 8 * piece >> 248) + square - 8;
+            _add(sums, weights.row(OTHER_KING + (other ^ flips)));
         }
     }
 
@@ -117,10 +154,15 @@ library Network {
 
     /// @dev The sum of each byte of `units`, squared, times the same byte of `row`.
     function _weigh(uint256 units, uint256 row) private pure returns (int256 sum) {
-        unchecked {
-            for (; units != 0; (units, row) = (units >> 8, row >> 8)) {
-                int256 unit = int256(units & 0xff);
-                sum += unit * unit * int8(uint8(row));
+        // solhint-disable-next-line no-inline-assembly
+        assembly ("memory-safe") {
+            for {} units {} {
+                let low := and(units, 0xff)
+                let high := byte(30, units)
+                sum := add(sum, mul(mul(low, low), signextend(0, row)))
+                sum := add(sum, mul(mul(high, high), signextend(0, shr(8, row))))
+                units := shr(16, units)
+                row := shr(16, row)
             }
         }
     }

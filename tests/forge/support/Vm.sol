@@ -47,6 +47,7 @@ interface Vm {
     function mockCallRevert(address, bytes calldata, bytes calldata) external;
     function prank(address) external;
     function publicKeyP256(uint256) external pure returns (uint256 x, uint256 y);
+    function readFileBinary(string calldata) external view returns (bytes memory);
     function recordLogs() external;
     function revertToStateAndDelete(uint256) external returns (bool);
     function roll(uint256) external;

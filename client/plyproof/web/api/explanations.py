@@ -136,7 +136,7 @@ async def verify_surely(site: SiteDependency, request: Request, match: Id, numbe
     def work(_: Judge) -> Json:
         game, terms, ply, _by_bot = _find(site, match, number)
         limits = game.limits
-        search = min(terms.depth, limits.enforced_depth), min(terms.extension, limits.enforced_extension)
+        search = min(terms.depth, limits.enforced_depth or 1), min(terms.extension, limits.enforced_extension)
         return _search(site, game, ply, *search) | {"whole": search == (terms.depth, terms.extension)}
 
     return await site.exploring.run(work, request)

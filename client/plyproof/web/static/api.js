@@ -6,6 +6,8 @@ export async function loadSite() {
   Object.assign(site, await get("/site"));
 }
 
+/** One for each family: `site.games` also has their other versions. */
+export const listedGames = () => site.games.filter((game) => game.listed);
 export const gameNamed = (name) => site.games.find((game) => game.name === name);
 
 /** A path with those of the parameters that have a value. A list repeats its name. */

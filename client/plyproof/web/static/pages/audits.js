@@ -1,6 +1,6 @@
 // The list of matches.
 
-import { address, gameNamed, get, site } from "../api.js";
+import { address, gameNamed, get, listedGames, site } from "../api.js";
 import { capital, counted, fill, h, redraw } from "../dom.js";
 import { follow } from "../live.js";
 import { auditVerdict } from "../parts/claims.js";
@@ -83,7 +83,7 @@ function createVerdicts(signal) {
 export async function auditsPage({ query, signal, mount }) {
   const text = (name, placeholder) =>
     h("input", { name, placeholder, value: query.get(name), autocomplete: "off", spellcheck: "false" });
-  const games = [["", "Any"], ...site.games.map((game) => [game.name, game.title])];
+  const games = [["", "Any"], ...listedGames().map((game) => [game.name, game.title])];
   const form = h(
     "form.filters",
     {

@@ -1,4 +1,4 @@
-import { address, gameNamed, get, site } from "../api.js";
+import { address, gameNamed, get, listedGames, site } from "../api.js";
 import { picture, rulesOf } from "../boards/index.js";
 import { capital, counted, h, redraw } from "../dom.js";
 import { follow } from "../live.js";
@@ -23,7 +23,7 @@ function sit(bot, first) {
 }
 
 function hero() {
-  const [game] = site.games;
+  const [game] = listedGames();
   const cheat = () => playLocalBot({ game: game.name, mode: "bonded" }, { cheat: 1 });
   const actions = site.signs
     ? [
@@ -218,8 +218,8 @@ export async function lobbyPage({ signal, mount }) {
     live.refresh();
   };
   const [mine, botList] = [h("div.holdings"), createBotList(readMore)];
-  const starts = site.games.map((game) => h("div.choices", {}, site.signs && localChoices(game)));
-  const cards = site.games.map((game, index) => gameCard(game, starts[index]));
+  const starts = listedGames().map((game) => h("div.choices", {}, site.signs && localChoices(game)));
+  const cards = listedGames().map((game, index) => gameCard(game, starts[index]));
   const games = section("Games", h("p.quiet.about", {}, DEPTH), h("div.tiles", {}, cards));
   mount("Play", hero(), mine, games, section("Bots", botList.element));
   live.show(() => {
@@ -228,6 +228,6 @@ export async function lobbyPage({ signal, mount }) {
     botList.show({ bots, more });
     if (site.signs) return;
     const rivals = bots.map((bot) => [bot.takes_matches, bot.marks.length]);
-    site.games.forEach((game, index) => redraw(starts[index], rivals, () => firstOpponent(game, bots)));
+    listedGames().forEach((game, index) => redraw(starts[index], rivals, () => firstOpponent(game, bots)));
   });
 }
