@@ -1,4 +1,4 @@
-import { address, gameNamed, get, site } from "../api.js";
+import { address, gameNamed, get, listedGames, site } from "../api.js";
 import { picture, rulesOf } from "../boards/index.js";
 import { capital, counted, h, redraw } from "../dom.js";
 import { follow } from "../live.js";
