@@ -13,7 +13,6 @@ from plyproof.games.chess import Chess
 from tests.support.chess_contract import ChessContract
 
 GAME = Chess()
-TERMS = GAME.default_depth, GAME.default_extension
 
 # A rook is tempted to shuttle along its seventh rank in these, instead of making a waiting move.
 SHUTTLES = ["8/4R3/8/4K3/8/4k3/8/8 b", "8/5R2/8/8/3K4/8/4k3/8 b", "8/6R1/8/8/2K5/8/2k5/8 b"]
@@ -86,7 +85,7 @@ def check_mate(engine, board, rng):
         seen[GAME.repetition_key(board)] += 1
         assert max(seen.values()) < 3, f"a repetition from {start}"
         if board.occupied_co[board.turn].bit_count() > 1:
-            move, _ = choose(engine, board, *TERMS, rng, seen)
+            move, _ = choose(engine, board, engine.game.default_depth, engine.game.default_extension, rng, seen)
         else:
             scores = engine.scores(board, 7, 1)
             move = max(

@@ -17,6 +17,7 @@ from tests.support.cli import command
 from tests.support.terminal import cli
 
 BACK_RANK = "6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1"
+LEVEL_ONE = "setoption name Level value 1"
 
 
 def said(*commands):
@@ -37,12 +38,14 @@ def client():
 def test_each_info_line_has_the_true_score_of_its_depth(client):
     board = chess.Board()
     board.push_san("e4")
-    options = {"Depth": 4, "Extension": 2, "Threads": 2, "Hash": 8}
+    options = {"Level": 4, "Threads": 2, "Hash": 8}
     assert set(client.options) == set(options)
     with client.analysis(board, Limit(depth=9), options=options) as lines:
         found = {line["depth"]: line["score"].relative.score() for line in lines}
+    level = get_game("chess").levels[3]
     assert found == {
-        depth: analyze("chess", board.fen(), depth=depth, extension=2).score for depth in range(1, 5)
+        depth: analyze(level.game, board.fen(), depth=depth, extension=level.extension).score
+        for depth in range(1, level.depth + 1)
     }
 
 
@@ -96,7 +99,7 @@ def test_nodes_mate_and_searchmoves_limit_the_search():
     lines = said(f"position fen {BACK_RANK}", "go mate 3")
     assert (" score mate 1 " in lines[0], lines[1:]) == (True, ["bestmove a1a8"])
     *_, info, best = said(f"position fen {BACK_RANK}", "go searchmoves a1a2 e1e2 depth 3")
-    scores = analyze("chess", BACK_RANK, depth=3, extension=4, all_moves=True).moves
+    scores = analyze("chess-nn", BACK_RANK, depth=3, extension=6, all_moves=True).moves
     assert f" cp {scores[best.split()[1]]} " in info
     assert scores[best.split()[1]] == max(scores["a1a2"], scores["e1e2"])
 
@@ -119,11 +122,11 @@ def test_the_ends_of_games(position, score, moves):
 
 def test_a_side_that_is_ahead_does_not_repeat_if_another_move_is_as_good():
     fen = "rnb1kbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w - - 0 1"
-    first = said(f"position fen {fen}", "go depth 1")[-1].split()[1]
-    found = analyze("chess", fen, depth=1, extension=4, all_moves=True)
+    first = said(LEVEL_ONE, f"position fen {fen}", "go depth 1")[-1].split()[1]
+    found = analyze("chess", fen, depth=1, all_moves=True)
     tied = [move for move, score in found.moves.items() if score == found.score]
     assert len(tied) > 1
-    again = said(f"position fen {fen} moves {first} e8d8 {first[2:]}{first[:2]} d8e8", "go depth 1")
+    again = said(LEVEL_ONE, f"position fen {fen} moves {first} e8d8 {first[2:]}{first[:2]} d8e8", "go depth 1")
     assert again[-1].split()[1] in set(tied) - {first}
 
 
@@ -136,7 +139,7 @@ def test_castling_may_be_written_as_taking_the_rook():
     ("line", "cause"),
     [
         ("setoption name hash value 0", "Hash is from 1 to 16384, not 0"),
-        ("setoption name Depth value deep", "whole number"),
+        ("setoption name Level value deep", "whole number"),
         ("setoption name Contempt value 1", "no option 'Contempt'"),
         ("setoption", "as in"),
         ("hello", "no command 'hello'"),

@@ -147,7 +147,7 @@ def test_each_sum_of_ether_gives_its_reason(site, visit):
 
 def test_a_newcomer_is_told_what_to_do_and_can_win(site, visit):
     page = visit(site.url)
-    expect(page.get_by_text("A bot's depth is its difficulty")).to_be_visible()
+    expect(page.get_by_text("A harder bot has a greater depth")).to_be_visible()
     button(page, "Play fingers").click()
     expect(page.get_by_text("Choose one of the bot's fingers to fold it away.")).to_be_visible()
     page.go_back()

@@ -9,7 +9,7 @@ from typing import Any
 from plyproof.analysis.inputs import check_seconds
 from plyproof.engines.movers import MovePicker
 from plyproof.errors import InputError, quote
-from plyproof.games import AnyGame, search_terms
+from plyproof.games import AnyGame, at_level, search_terms
 from plyproof.games.base import clean, standards_of
 from plyproof.search.names import ALGORITHMS
 from plyproof.search.settings import Settings
@@ -100,13 +100,15 @@ class _SearchPlayer(Player):
     """It plays as a bot does."""
 
     def __init__(self, game: AnyGame, algorithm: str | None, options: _Options) -> None:
-        depth, self.seconds = options.whole("depth"), options.seconds()
+        level, self.seconds = options.left.pop("level", None), options.seconds()
+        asked = options.whole("depth"), None if algorithm == "mcts" else options.whole("extension")
+        game, depth, extension = at_level(game, level, *asked)
         if algorithm == "mcts":
             self.depth, self.extension = search_terms(game, depth, 0)
             settings = Settings(algorithm, playouts=options.whole("playouts"))
             settings.check_budget(self.seconds)
         else:
-            self.depth, self.extension = search_terms(game, depth, options.whole("extension"))
+            self.depth, self.extension = search_terms(game, depth, extension)
             if depth is None and self.seconds is not None:
                 self.depth = game.limits.max_depth
             table_mb = None if options.switch("table") else 0

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from plyproof.games.base import WIN, Game, M, Outcome, P
+from plyproof.games.levels import level_of, sees_the_end
 
 
 def score_in_words(game: Game[P, M], position: P, score: int, depth: int) -> str:
@@ -34,16 +35,17 @@ def depth_in_words(depth: int, extension: int | None) -> str:
     return f"depth {depth}" + (f", extension {extension}" if extension else "")
 
 
-def difficulty(game: Game[P, M], depth: int) -> str:
-    """How hard a bot of this depth is to beat, in a word."""
-    left = game.plies_left(game.start)
-    if left is not None and depth >= left:
+def difficulty(game: Game[P, M], depth: int, extension: int = 0) -> str:
+    """How hard a bot is to beat, in a word or two."""
+    if level := level_of(game, depth, extension):
+        return level.name
+    if sees_the_end(game, depth):
         return "perfect"
     return "easy" if depth <= 2 else "medium" if depth <= 4 else "hard"
 
 
 def difficulty_in_words(game: Game[P, M], depth: int) -> str:
-    if difficulty(game, depth) == "perfect":
+    if sees_the_end(game, depth):
         return "sees to the end of the game, and never errs"
     return "looks at its own move only" if depth == 1 else f"looks {depth} plies ahead"
 

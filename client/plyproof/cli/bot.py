@@ -23,6 +23,10 @@ LISTED = 40
 """Bots in a table."""
 
 Depth = Annotated[int | None, typer.Option(help="Plies that the bot searches. By default, the game's own.")]
+LevelName = Annotated[
+    str | None,
+    typer.Option("--level", metavar="LEVEL", help="1 to 8 at chess, and otherwise easy, medium or perfect."),
+]
 Extension = Annotated[int | None, typer.Option(help="Further plies of noisy moves.")]
 ModeName = Annotated[
     str | None,
@@ -48,6 +52,7 @@ _IdOption = Annotated[int | None, typer.Option("--bot", hidden=True)]
 def register(
     target: Target,
     game: str,
+    level: LevelName = None,
     depth: Depth = None,
     extension: Extension = None,
     mode: ModeName = None,
@@ -67,15 +72,17 @@ def register(
 ) -> None:
     """Register a bot. Terms that you leave out are proposed from the present gas price."""
     from plyproof import bot as bots
+    from plyproof.games import at_level, get_game
     from plyproof.units import parse_amount, parse_duration
 
+    rules, depth, extension = at_level(get_game(game), level, depth, extension)
     amounts = {"fee": fee, "bond": bond, "stake": stake}
     times = {"move_clock": move_clock, "window": window, "dispute_clock": dispute_clock}
     chosen = {name: parse_amount(text) for name, text in amounts.items() if text is not None}
     chosen |= {name: parse_duration(text) for name, text in times.items() if text is not None}
     chain, options = target.connect(), bots.TermsOptions(depth, extension, mode, **chosen)
     bot = bots.register(
-        chain, game, options, confirm=target.confirm_on(chain), report=lambda line: note(line, None)
+        chain, rules, options, confirm=target.confirm_on(chain), report=lambda line: note(line, None)
     )
     _show_state(chain, bot, as_json)
     if not as_json:

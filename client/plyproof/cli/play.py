@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from plyproof.cli.bot import LISTED, Algorithm, Blunder, Extension, ModeName, Seed, show_bots
+from plyproof.cli.bot import LISTED, Algorithm, Blunder, Extension, LevelName, ModeName, Seed, show_bots
 from plyproof.cli.output import note, print_json, say
 from plyproof.cli.target import Json, Target, on_chain
 from plyproof.errors import InputError, quote
@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 def play(
     target: Target,
     game: Annotated[str | None, typer.Argument(help="One of the games below. By default, tictactoe.")] = None,
-    depth: Annotated[int | None, typer.Option(help="The difficulty: plies that the bot searches.")] = None,
+    level: LevelName = None,
+    depth: Annotated[int | None, typer.Option(help="Plies that the bot searches, in place of a level.")] = None,
     extension: Extension = None,
     first: Annotated[str | None, typer.Option(metavar="me|bot", help="Who starts. By default, you.")] = None,
     mode: ModeName = None,
@@ -44,12 +45,16 @@ def play(
     """Play a match. Type `help` in it for the commands."""
     from plyproof.bot import TermsOptions
     from plyproof.cli.match_screen import MatchScreen
+    from plyproof.games import at_level, get_game
     from plyproof.play import SignedSession, play_at
     from plyproof.play.lobby import check_expectations, resume_match, start_match
 
     starter = (first or "me").strip().lower()
     if starter not in ("me", "bot"):
         raise InputError(f"--first is me or bot, not {quote(starter)}.")
+    if level is not None:
+        rules, depth, extension = at_level(get_game(game or "tictactoe"), level, depth, extension)
+        game = rules.name
     report = note if as_json else say
     if (url or signed) and (match is not None or list_matches):
         raise InputError(
@@ -67,6 +72,7 @@ def play(
             target.connect_to,
             game=game,
             bot=bot,
+            depth=depth,
             bot_first=starter == "bot",
             save=save,
             resume=True,

@@ -14,7 +14,6 @@ from plyproof.engines.uci_limits import read_go, read_uci_move
 from plyproof.engines.uci_options import Options
 from plyproof.engines.uci_search import NO_MOVE, AnyChessEngine, Search
 from plyproof.errors import InputError, quote
-from plyproof.games.chess import Chess
 from plyproof.games.chess.fen import parse_fen
 from plyproof.search.settings import Settings
 from plyproof.search.table import MEGABYTE
@@ -32,7 +31,7 @@ class _Server:
 
     def __init__(self, answers: TextIO) -> None:
         self._answers, self._sending = answers, threading.Lock()
-        self._options = Options.default(Chess())
+        self._options = Options()
         self._board: chess.Board | None = chess.Board()
         self._worker = ThreadPoolExecutor(1, "uci-search")
         self._searches: list[tuple[Search, Future[None]]] = []
@@ -90,7 +89,7 @@ class _Server:
 
     def _identify(self, _: list[str]) -> None:
         names = [f"id name plyproof {version('plyproof')}", "id author the plyproof authors"]
-        self._send("\n".join([*names, *Options.default(self._options.game).declarations(), "uciok"]))
+        self._send("\n".join([*names, *Options().declarations(), "uciok"]))
 
     def _get_ready(self, _: list[str]) -> None:
         if not self._running():

@@ -4,6 +4,7 @@ from plyproof.games.base import (
     WIN,
     AnyGame,
     Game,
+    Level,
     Limits,
     Outcome,
     Rules,
@@ -12,6 +13,7 @@ from plyproof.games.base import (
     search_terms,
 )
 from plyproof.games.grid import Cell, Grid, Piece
+from plyproof.games.levels import at_level, levels_of
 from plyproof.games.registry import game_names, get_game, listed_names
 
 __all__ = [
@@ -20,7 +22,10 @@ __all__ = [
     "Cell",
     "Game",
     "Grid",
+    "Level",
     "Limits",
+    "at_level",
+    "levels_of",
     "Outcome",
     "Piece",
     "Rules",

@@ -92,6 +92,18 @@ class Limits:
         return depth <= self.enforced_depth and extension <= self.enforced_extension
 
 
+@dataclass(frozen=True)
+class Level:
+    """An opponent to choose."""
+
+    name: str
+    game: str
+    """The version of the game that it plays."""
+    depth: int
+    extension: int = 0
+    rating: int | None = None
+
+
 class Game(Rules[P, M], Protocol[P, M]):
     """Rules with a notation, a drawing, and a twin contract."""
 
@@ -116,6 +128,8 @@ class Game(Rules[P, M], Protocol[P, M]):
     """Deployed rules never change, so another evaluation is another Game, with its own name and version."""
     family: str = ""
     """The name that versions share. They have the same moves, notation and board. By default, `name`."""
+    levels: tuple[Level, ...] = ()
+    """From the weakest. By default there are three, up to the default depth. A subclass does not inherit them."""
     standards: frozenset[str] = frozenset()
     """The outside formats and protocols that fit the game: "pgn", "uci"."""
     unit: tuple[str, int] = ("point", 1)
@@ -193,7 +207,7 @@ AnyGame = Game[Any, Any]
 OPTIONAL_ATTRIBUTES = (
     "checkable_depth",
     "version",
-    "family",
+    "family", "levels",
     "standards",
     "unit",
     "engine_factory",

@@ -11,6 +11,7 @@ from plyproof.chain.networks import name_of_chain
 from plyproof.contracts.records import Bot
 from plyproof.errors import InputError
 from plyproof.games import AnyGame
+from plyproof.games.base import goes_by
 from plyproof.judge import Judge
 from plyproof.play.opponents import LocalHost, Site
 from plyproof.play.signed_session import SignedSession, open_signed, resume_signed, unfinished
@@ -19,6 +20,8 @@ from plyproof.reporting import Report, silent
 from plyproof.signed import Transcript, read_transcript
 from plyproof.signed.protocol import BotOffer, HostInfo
 
+_MOST_OFFERS = 200
+
 
 def play_at(
     url: str,
@@ -26,6 +29,7 @@ def play_at(
     *,
     game: str | AnyGame | None = None,
     bot: int | None = None,
+    depth: int | None = None,
     bot_first: bool = False,
     save: Path | None = None,
     resume: bool = False,
@@ -45,20 +49,20 @@ def play_at(
             return connect(name_of_chain(chain_id))
         return chain if isinstance(chain, Connection) else chain(chain_id)
 
+    def is_wanted(opponent: Bot, played: AnyGame | None) -> bool:
+        same_game = rules is None or goes_by(played, rules.name)
+        return bot in (None, opponent.id) and depth in (None, opponent.terms.depth) and same_game
+
     def fits(earlier: Transcript) -> bool:
-        return bot in (None, earlier.bot.id) and rules in (None, earlier.game)
+        return is_wanted(earlier.bot, earlier.game)
 
     if found := _earlier(save, site.name, fits, resume):
         own = connected(found[1].domain.chain_id)
         return resume_signed(own, *found, lambda *_: site, site=site.name, judge=judge, report=report)
 
     info = site.info()
-    own, offer = _at_arena(connected(info.chain_id), info), _choose(info, bot, rules)
-    opponent = own.arena.bot(offer.id)
-    if rules not in (None, own.game_of(opponent)):
-        raise InputError(
-            f"Bot {offer.id} plays {own.game_of(opponent).name} on {own}, whatever the site says."
-        )
+    own = _at_arena(connected(info.chain_id), info)
+    opponent = _choose(own, info, is_wanted)
     return open_signed(
         own, opponent, site, bot_first=bot_first, site=site.name, path=save, judge=judge, report=report
     )
@@ -114,15 +118,14 @@ def _at_arena(chain: Connection, info: HostInfo) -> Connection:
     return chain if chain.arena_address() == info.arena else chain.at(info.arena)
 
 
-def _choose(info: HostInfo, bot: int | None, game: AnyGame | None) -> BotOffer:
-    """The first bot that fits and takes matches."""
-    offers = [
-        offer for offer in info.bots if bot in (None, offer.id) and (game is None or game.name == offer.game)
-    ]
-    if not offers:
-        served = ", ".join(f"{offer.id} ({one_line(offer.game, 30)})" for offer in info.bots[:20])
-        raise InputError(f"The site has no such bot. Its bots are: {served or 'none'}.")
-    offer = next((offer for offer in offers if offer.refusal is None), offers[0])
-    if offer.refusal is not None:
-        raise InputError(one_line(offer.refusal))
-    return offer
+def _choose(chain: Connection, info: HostInfo, is_wanted: Callable[[Bot, AnyGame | None], bool]) -> Bot:
+    """The first bot that fits and takes matches, by its terms on the player's own node."""
+    refusal = None
+    for offer in info.bots[:_MOST_OFFERS]:
+        bot = chain.arena.bot(offer.id)
+        if is_wanted(bot, chain.game_at(bot.terms.game)):
+            if offer.refusal is None:
+                return bot
+            refusal = refusal or one_line(offer.refusal)
+    served = ", ".join(f"{offer.id} ({one_line(offer.game, 30)})" for offer in info.bots[:20])
+    raise InputError(refusal or f"The site has no such bot. Its bots are: {served or 'none'}.")

@@ -1,6 +1,7 @@
 """Records as the pages want them. Amounts and scores come with their words, so no page works any out."""
 
 from dataclasses import asdict
+from dataclasses import asdict
 from typing import Any
 
 from plyproof.analysis import score_in_words
@@ -13,7 +14,7 @@ from plyproof.chain import Connection
 from plyproof.contracts.records import Bot, Dispute, DisputeVerdict, Match, MatchFlag, Status
 from plyproof.dispute.player import lapsed
 from plyproof.ether import format_ether
-from plyproof.games import AnyGame, listed_names
+from plyproof.games import AnyGame, Level, at_level, levels_of, listed_names
 from plyproof.games.base import family_of, grid_of, standards_of, unit_of
 from plyproof.marks import marks_on
 from plyproof.play.lobby import is_demonstration
@@ -22,8 +23,6 @@ from plyproof.web.drawings import grid_rows, has_board, plain, spans
 from plyproof.web.site import Json, Site
 
 _SPARE_DEPTH = 2
-_FIRST_DEPTH = 2
-"""Of a newcomer's first opponent, which can be beaten."""
 
 
 def deepest_bot(game: AnyGame) -> int:
@@ -46,9 +45,13 @@ def game_view(game: AnyGame) -> Json:
         "deepest": deepest_bot(game),
         "enforced_depth": game.limits.enforced_depth,
         "unit": unit_of(game),
-        "difficulties": [difficulty(game, depth) for depth in range(1, deepest_bot(game) + 1)],
-        "first_depth": min(_FIRST_DEPTH, game.default_depth),
+        "levels": [_level_view(game, level) for level in levels_of(game)],
     }
+
+
+def _level_view(game: AnyGame, level: Level) -> Json:
+    limits = at_level(game, level.name, None, None)[0].limits
+    return asdict(level) | {"enforceable": limits.enforceable(level.depth, level.extension)}
 
 
 def bot_view(chain: Connection, bot: Bot, silence: str | None = None) -> Json:
@@ -69,7 +72,7 @@ def bot_view(chain: Connection, bot: Bot, silence: str | None = None) -> Json:
         "status": bot.status.label,
         "fee": format_ether(terms.fee) if terms.fee else None,
         "move_clock": format_duration(terms.move_clock),
-        "difficulty": game and difficulty(game, terms.depth),
+        "difficulty": game and difficulty(game, terms.depth, terms.extension),
         "foresight": game and difficulty_in_words(game, terms.depth),
         "cheats": is_demonstration(chain, bot),
         "takes_matches": bot.status is Status.ACTIVE and game is not None,

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import chess
 
-from plyproof.games.base import ARTIFACTS, Game, Limits, Outcome
+from plyproof.games.base import ARTIFACTS, Game, Level, Limits, Outcome
 from plyproof.games.chess import drawing, evaluation, fen, notation, packing
 from plyproof.games.chess.packing import CLOCK_LIMIT
 
@@ -24,6 +24,16 @@ class Chess(Game[chess.Board, chess.Move]):
     checkable_depth = 9
     artifact = ARTIFACTS / "Chess.json"
     family = "chess"
+    levels: tuple[Level, ...] = (
+        Level("level 1", "chess", 1, 0, 0),
+        Level("level 2", "chess", 2, 0, 0),
+        Level("level 3", "chess-nn", 2, 2, 0),
+        Level("level 4", "chess-nn", 3, 4, 0),
+        Level("level 5", "chess-nn", 4, 6, 0),
+        Level("level 6", "chess-nn", 6, 6, 0),
+        Level("level 7", "chess-nn", 8, 6, 0),
+        Level("level 8", "chess-nn", 9, 6, 0),
+    )
     standards = frozenset({"pgn", "uci"})
     unit = ("pawn", 100)
     engine_factory = "plyproof.engines.chess:create_engine"

@@ -14,6 +14,7 @@ class NeuralChess(Chess):
     default_depth = 7
     default_extension = 6
     artifact = ARTIFACTS / "NeuralChess.json"
+    levels = Chess.levels
     engine_factory = Chess.engine_factory
     data_file = network.WEIGHTS_FILE
 

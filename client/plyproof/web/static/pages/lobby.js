@@ -5,7 +5,7 @@ import { follow } from "../live.js";
 import { openMatch } from "../on-chain.js";
 import { canCollect, creditCard } from "../parts/credit.js";
 import { icon } from "../parts/icons.js";
-import { localChoices, playLocalBot } from "../parts/options.js";
+import { localChoices, playLocalBot, termsOf } from "../parts/options.js";
 import { MODES, botName, markBadges, marksNote, modeBadge, profileOf, termsOf } from "../parts/terms.js";
 import { resultOf } from "../parts/stage.js";
 import { badge, button, prose } from "../parts/widgets.js";
@@ -16,7 +16,7 @@ import { account } from "../wallet.js";
 const BOTS_AT_FIRST = 8;
 const BOTS_IN_A_READ = 40;
 const MATCHES_AT_MOST = 6;
-const DEPTH = "A bot's depth is its difficulty: the number of plies, or single moves, that it looks ahead.";
+const DEPTH = "A harder bot has a greater depth: the number of plies, or single moves, that it looks ahead.";
 
 /** Sit down against a bot. The table shows the terms and any warning before a fee is paid. */
 function sit(bot, first) {
@@ -25,12 +25,12 @@ function sit(bot, first) {
 }
 
 function hero(bots) {
-  const [game] = site.games;
+  const [game] = listedGames();
   const cheat = () => playLocalBot({ game: game.name, mode: "bonded" }, { cheat: 1 });
   const rival = site.public && bots.find((bot) => bot.takes_matches);
   const actions = site.signs
     ? [
-        button("Play now", () => playLocalBot({ game: game.name, depth: game.first_depth }), {
+        button("Play now", () => playLocalBot(termsOf(game.levels[0])), {
           class: ["primary", "large"],
         }),
         button("Catch a cheat", cheat, { symbol: "search", class: "large" }),
@@ -65,10 +65,12 @@ function hero(bots) {
   );
 }
 
+const plays = (bot, game) => gameNamed(bot.game)?.family === game.family;
+
 /** A link to the easiest of a game's bots, and to a marked one only if there is no other. */
 function firstOpponent(game, bots) {
   const [rival] = bots
-    .filter((bot) => bot.game === game.name && bot.takes_matches)
+    .filter((bot) => plays(bot, game) && bot.takes_matches)
     .sort((a, b) => a.marks.length - b.marks.length || a.depth - b.depth);
   if (!rival) return h("p.quiet.fine", {}, "No bot plays this game here now.");
   return h(
@@ -258,8 +260,8 @@ export async function lobbyPage({ signal, mount }) {
     live.refresh();
   };
   const [mine, botList] = [h("div.holdings"), createBotList(readMore)];
-  const shown = site.games.filter(
-    (game) => !site.public || live.view.bots.some((bot) => bot.game === game.name),
+  const shown = listedGames().filter(
+    (game) => !site.public || live.view.bots.some((bot) => plays(bot, game)),
   );
   const starts = shown.map((game) => h("div.choices", {}, site.signs && localChoices(game)));
   const cards = shown.map((game, index) => gameCard(game, starts[index]));

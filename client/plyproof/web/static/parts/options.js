@@ -19,6 +19,8 @@ const HONESTY = [
   [1, "Whenever it can"],
 ];
 
+export const termsOf = ({ game, depth, extension }) => ({ game, depth, extension });
+
 export async function playLocalBot(terms, { first, cheat } = {}) {
   const signal = pageSignal();
   try {
@@ -34,21 +36,26 @@ export async function playLocalBot(terms, { first, cheat } = {}) {
 export function localChoices(game) {
   const key = `options ${game.name}`;
   const saved = new URLSearchParams(recall(key) ?? "");
-  const enforceable = () => Number(depth.value) <= game.enforced_depth;
-  const levels = game.difficulties.map((word, index) => [index + 1, `${capital(word)}: depth ${index + 1}`]);
-  const depth = select("depth", levels, saved.get("depth") ?? game.first_depth, {
-    onchange: () => enforceable() || (mode.value = "bonded"),
+  const chosen = () => game.levels[level.selectedIndex];
+  const levels = game.levels.map(({ name, depth, rating }) => [
+    name,
+    `${capital(name)}: ${rating ? `rated about ${rating}` : `depth ${depth}`}`,
+  ]);
+  const level = select("level", levels, saved.get("level"), {
+    onchange: () => chosen().enforceable || (mode.value = "bonded"),
   });
-  const modes = Object.keys(MODES).map((name) => [name, capital(name)]);
-  const mode = select("mode", modes, saved.get("mode") ?? (enforceable() ? "enforced" : "bonded"), {
-    onchange: () => mode.value === "enforced" && !enforceable() && (depth.value = game.enforced_depth),
+  const strongestEnforced = game.levels.findLast((each) => each.enforceable);
+  const modes = Object.keys(MODES)
+    .filter((name) => name === "bonded" || strongestEnforced)
+    .map((name) => [name, capital(name)]);
+  const mode = select("mode", modes, chosen().enforceable ? (saved.get("mode") ?? "enforced") : "bonded", {
+    onchange: () => mode.value === "enforced" && !chosen().enforceable && (level.value = strongestEnforced.name),
   });
   const first = select("first", FIRST, saved.get("first"));
   const cheat = select("cheat", HONESTY, saved.get("cheat"));
 
   function play() {
-    const extension = mode.value === "bonded" ? game.extension : 0;
-    const terms = { game: game.name, depth: Number(depth.value), extension, mode: mode.value };
+    const terms = { ...termsOf(chosen()), mode: mode.value };
     return playLocalBot(terms, { first: first.value, cheat: cheat.value });
   }
 
@@ -62,7 +69,7 @@ export function localChoices(game) {
   const form = h(
     "form",
     { onchange: () => remember(key, String(new URLSearchParams(new FormData(form)))) },
-    field("Difficulty", depth),
+    field("Difficulty", level),
     h(
       "div.start",
       {},
