@@ -24,7 +24,7 @@ def source() -> str:
             "// SPDX-License-Identifier: MIT",
             "pragma solidity ^0.8.39;",
             "",
-            "// Written by `make contracts` from plyproof/games/chess/network.py, which explains these numbers.",
+            "// Written by `make contracts` from plyproof/games/chess/network.py, which explains them.",
             *(f"int256 constant {name} = {getattr(network, name)};" for name in NAMES),
             "",
             "// The hash of the code that Weights.install makes of plyproof/games/chess/network.bin.",

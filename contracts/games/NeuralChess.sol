@@ -9,10 +9,11 @@ import {ChessRules} from "./chess/ChessRules.sol";
 import {Evaluation} from "./chess/Evaluation.sol";
 import {Network} from "./chess/Network.sol";
 import {BARE, GRAIN, SHIFT} from "./chess/NetworkConstants.sol";
-import {Weights} from "./chess/Weights.sol";
+import {Rows, Weights} from "./chess/Weights.sol";
 
 /// @title Chess, scored by the tables and a small integer network
-/// @notice The twin of plyproof/games/chess/network.py. It gives no score, and no limits, until `install`.
+/// @notice The twin of plyproof/games/chess/network.py. Until `install`, `limits` reverts, and so does
+/// anything that needs the network.
 contract NeuralChess is ChessRules, IInstall {
     using Bitboards for uint256;
 
@@ -28,7 +29,7 @@ contract NeuralChess is ChessRules, IInstall {
 
     /// @inheritdoc IGame
     function limits() public pure override returns (Limits memory) {
-        _locateAsPure()();
+        if (!_installedAsPure()()) revert NotInstalled();
         return Limits({maxDepth: 12, maxExtension: 8, enforcedDepth: 0, enforcedExtension: 0});
     }
 
@@ -41,33 +42,31 @@ contract NeuralChess is ChessRules, IInstall {
 
     /// @dev What the side to move should add to the tables' estimate.
     function _correction(Board memory board) private pure returns (int256) {
-        address weights = _locateAsPure()();
         if (board.straight != 0) {
             if (board.theirs.withoutLowest() == 0) return BARE;
             if (board.mine.withoutLowest() == 0) return -BARE;
         }
-        return _outputAsPure()(weights, board) >> uint256(SHIFT);
+        Rows rows = _loadAsPure()();
+        int256 output = Network.output(rows, board);
+        Weights.release(rows);
+        return output >> uint256(SHIFT);
     }
 
     // The verifier's hooks are `pure`, and to the compiler reading another contract's code is not. These two
-    // casts are sound because that code is a constant: see Weights.sol.
+    // casts are sound because that code never changes: see Weights.sol.
     // solhint-disable no-inline-assembly
 
-    function _locateAsPure() private pure returns (function() pure returns (address) cast) {
-        function() view returns (address) locate = Weights.locate;
+    function _installedAsPure() private pure returns (function() pure returns (bool) cast) {
+        function() view returns (bool) original = Weights.installed;
         assembly ("memory-safe") {
-            cast := locate
+            cast := original
         }
     }
 
-    function _outputAsPure()
-        private
-        pure
-        returns (function(address, Board memory) pure returns (int256) cast)
-    {
-        function(address, Board memory) view returns (int256) output = Network.output;
+    function _loadAsPure() private pure returns (function() pure returns (Rows) cast) {
+        function() view returns (Rows) original = Weights.load;
         assembly ("memory-safe") {
-            cast := output
+            cast := original
         }
     }
 }

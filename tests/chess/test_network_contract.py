@@ -126,8 +126,7 @@ def test_the_rules_are_those_of_chess(shared_anvil, contract):
 
 def test_without_its_weights_it_gives_no_score_and_no_limits(shared_anvil):
     empty, start = ChessContract(shared_anvil, GAME.artifact), pack_position(GAME.start)
-    bare = pack_position(chess.Board("k7/8/8/8/8/8/8/KQ6 b - - 0 1"))
-    calls = [("evaluate", (start,)), ("evaluate", (bare,)), ("value", (start, 1, 0)), ("limits", ())]
+    calls = [("evaluate", (start,)), ("value", (start, 1, 0)), ("limits", ())]
     for name, row in calls:
         [answer] = empty.call(name, [row])
         assert (answer.ok, answer.data) == (False, empty.error("NotInstalled")), name

@@ -10,8 +10,9 @@ contract Probe {
             let width := calldataload(32)
             let first := add(width, 32)
             let out := first
-            // Warm the target, so that the first call costs what the others do.
-            pop(extcodesize(calldataload(0)))
+            // Warm the target, so that the first call costs what the others do. The optimizer would drop a
+            // result that was not stored.
+            mstore(0, extcodesize(calldataload(0)))
             for { let from := 64 } lt(from, calldatasize()) { from := add(from, width) } {
                 calldatacopy(0, from, width)
                 // Grow memory before the meter starts.

@@ -39,7 +39,7 @@ def test_the_probe_reads_what_a_receipt_charges(shared_anvil, gas):
     sent = game.functions.check(*claim).transact({"from": web3.eth.accounts[0]})
     used = web3.eth.wait_for_transaction_receipt(sent, poll_latency=0.01)["gasUsed"]
     calldata = sum(16 if byte else 4 for byte in web3.eth.get_transaction(sent)["input"])
-    assert gas("check", [claim]) == [used - 21_000 - calldata]
+    assert gas("check", [claim] * 2) == [used - 21_000 - calldata] * 2
 
 
 def test_playing_a_move(gas):

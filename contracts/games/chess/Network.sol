@@ -6,7 +6,7 @@ pragma solidity ^0.8.39;
 import {Bitboards, LANES} from "./Bitboards.sol";
 import {Board, Boards} from "./Board.sol";
 import {CLIP} from "./NetworkConstants.sol";
-import {Weights} from "./Weights.sol";
+import {Rows, Weights} from "./Weights.sol";
 
 /// @title The network's two layers
 /// @notice The twin of `sums`, and of the weighted sum in `correction`, in plyproof/games/chess/network.py.
@@ -15,7 +15,7 @@ import {Weights} from "./Weights.sol";
 library Network {
     using Bitboards for uint256;
     using Boards for Board;
-    using Weights for address;
+    using Weights for Rows;
 
     /// @dev One side's sums. Rows are added whole, and the carries between their bytes are undone at the end.
     struct Sums {
@@ -29,10 +29,11 @@ library Network {
 
     // Multiplying by this gathers the bit at the foot of each of four 64-bit lanes into the top four bits.
     uint256 private constant GATHER = 1 << 252 | 1 << 189 | 1 << 126 | 1 << 63;
-    uint256 private constant FILES =
-        0x01234567_01234567_01234567_01234567_01234567_01234567_01234567_01234567;
-    uint256 private constant RANKS =
-        0x00000000_11111111_22222222_33333333_44444444_55555555_66666666_77777777;
+
+    // The square of a set's lowest bit, as in MoveList.sol.
+    uint256 private constant DE_BRUIJN = 0x03f79d71b4cb0a89 << 192;
+    uint256 private constant SQUARES_0 = 0x0001300239311c033d3a322a261d11043e373b2435332b162d27211e18120c05;
+    uint256 private constant SQUARES_32 = 0x3f2f381b3c292510362334152c20170b2e1a280f22141f0a190e13090d080706;
 
     // A square's number xor these has the opposite rank, or the opposite file.
     uint256 private constant FLIP = 56;
@@ -46,29 +47,29 @@ library Network {
     uint256 private constant OUTPUTS = 704;
 
     /// @dev The sum of the weighted activations, for the side to move.
-    function output(address weights, Board memory board) internal view returns (int256) {
+    function output(Rows rows, Board memory board) internal pure returns (int256) {
         unchecked {
             uint256 pieces = (board.mine | board.theirs).countLanes();
             uint256 bucket = OUTPUTS + 2 * ((pieces - 1) / 4);
-            (Sums memory mover, Sums memory other) = _sums(weights, board);
-            return _weigh(_clip(mover, pieces), weights.row(bucket))
-                + _weigh(_clip(other, pieces), weights.row(bucket + 1));
+            (Sums memory mover, Sums memory other) = _sums(rows, board);
+            return _weigh(_clip(mover, pieces), rows.get(bucket))
+                + _weigh(_clip(other, pieces), rows.get(bucket + 1));
         }
     }
 
-    function _sums(address weights, Board memory board)
+    function _sums(Rows rows, Board memory board)
         private
-        view
+        pure
         returns (Sums memory mover, Sums memory other)
     {
         unchecked {
             uint256 theirKing = (board.kings() & board.theirs).first();
-            uint256 myView = _addKings(mover, weights, board.black, board.king, theirKing);
-            uint256 theirView = _addKings(other, weights, !board.black, theirKing, board.king);
+            uint256 myView = _addKings(mover, rows, board.black, board.king, theirKing);
+            uint256 theirView = _addKings(other, rows, !board.black, theirKing, board.king);
             // The last lane is to mark the other side's pieces, and not Black's.
             uint256 squares = uint192(board.squares) | board.theirs << 192;
             uint256 pieces = (board.mine | board.theirs) ^ board.kings();
-            _addPieces(mover, other, weights, squares, myView | theirView << 8, pieces);
+            _addPieces(mover, other, rows, squares, myView | theirView << 8, pieces);
         }
     }
 
@@ -77,32 +78,29 @@ library Network {
     function _addPieces(
         Sums memory mover,
         Sums memory other,
-        address weights,
+        Rows rows,
         uint256 squares,
         uint256 views,
         uint256 rest
-    ) private view {
+    ) private pure {
         // solhint-disable-next-line no-inline-assembly
         assembly ("memory-safe") {
+            mstore(0, SQUARES_0)
+            mstore(32, SQUARES_32)
+            // The table's entries are eight rows too high.
+            rows := sub(rows, 256)
             let myWhole, myHigh, theirWhole, theirHigh
             for {} rest { rest := and(rest, sub(rest, 1)) } {
-                // As in Bitboards.first.
-                let square := and(rest, sub(0, rest))
-                square := mul(square, square)
-                square := mul(square, square)
-                square := or(shl(3, shr(252, mul(square, RANKS))), shr(252, mul(square, FILES)))
+                let square := byte(0, mload(shr(250, mul(and(rest, sub(0, rest)), DE_BRUIJN))))
                 let piece := shr(252, mul(and(shr(square, squares), LANES), GATHER))
 
-                // Input n starts at byte 32 * n + 1, and the table's entries are eight inputs too high.
                 let row := add(shl(3, byte(piece, FIRST_INPUTS)), xor(square, and(views, 0xff)))
-                extcodecopy(weights, 0, sub(shl(5, row), 255), 32)
-                row := xor(mload(0), SIGNS)
+                row := xor(mload(add(rows, shl(5, row))), SIGNS)
                 myWhole := add(myWhole, row)
                 myHigh := add(myHigh, and(shr(8, row), LOW_BYTES))
 
                 row := add(shl(3, byte(xor(piece, 8), FIRST_INPUTS)), xor(square, shr(8, views)))
-                extcodecopy(weights, 0, sub(shl(5, row), 255), 32)
-                row := xor(mload(0), SIGNS)
+                row := xor(mload(add(rows, shl(5, row))), SIGNS)
                 theirWhole := add(theirWhole, row)
                 theirHigh := add(theirHigh, and(shr(8, row), LOW_BYTES))
             }
@@ -114,16 +112,16 @@ library Network {
     }
 
     /// @dev Returns the side's view: a square's number xor this is the square as that side sees it.
-    function _addKings(Sums memory sums, address weights, bool black, uint256 own, uint256 other)
+    function _addKings(Sums memory sums, Rows rows, bool black, uint256 own, uint256 other)
         private
-        view
+        pure
         returns (uint256 flips)
     {
         unchecked {
             flips = (black ? FLIP : 0) | (own & 4 == 0 ? 0 : MIRROR);
             own ^= flips;
-            _add(sums, weights.row(OWN_KING + 4 * (own >> 3) + (own & 3)));
-            _add(sums, weights.row(OTHER_KING + (other ^ flips)));
+            _add(sums, rows.get(OWN_KING + 4 * (own >> 3) + (own & 3)));
+            _add(sums, rows.get(OTHER_KING + (other ^ flips)));
         }
     }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 pragma solidity ^0.8.39;
 
-// Written by `make contracts` from plyproof/games/chess/network.py, which explains these numbers.
+// Written by `make contracts` from plyproof/games/chess/network.py, which explains them.
 int256 constant CLIP = 127;
 int256 constant SHIFT = 12;
 int256 constant BARE = 2000;

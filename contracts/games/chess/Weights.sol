@@ -4,6 +4,9 @@ pragma solidity ^0.8.39;
 import {IInstall} from "../../IInstall.sol";
 import {CREATION_HASH} from "./NetworkConstants.sol";
 
+/// @dev The address of the weights in memory. A row is one word of signed bytes.
+type Rows is uint256;
+
 /// @title Where the network's weights are kept
 /// @notice They are the code of a contract that the game creates with CREATE2, after one STOP. Its address
 /// is a hash of the game's and of CREATION_HASH, so no other weights can ever be there.
@@ -26,18 +29,28 @@ library Weights {
         return _address().code.length != 0;
     }
 
-    /// @dev The contract that holds them. Reverts if there is none yet, as reading it would give zeros.
-    function locate() internal view returns (address weights) {
-        weights = _address();
-        if (weights.code.length == 0) revert IInstall.NotInstalled();
-    }
-
-    /// @dev Thirty-two signed bytes, counting such rows from zero.
-    function row(address weights, uint256 index) internal view returns (uint256 word) {
+    /// @dev Copying them all costs less than copying each of the 66 rows that a full board reads.
+    function load() internal view returns (Rows rows) {
+        bytes memory code = _address().code;
+        if (code.length == 0) revert IInstall.NotInstalled();
         // solhint-disable-next-line no-inline-assembly
         assembly ("memory-safe") {
-            extcodecopy(weights, 0, add(shl(5, index), 1), 32)
-            word := mload(0)
+            rows := add(code, 33)
+        }
+    }
+
+    /// @dev Frees the copy, and all that was allocated after it, so that a search needs room for only one.
+    function release(Rows rows) internal pure {
+        // solhint-disable-next-line no-inline-assembly
+        assembly ("memory-safe") {
+            mstore(0x40, sub(rows, 33))
+        }
+    }
+
+    function get(Rows rows, uint256 index) internal pure returns (uint256 row) {
+        // solhint-disable-next-line no-inline-assembly
+        assembly ("memory-safe") {
+            row := mload(add(rows, shl(5, index)))
         }
     }
 
