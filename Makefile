@@ -76,11 +76,7 @@ gas: contracts
 	$(BIN)/python -m benchmarks.gas_amsterdam --write
 	$(BIN)/python -m benchmarks.gas_signed --write
 
-<<<<<<< HEAD
 BENCHMARKS = latency daemon signed visitors lists search chess_search chess_strength pgn verifier_gas chess_gas gas audit idle
-=======
-BENCHMARKS = latency daemon signed search chess_search chess_strength pgn verifier_gas chess_gas gas gas_signed audit idle
->>>>>>> nnc
 bench: setup
 	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit; done
 

@@ -5,6 +5,7 @@ seconds an epoch on one core, and gives the same weights on every run.
 """
 
 from collections.abc import Callable
+from itertools import product
 from typing import Any, TypeVar, cast
 
 import chess
@@ -21,17 +22,28 @@ Weights = NDArray[np.float32]
 """A row of UNITS for each input, and then two for each bucket: network.bin, before it is rounded."""
 
 BATCH = 2048
-RATE, DECAY = 1.0, 2e-4
+RATE, DECAY = 1.0, 3e-4
 """In units of a weight's last place."""
 SCALE = 300.0
 """Scores are compared through a sigmoid, at which this many hundredths of a pawn give 73%."""
+SMOOTHING = 0.01
+"""How fast a square's weights are drawn to its neighbours'. It makes up for squares that are seldom seen."""
 _MOST = 127
 
-_INPUTS = np.zeros((2, 7, 64), np.int64)
-for _own in (False, True):
-    for _kind in chess.PIECE_TYPES:
-        for _square in network.squares_of(_own, _kind):
-            _INPUTS[int(_own), _kind, _square] = network.input_of(_own, _kind, _square)
+
+def _tables() -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Each input by side, piece type and square; and the four next to each, with itself for one that is missing."""
+    inputs, neighbours = np.zeros((2, 7, 64), np.int64), np.zeros((ROWS, 4), np.int64)
+    for own, kind in product((False, True), chess.PIECE_TYPES):
+        squares = network.squares_of(own, kind)
+        for square in squares:
+            inputs[int(own), kind, square] = row = network.input_of(own, kind, square)
+            near = [it for it in squares if chess.square_manhattan_distance(it, square) == 1]
+            neighbours[row] = [network.input_of(own, kind, it) for it in [*near, square, square][:4]]
+    return inputs, neighbours
+
+
+_INPUTS, _NEIGHBOURS = _tables()
 
 
 def _compiled(function: F) -> F:
@@ -56,6 +68,7 @@ def train(samples: NDArray[np.void], epochs: int, seed: int, report: Callable[[i
             variance += 0.002 * (gradient * gradient - variance)
             rate = np.float32(RATE * min(20 * done, 1 - done))
             weights -= rate * (mean / (np.sqrt(variance) + 1e-9) + DECAY * weights)
+            weights[:ROWS] += rate * SMOOTHING * (weights[_NEIGHBOURS].mean(axis=1) - weights[:ROWS])
             weights.clip(-_MOST, _MOST, out=weights)
         report(epoch + 1, total / (batches * BATCH))
     return weights.round()

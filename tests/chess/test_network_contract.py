@@ -8,6 +8,8 @@ import chess
 import pytest
 
 from benchmarks.chess_gas import gas_of
+from plyproof.engines.chess.engine import ChessEngine
+from plyproof.games import Outcome
 from plyproof.games import WIN, get_game
 from plyproof.games.chess import evaluation, network
 from plyproof.games.chess.network import BUCKETS, ROWS, UNITS
@@ -52,8 +54,12 @@ def test_the_constants_are_fresh():
 
 
 @pytest.mark.parametrize("count", [1_000, pytest.param(20_000, marks=sweep)])
-def test_the_evaluation_is_pythons(contract, count):
-    assert_same_estimates(contract, boards(count, count))
+def test_the_contract_python_and_the_kernel_agree_on_the_evaluation(contract, count):
+    sample, kernel = boards(count, count), ChessEngine(GAME, threads=1)
+    assert_same_estimates(contract, sample)
+    unfinished = [board for board in sample if GAME.outcome(board) is Outcome.ONGOING]
+    assert len(unfinished) > 0.9 * count
+    assert [board.fen() for board in unfinished if kernel.value(board, 0) != GAME.evaluate(board)] == []
 
 
 def drawn_from(choices, count):

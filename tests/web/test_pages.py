@@ -101,7 +101,7 @@ def test_fingers_is_won_by_the_second_mover_and_an_enforced_bot_cannot_cheat(sit
 
 def test_chess_to_checkmate_then_its_audit(site, visit):
     page = visit(site.url, reduced_motion="no-preference")
-    choose(page, "Chess", Difficulty="level 5")
+    choose(page, "Chess", Difficulty=f"Level 5: rated about {get_game('chess').levels[4].rating}")
     cell(page, "g1").click()
     expect(page.locator(".cell.target")).to_have_count(2)
     expect(cell(page, "f3")).to_have_accessible_name("f3, empty, legal move")

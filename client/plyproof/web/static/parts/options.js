@@ -49,7 +49,8 @@ export function localChoices(game) {
     .filter((name) => name === "bonded" || strongestEnforced)
     .map((name) => [name, capital(name)]);
   const mode = select("mode", modes, chosen().enforceable ? (saved.get("mode") ?? "enforced") : "bonded", {
-    onchange: () => mode.value === "enforced" && !chosen().enforceable && (level.value = strongestEnforced.name),
+    onchange: () =>
+      mode.value === "enforced" && !chosen().enforceable && (level.value = strongestEnforced.name),
   });
   const first = select("first", FIRST, saved.get("first"));
   const cheat = select("cheat", HONESTY, saved.get("cheat"));
