@@ -50,7 +50,9 @@ def _compiled(function: F) -> F:
     return cast(F, cast(Any, numba.njit)(fastmath=True)(function))
 
 
-def train(samples: NDArray[np.void], epochs: int, seed: int, report: Callable[[int, float], object]) -> Weights:
+def train(
+    samples: NDArray[np.void], epochs: int, seed: int, report: Callable[[int, float], object]
+) -> Weights:
     """The weights, rounded. In the last fifth of the steps, the error is that of the rounded weights."""
     rng = np.random.default_rng(seed)
     weights = rng.normal(0, 8, (ROWS + 2 * BUCKETS, UNITS)).astype(np.float32)

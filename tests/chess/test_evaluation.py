@@ -85,7 +85,9 @@ def check_mate(engine, board, rng):
         seen[GAME.repetition_key(board)] += 1
         assert max(seen.values()) < 3, f"a repetition from {start}"
         if board.occupied_co[board.turn].bit_count() > 1:
-            move, _ = choose(engine, board, engine.game.default_depth, engine.game.default_extension, rng, seen)
+            move, _ = choose(
+                engine, board, engine.game.default_depth, engine.game.default_extension, rng, seen
+            )
         else:
             scores = engine.scores(board, 7, 1)
             move = max(

@@ -9,8 +9,7 @@ import pytest
 
 from benchmarks.chess_gas import gas_of
 from plyproof.engines.chess.engine import ChessEngine
-from plyproof.games import Outcome
-from plyproof.games import WIN, get_game
+from plyproof.games import WIN, Outcome, get_game
 from plyproof.games.chess import evaluation, network
 from plyproof.games.chess.network import BUCKETS, ROWS, UNITS
 from plyproof.games.chess.packing import pack_move, pack_position

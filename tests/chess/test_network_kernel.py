@@ -8,11 +8,11 @@ import pytest
 
 from plyproof.engines import engine_for
 from plyproof.engines.chess.engine import ChessEngine
-from plyproof.engines.generic import GenericEngine
 from plyproof.engines.chess.threads import SearchThreads
-from plyproof.search.base import INFINITY
+from plyproof.engines.generic import GenericEngine
 from plyproof.games.chess import network
 from plyproof.games.chess.neural import NeuralChess
+from plyproof.search.base import INFINITY
 from plyproof.search.reference import value
 from tests.chess.test_evaluation import check_mate, lone_kings
 from tests.chess.test_kernel import BENCH, RULE_CASES, TRAPS, check, played, scattered

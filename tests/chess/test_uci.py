@@ -126,7 +126,9 @@ def test_a_side_that_is_ahead_does_not_repeat_if_another_move_is_as_good():
     found = analyze("chess", fen, depth=1, all_moves=True)
     tied = [move for move, score in found.moves.items() if score == found.score]
     assert len(tied) > 1
-    again = said(LEVEL_ONE, f"position fen {fen} moves {first} e8d8 {first[2:]}{first[:2]} d8e8", "go depth 1")
+    again = said(
+        LEVEL_ONE, f"position fen {fen} moves {first} e8d8 {first[2:]}{first[:2]} d8e8", "go depth 1"
+    )
     assert again[-1].split()[1] in set(tied) - {first}
 
 

@@ -22,7 +22,9 @@ def play(
     target: Target,
     game: Annotated[str | None, typer.Argument(help="One of the games below. By default, tictactoe.")] = None,
     level: LevelName = None,
-    depth: Annotated[int | None, typer.Option(help="Plies that the bot searches, in place of a level.")] = None,
+    depth: Annotated[
+        int | None, typer.Option(help="Plies that the bot searches, in place of a level.")
+    ] = None,
     extension: Extension = None,
     first: Annotated[str | None, typer.Option(metavar="me|bot", help="Who starts. By default, you.")] = None,
     mode: ModeName = None,

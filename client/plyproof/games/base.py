@@ -129,7 +129,10 @@ class Game(Rules[P, M], Protocol[P, M]):
     family: str = ""
     """The name that versions share. They have the same moves, notation and board. By default, `name`."""
     levels: tuple[Level, ...] = ()
-    """From the weakest. By default there are three, up to the default depth. A subclass does not inherit them."""
+    """From the weakest.
+
+    By default there are three, up to the default depth. A subclass does not inherit them.
+    """
     standards: frozenset[str] = frozenset()
     """The outside formats and protocols that fit the game: "pgn", "uci"."""
     unit: tuple[str, int] = ("point", 1)
@@ -207,7 +210,8 @@ AnyGame = Game[Any, Any]
 OPTIONAL_ATTRIBUTES = (
     "checkable_depth",
     "version",
-    "family", "levels",
+    "family",
+    "levels",
     "standards",
     "unit",
     "engine_factory",

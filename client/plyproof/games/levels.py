@@ -11,7 +11,11 @@ def levels_of(game: AnyGame) -> tuple[Level, ...]:
     if stated := vars(type(game)).get("levels"):
         return tuple(stated)
     depth = game.default_depth
-    names = {depth // 4: "easy", depth // 2: "medium", depth: "perfect" if sees_the_end(game, depth) else "hard"}
+    names = {
+        depth // 4: "easy",
+        depth // 2: "medium",
+        depth: "perfect" if sees_the_end(game, depth) else "hard",
+    }
     return tuple(Level(names[it], game.name, it, game.default_extension) for it in sorted(names) if it)
 
 

@@ -18,7 +18,7 @@ from plyproof.play.signed_session import SignedSession, open_signed, resume_sign
 from plyproof.redaction import one_line
 from plyproof.reporting import Report, silent
 from plyproof.signed import Transcript, read_transcript
-from plyproof.signed.protocol import BotOffer, HostInfo
+from plyproof.signed.protocol import HostInfo
 
 _MOST_OFFERS = 200
 

@@ -1,7 +1,6 @@
 """Records as the pages want them. Amounts and scores come with their words, so no page works any out."""
 
 from dataclasses import asdict
-from dataclasses import asdict
 from typing import Any
 
 from plyproof.analysis import score_in_words

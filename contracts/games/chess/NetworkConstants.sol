@@ -8,4 +8,4 @@ int256 constant BARE = 2000;
 int256 constant GRAIN = 8;
 
 // The hash of the code that Weights.install makes of plyproof/games/chess/network.bin.
-bytes32 constant CREATION_HASH = 0x60a3d85364973a2a03400a0c33f5f85fd1b48fa7ecaad1449eb8ea53d5b3ae3d;
+bytes32 constant CREATION_HASH = 0x882b40f6bcec28b977688ea7c826287997d00c0d1b1e66c29a542eb5384ff1fe;

@@ -63,7 +63,11 @@ def _load() -> Kernel:
 def _fingerprint() -> int:
     """A number that changes with anything that is compiled into the kernel."""
     digest = hashlib.sha256(repr((WIN, CLOCK_LIMIT, INFINITY)).encode())
-    for path in (*sorted(Path(__file__).parent.glob("*.py")), Path(evaluation.__file__), Path(network.__file__)):
+    for path in (
+        *sorted(Path(__file__).parent.glob("*.py")),
+        Path(evaluation.__file__),
+        Path(network.__file__),
+    ):
         digest.update(path.read_bytes())
     return int.from_bytes(digest.digest()[:7])
 

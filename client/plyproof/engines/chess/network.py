@@ -59,7 +59,9 @@ def refresh(weights: int, node: Node) -> None:
 
 
 @inlined
-def _sums_after(weights: int, node: Node, kind: int, placed: int, origin: int, target: int) -> tuple[Vector, Vector]:
+def _sums_after(
+    weights: int, node: Node, kind: int, placed: int, origin: int, target: int
+) -> tuple[Vector, Vector]:
     our_view, their_view = _views(node)
     victim = kind_at(node, target)
     ours = (

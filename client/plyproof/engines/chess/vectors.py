@@ -30,7 +30,9 @@ class _VectorType(numba.types.Type):
 
 
 _VECTOR = _VectorType()
-cast(Any, register_model)(_VectorType)(lambda manager, kind: cast(Any, models).PrimitiveModel(manager, kind, _LANES))
+cast(Any, register_model)(_VectorType)(
+    lambda manager, kind: cast(Any, models).PrimitiveModel(manager, kind, _LANES)
+)
 
 
 def _emitting(emit: Callable[..., Any]) -> Callable[..., Any]:
