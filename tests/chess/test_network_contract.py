@@ -25,6 +25,8 @@ from tests.support.terminal import cli
 
 GAME = get_game("chess-nn")
 INPUTS, OUTPUTS = ROWS * UNITS, 2 * BUCKETS * UNITS
+DEAREST = "1Rq3q1/3b3Q/RN1Qqk2/3b1PpP/qqrqB1K1/1QN1Q3/n2BQ1Q1/n1Qq1rq1 w - g6 95 1"
+"""Of those that hill climbing found for `evaluate`. Pins and en passant make its word dear to read."""
 sweep = pytest.mark.sweep
 
 
@@ -132,10 +134,11 @@ def test_without_its_weights_it_gives_no_score_and_no_limits(shared_anvil):
         assert (answer.ok, answer.data) == (False, empty.error("NotInstalled")), name
 
 
-def test_an_evaluation_takes_at_most_40000_gas(contract):
-    """Each is asked alone, so that it pays for the first reading of the weights."""
+def test_an_evaluation_takes_at_most_40000_gas(shared_anvil):
+    """Each is asked alone, so that it pays for the first reading of the weights. No unit is idle."""
+    contract = neural_contract(shared_anvil, bytes([127]) * (INPUTS + OUTPUTS))
     crowded = (b for source in (played_boards, lopsided_boards) for b in islice(source(3), 300))
-    words = [pack_position(board) for board in crowded if board.occupied.bit_count() == 32]
+    words = [pack_position(b) for b in (chess.Board(DEAREST), *crowded) if b.occupied.bit_count() == 32]
     assert len(words) > 20
     assert max(gas_of(contract, "evaluate", [(word,)])[0] for word in words) <= 40_000
 

@@ -74,7 +74,7 @@ library Network {
     }
 
     /// @dev `_add` for each piece in the set `rest`, as both sides see it. `views` has a byte for each side,
-    /// the mover's lowest. Most of an evaluation's gas goes here.
+    /// the mover's lowest.
     function _addPieces(
         Sums memory mover,
         Sums memory other,
@@ -87,8 +87,9 @@ library Network {
         assembly ("memory-safe") {
             mstore(0, SQUARES_0)
             mstore(32, SQUARES_32)
-            // The table's entries are eight rows too high.
-            rows := sub(rows, 256)
+            // The table's entries are eight rows too high. The mask keeps the optimizer from moving this
+            // subtraction into the loop.
+            rows := and(sub(rows, 256), 0xffffffff)
             let myWhole, myHigh, theirWhole, theirHigh
             for {} rest { rest := and(rest, sub(rest, 1)) } {
                 let square := byte(0, mload(shr(250, mul(and(rest, sub(0, rest)), DE_BRUIJN))))
@@ -154,13 +155,20 @@ library Network {
     function _weigh(uint256 units, uint256 row) private pure returns (int256 sum) {
         // solhint-disable-next-line no-inline-assembly
         assembly ("memory-safe") {
+            function term(unit, weight) -> product {
+                product := mul(mul(unit, unit), signextend(0, weight))
+            }
             for {} units {} {
-                let low := and(units, 0xff)
-                let high := byte(30, units)
-                sum := add(sum, mul(mul(low, low), signextend(0, row)))
-                sum := add(sum, mul(mul(high, high), signextend(0, shr(8, row))))
-                units := shr(16, units)
-                row := shr(16, row)
+                sum := add(sum, term(byte(0, units), byte(0, row)))
+                sum := add(sum, term(byte(1, units), byte(1, row)))
+                sum := add(sum, term(byte(2, units), byte(2, row)))
+                sum := add(sum, term(byte(3, units), byte(3, row)))
+                sum := add(sum, term(byte(4, units), byte(4, row)))
+                sum := add(sum, term(byte(5, units), byte(5, row)))
+                sum := add(sum, term(byte(6, units), byte(6, row)))
+                sum := add(sum, term(byte(7, units), byte(7, row)))
+                units := shl(64, units)
+                row := shl(64, row)
             }
         }
     }
