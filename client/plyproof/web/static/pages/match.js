@@ -20,6 +20,11 @@ import { MODES, confirmFee, marksCallout, modeBadge, recordedBadge, termsOf } fr
 import { createTyping } from "../parts/typing.js";
 import { badge, card, failure, heading, tableLayout, transactionLink } from "../parts/widgets.js";
 
+const modeInWords = ({ id, bot }) =>
+  id === 0 && bot.mode === "enforced"
+    ? "The contract searches each claim when the match is recorded, and a false one loses the match."
+    : MODES[bot.mode];
+
 const cheatIn = (query) => Math.min(Math.max(Number(query.get("cheat")), 0), 1) || null;
 
 export function emptyTablePage(page) {
@@ -36,7 +41,7 @@ export const matchPage = (page) => showMatch(page, onChain({ match: page.id, che
  *   act(table, action, move, preview)  take one of `table.actions`; resolves to whether it was sent
  *   hint(signal), audit(signal)        as the routes of those names answer
  *   reply(table)                       have the bot move, where `table.awaits_reply`
- *   panel(table)                       if it has one, an element to show under the status
+ *   panel(table)                       if it has one, an element to show beside the board
  */
 export async function showMatch(page, channel) {
   const live = await follow(page.signal, channel.read);
@@ -67,7 +72,7 @@ class MatchPage {
     this.typing = boardOf(game).typed && createTyping((text) => this.move(text));
     connection.addEventListener("back", () => this.reply.error && this.askAgain(), { signal });
 
-    const about = [rulesOf(game), MODES[table.bot.mode]].map((text) => h("p.quiet", {}, text));
+    const about = [rulesOf(game), modeInWords(table)].map((text) => h("p.quiet", {}, text));
     const open = !site.signs && table.id === null;
     const terms = h("details.card", { open }, h("summary", {}, "Rules and terms"), about, termsOf(table.bot));
     const moves = card("Moves", this.moves, scoresNote(game), this.typing);
@@ -208,6 +213,9 @@ class MatchPage {
     this.status.className = `card status ${table.turn && !table.closed ? "open" : "over"}`;
     if (wasOpen && !table.turn) this.status.scrollIntoView({ block: "nearest" });
     redraw(this.extra, { ...table, seconds_left: null }, () => this.channel.panel?.(table));
+    // While a match is played, its moves matter more than the panel.
+    const above = table.turn && table.ply ? this.moves.parentNode : this.status;
+    if (above.nextSibling !== this.extra) above.after(this.extra);
 
     const credit = table.credit?.parts.some((part) => part.match === table.id) && table.credit;
     redraw(this.below, [credit, canCollect(), table.bot.marks, table.unfinished], () => [
