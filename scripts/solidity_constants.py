@@ -11,7 +11,7 @@ from plyproof.contracts.installation import data_creation
 from plyproof.games.chess import network
 
 TARGET = Path(__file__).resolve().parent.parent / "contracts" / "games" / "chess" / "NetworkConstants.sol"
-NAMES = ("CLIP", "SHIFT", "BARE", "GRAIN")
+NAMES = ("CLIP", "SHIFT", "BARE", "GRAIN", "DECIDED")
 
 
 def source() -> str:

@@ -8,7 +8,7 @@ import {Board} from "./chess/Board.sol";
 import {ChessRules} from "./chess/ChessRules.sol";
 import {Evaluation} from "./chess/Evaluation.sol";
 import {Network} from "./chess/Network.sol";
-import {BARE, GRAIN, SHIFT} from "./chess/NetworkConstants.sol";
+import {BARE, DECIDED, GRAIN, SHIFT} from "./chess/NetworkConstants.sol";
 import {Rows, Weights} from "./chess/Weights.sol";
 
 /// @title Chess, scored by the tables and a small integer network
@@ -37,7 +37,14 @@ contract NeuralChess is ChessRules, IInstall {
         Board memory board = _asBoard()(node);
         int256 score = Evaluation.evaluate(board) + _correction(board);
         // The remainder has the score's sign, so this rounds towards zero.
-        return score - score % GRAIN;
+        return score - score % _step(score < 0 ? -score : score);
+    }
+
+    /// @dev An undecided score keeps only its three leading bits.
+    function _step(int256 size) private pure returns (int256 step) {
+        step = GRAIN;
+        if (size >= DECIDED) return step;
+        while (size >> 3 >= step) step <<= 1;
     }
 
     /// @dev What the side to move should add to the tables' estimate.

@@ -33,7 +33,7 @@ Game = Generator[chess.Board, Label, None]
 
 def labelled(stockfish: str, style: Callable[[Random], Game], seed: int, count: int) -> NDArray[np.void]:
     """`count` samples, in the order of their games' plies."""
-    rng, samples = Random(seed), []
+    rng, samples = Random(seed), list[tuple[object, int, int]]()
     with subprocess.Popen([stockfish], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         playing: list[tuple[Game, chess.Board]] = []
         while len(samples) < count:

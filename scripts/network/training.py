@@ -32,7 +32,7 @@ _MOST = 127
 
 
 def _tables() -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Each input by side, piece type and square; and the four next to each, with itself for one that is missing."""
+    """Each input by side, piece type and square; and the four next to each, or itself at an edge."""
     inputs, neighbours = np.zeros((2, 7, 64), np.int64), np.zeros((ROWS, 4), np.int64)
     for own, kind in product((False, True), chess.PIECE_TYPES):
         squares = network.squares_of(own, kind)

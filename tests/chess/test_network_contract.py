@@ -8,7 +8,7 @@ import chess
 import pytest
 
 from benchmarks.chess_gas import gas_of
-from plyproof.engines.chess.engine import ChessEngine
+from plyproof.engines.chess.neural import NeuralEngine
 from plyproof.games import WIN, Outcome, get_game
 from plyproof.games.chess import evaluation, network
 from plyproof.games.chess.network import BUCKETS, ROWS, UNITS
@@ -56,7 +56,7 @@ def test_the_constants_are_fresh():
 
 @pytest.mark.parametrize("count", [1_000, pytest.param(20_000, marks=sweep)])
 def test_the_contract_python_and_the_kernel_agree_on_the_evaluation(contract, count):
-    sample, kernel = boards(count, count), ChessEngine(GAME, threads=1)
+    sample, kernel = boards(count, count), NeuralEngine(GAME, threads=1)
     assert_same_estimates(contract, sample)
     unfinished = [board for board in sample if GAME.outcome(board) is Outcome.ONGOING]
     assert len(unfinished) > 0.9 * count

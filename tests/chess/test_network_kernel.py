@@ -7,7 +7,8 @@ import chess
 import pytest
 
 from plyproof.engines import engine_for
-from plyproof.engines.chess.engine import ChessEngine
+from plyproof.engines.chess.neural import PATIENCE, NeuralEngine
+from plyproof.games import WIN, Outcome
 from plyproof.engines.chess.threads import SearchThreads
 from plyproof.engines.generic import GenericEngine
 from plyproof.games.chess import network
@@ -22,7 +23,7 @@ GAME = NeuralChess()
 
 @pytest.fixture(scope="module")
 def engine():
-    return ChessEngine(GAME, threads=1)
+    return NeuralEngine(GAME, threads=1)
 
 
 def reference(board, depth, extension):
@@ -30,7 +31,7 @@ def reference(board, depth, extension):
 
 
 def test_the_game_gets_the_kernel():
-    assert isinstance(engine_for(GAME), ChessEngine)
+    assert isinstance(engine_for(GAME), NeuralEngine)
 
 
 def test_every_input_has_a_row_of_its_own():
@@ -50,7 +51,7 @@ def test_the_sums_follow_every_kind_of_move():
         threads.prepare(white, 1, 0)
         for move in GAME.moves(white):
             score = threads.run(GAME.pack_move(move), 1, -INFINITY, INFINITY, math.inf)
-            assert score == -reference(GAME.play(white, move), 0, 0), (white.fen(), move)
+            assert network.coarsened(score) == -reference(GAME.play(white, move), 0, 0), (white.fen(), move)
 
 
 def test_traps_match_the_unpruned_reference(engine):
@@ -69,9 +70,48 @@ def test_the_generic_search_agrees(engine, depths):
         check(engine, board, depths, GenericEngine(GAME).value)
 
 
+def test_the_ties_are_the_references_and_a_bot_picks_among_them(engine):
+    widened = 0
+    for board in [*played(4, 1)[::2], *scattered(5, 40)]:
+        if GAME.outcome(board) is Outcome.ONGOING:
+            scores = {move: -reference(GAME.play(board, move), 1, 1) for move in GAME.moves(board)}
+            best = max(scores.values())
+            ties = [move for move, score in scores.items() if score == best]
+            assert engine.best_moves(board, 2, 1) == (best, ties), board.fen()
+
+            score, first = engine.preferred_moves(board, 2, 1, {})
+            assert (score, set(first) <= set(ties)) == (best, True)
+            seen = {GAME.repetition_key(GAME.play(board, move)): 1 for move in first}
+            _, second = engine.preferred_moves(board, 2, 1, seen)
+            assert set(second) <= set(ties)
+            if best > 0 and board.halfmove_clock < PATIENCE and first != ties:
+                assert not set(first) & set(second), board.fen()
+                widened += 1
+    assert widened > 3
+
+
+def test_a_side_that_leads_moves_a_pawn_when_nothing_has_happened_for_long(engine):
+    changed = 0
+    for board in played(6, 2):
+        stale = board.copy(stack=False)
+        stale.halfmove_clock = PATIENCE
+        if GAME.outcome(stale) is Outcome.ONGOING:
+            score, ties = engine.best_moves(stale, 2, 1)
+            if score > 0 and 0 < sum(map(stale.is_zeroing, ties)) < len(ties):
+                assert all(map(stale.is_zeroing, engine.preferred_moves(stale, 2, 1, {})[1]))
+                changed += 1
+    assert changed > 3
+
+
+def test_coarsening_keeps_the_order_of_scores():
+    scores = [network.coarsened(score) for score in range(-WIN - 20, WIN + 20)]
+    assert scores == sorted(scores)
+    assert [network.coarsened(score) for score in (56, 120, -700, 2047, 2056)] == [56, 112, -640, 1792, 2056]
+
+
 def test_threads_and_table_size_never_change_the_answer(engine):
     for board in map(chess.Board, BENCH):
-        other = ChessEngine(GAME, threads=4, table_bytes=4096)
+        other = NeuralEngine(GAME, threads=4, table_bytes=4096)
         assert other.best_moves(board, 6, 4) == engine.best_moves(board, 6, 4)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import Generic, Self
 
 from plyproof.games.base import Game, M, P
@@ -41,6 +42,19 @@ class Engine(ABC, Generic[P, M]):
         scores = self.scores(position, depth, extension)
         best = max(scores.values())
         return best, [move for move, score in scores.items() if score == best]
+
+    def preferred_moves(
+        self, position: P, depth: int, extension: int, seen: Mapping[int, int]
+    ) -> tuple[int, list[M]]:
+        """The value, and the optimal moves that a bot picks from. A side that is ahead avoids repeating."""
+        score, moves = self.best_moves(position, depth, extension)
+        if score <= 0 or not seen:
+            return score, moves
+        repeats = {move: self._repeats(position, move, seen) for move in moves}
+        return score, [move for move in moves if repeats[move] == min(repeats.values())]
+
+    def _repeats(self, position: P, move: M, seen: Mapping[int, int]) -> int:
+        return seen.get(self.game.repetition_key(self.game.play(position, move)), 0)
 
     def deepen(self, position: P, max_depth: int, extension: int = 0, seconds: float = math.inf) -> Result[M]:
         """The deepest search that finishes before `seconds` pass or Ctrl-C comes: see its `depth`."""

@@ -14,10 +14,5 @@ def choose(
 
     `seen` counts the match's positions so far by their repetition key.
     """
-    game = engine.game
-    score, moves = engine.best_moves(position, depth, extension)
-    if score > 0 and seen:
-        repeats = {move: seen.get(game.repetition_key(game.play(position, move)), 0) for move in moves}
-        fewest = min(repeats.values())
-        moves = [move for move in moves if repeats[move] == fewest]
+    score, moves = engine.preferred_moves(position, depth, extension, seen)
     return rng.choice(moves), score

@@ -102,10 +102,9 @@ class Search:
         found = engine.search(self._board, depth, self.options.extension)
         if found.score > 0 and (seen := self._seen())[self._key_after(found.move)]:
             # As a bot does, a side that is ahead takes the optimal move that repeats least.
-            _, tied = engine.best_moves(self._board, depth, self.options.extension)
-            move = min(found.move, *tied, key=lambda move: seen[self._key_after(move)])
-            if move != found.move:
-                return replace(found, move=move, line=(move,))
+            _, moves = engine.preferred_moves(self._board, depth, self.options.extension, seen)
+            if found.move not in moves:
+                return replace(found, move=moves[0], line=(moves[0],))
         return found
 
     def _after(self, engine: AnyChessEngine, move: chess.Move, depth: int) -> Result[chess.Move]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from plyproof.engines.base import Engine
 from plyproof.games import AnyGame
+from plyproof.games.chess.neural import NeuralChess
 
 
 def create_engine(
@@ -15,8 +16,9 @@ def create_engine(
     if not _can_compile():
         return None
     from plyproof.engines.chess.engine import DEFAULT_TABLE_BYTES, ChessEngine
+    from plyproof.engines.chess.neural import NeuralEngine
 
-    return ChessEngine(
+    return (NeuralEngine if isinstance(game, NeuralChess) else ChessEngine)(
         game, threads=threads, table_bytes=DEFAULT_TABLE_BYTES if table_bytes is None else table_bytes
     )
 

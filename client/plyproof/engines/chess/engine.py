@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import chess
 
@@ -15,7 +16,6 @@ from plyproof.engines.chess.threads import POLL_SECONDS, SearchThreads
 from plyproof.errors import InputError, InvalidPosition
 from plyproof.games.base import Game
 from plyproof.games.chess.evaluation import FLIP
-from plyproof.games.chess.neural import NeuralChess
 from plyproof.games.chess.packing import pack_move, position_fault
 from plyproof.search.base import INFINITY
 from plyproof.search.deepening import check_time
@@ -37,6 +37,8 @@ class ChessEngine(Engine[chess.Board, chess.Move]):
     they take turns, and each has its own `deadline`. Separate engines search at the same time.
     """
 
+    uses_network = False
+
     def __init__(
         self,
         game: Game[chess.Board, chess.Move],
@@ -48,7 +50,7 @@ class ChessEngine(Engine[chess.Board, chess.Move]):
         if threads is not None and threads < 1:
             raise InputError(f"A search needs at least 1 thread, not {threads}.")
         threads = threads or min(os.cpu_count() or 1, _MOST_THREADS)
-        self._threads = SearchThreads(threads, table_bytes, neural=isinstance(game, NeuralChess))
+        self._threads = SearchThreads(threads, table_bytes, neural=self.uses_network)
         self._lock = threading.Lock()
         self._caller = _Caller()
 
@@ -62,27 +64,38 @@ class ChessEngine(Engine[chess.Board, chess.Move]):
 
     def search(self, position: chess.Board, depth: int, extension: int = 0) -> Result[chess.Move]:
         with self._turn():
-            return self._search(position, depth, extension)
+            found = self._search(position, depth, extension)
+        return replace(found, score=self._as_value(found.score))
 
     def value(self, position: chess.Board, depth: int, extension: int = 0) -> int:
         with self._turn():
-            return self._value(position, depth, extension)
+            return self._as_value(self._value(position, depth, extension))
 
     def best_moves(
         self, position: chess.Board, depth: int, extension: int = 0
     ) -> tuple[int, list[chess.Move]]:
         with self._turn():
             found = self._search(position, depth, extension)
-            best = found.score
+            value, least = self._as_value(found.score), found.score
+            while self._as_value(least - 1) == value:
+                least -= 1
+            return value, self._reaching(position, found, least)
 
-            def ties(move: chess.Move) -> bool:
-                # No move scores more than the best, so a null window settles whether this one scores as much.
-                return (
-                    self._threads.run(_pack(move, position.turn), depth, best - 1, best, self.deadline)
-                    >= best
-                )
+    def _as_value(self, score: int) -> int:
+        """From the kernel's score to the game's. It never changes their order."""
+        return score
 
-            return best, [move for move in self.game.moves(position) if move == found.move or ties(move)]
+    def _reaching(self, position: chess.Board, found: Result[chess.Move], least: int) -> list[chess.Move]:
+        """The moves that score `least` or more, which a null window settles."""
+        return [
+            move
+            for move in self.game.moves(position)
+            if move == found.move or self._bound(position, move, found.depth, least - 1, least) >= least
+        ]
+
+    def _bound(self, position: chess.Board, move: chess.Move, depth: int, alpha: int, beta: int) -> int:
+        """A move's score at the root that was last searched. Outside the open window it is only a bound."""
+        return self._threads.run(_pack(move, position.turn), depth, alpha, beta, self.deadline)
 
     @contextmanager
     def _turn(self) -> Iterator[None]:

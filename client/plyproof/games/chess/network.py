@@ -31,13 +31,16 @@ BARE = 2000
 """Takes the network's place for a side that has a rook or a queen against a bare king."""
 
 GRAIN = 8
-"""Scores are rounded towards zero to a multiple of this. The ties let a bot that leads avoid a repetition."""
+"""Scores are rounded towards zero to a multiple of this, and then `coarsened`."""
+
+DECIDED = 2048
+"""From here a score is not coarsened, since the hunt for a bare king needs every step."""
 
 MIRROR = 7
 """`square ^ MIRROR` has the opposite file. A side whose king is on files e to h sees the board so."""
 
 WEIGHTS_FILE = Path(__file__).with_name("network.bin")
-"""Signed bytes: UNITS for each input, and then for each bucket UNITS for the mover and UNITS for the other."""
+"""Signed bytes: UNITS for each input, and then each bucket's UNITS for the mover and for the other side."""
 
 _weights = array("b", WEIGHTS_FILE.read_bytes())
 INPUT_WEIGHTS = [_weights[UNITS * row : UNITS * (row + 1)] for row in range(ROWS)]
@@ -94,4 +97,14 @@ def correction(board: chess.Board) -> int:
 def evaluate(board: chess.Board) -> int:
     """The estimate for the side to move, in hundredths of a pawn."""
     score = evaluation.evaluate(board) + correction(board)
-    return score // GRAIN * GRAIN if score >= 0 else -(-score // GRAIN * GRAIN)
+    return coarsened(_towards_zero(score, GRAIN))
+
+
+def coarsened(score: int) -> int:
+    """A score with only its three leading bits. The ties let a bot that leads avoid a repetition."""
+    step = 1 << max(abs(score).bit_length() - 3, 0)
+    return score if abs(score) >= DECIDED else _towards_zero(score, step)
+
+
+def _towards_zero(score: int, step: int) -> int:
+    return score // step * step if score >= 0 else -(-score // step * step)
