@@ -11,6 +11,7 @@ from plyproof.files import CHECK_DISK
 from plyproof.redaction import one_line
 
 BUSY_TIMEOUT = 30.0
+_MOMENT = 2.0
 
 
 class DamagedDatabase(StorageError):
@@ -18,8 +19,21 @@ class DamagedDatabase(StorageError):
 
 
 class Database:
-    def __init__(self, path: Path, what: str, version: int, schema: Sequence[str], remedy: str = "") -> None:
-        """`remedy` says what to do if the file is damaged."""
+    def __init__(
+        self,
+        path: Path,
+        what: str,
+        version: int,
+        schema: Sequence[str],
+        remedy: str = "",
+        *,
+        disposable: bool = False,
+    ) -> None:
+        """`remedy` says what to do if the file is damaged.
+
+        A `disposable` file waits only a moment for another writer, and not at all for the disk.
+        """
+        self._disposable = disposable
         self.path, self._what, self._remedy = path, what, remedy
         self._local = threading.local()
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -88,11 +102,12 @@ class Database:
         if db is None:
             from filelock import FileLock
 
-            db = sqlite3.connect(self.path, timeout=BUSY_TIMEOUT, isolation_level=None)
+            timeout = _MOMENT if self._disposable else BUSY_TIMEOUT
+            db = sqlite3.connect(self.path, timeout=timeout, isolation_level=None)
             if db.execute("PRAGMA journal_mode").fetchone()[0] != "wal":
                 # SQLite does not wait its turn for this change, so two first runs would collide.
                 with FileLock(f"{self.path}.lock"):
                     db.execute("PRAGMA journal_mode = WAL")
-            db.execute("PRAGMA synchronous = FULL")
+            db.execute(f"PRAGMA synchronous = {'OFF' if self._disposable else 'FULL'}")
             self._local.db = db
         return db

@@ -2,7 +2,7 @@
 
 import math
 import time
-from contextlib import suppress
+from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 from plyproof.analysis.inputs import check_seconds
@@ -10,13 +10,16 @@ from plyproof.arena.history import Ply
 from plyproof.contracts.records import Terms
 from plyproof.engines import Engine, engine_for
 from plyproof.games import AnyGame
-from plyproof.search.deepening import Cancelled, OutOfTime, cancelled_when
+from plyproof.search.deepening import OutOfTime
+from plyproof.searches.memory import Memory
+from plyproof.searches.process import one_core_engine
+from plyproof.searches.result import Searched, search_move
+from plyproof.searches.store import Key, SearchStore
 
 MoveVerdict = Literal["optimal", "suboptimal", "misscored", "unverified"]
 
 DEFAULT_SECONDS = 120.0
 """The most time for one move. Anyone can register a bot whose depth no search would finish."""
-_REMEMBERED = 100_000
 
 
 class Finding(NamedTuple):
@@ -36,53 +39,89 @@ class Finding(NamedTuple):
 class Judge:
     """Keeps an engine for each game, and all that it has found. It serves one thread at a time."""
 
-    def __init__(self, seconds: float = DEFAULT_SECONDS) -> None:
+    def __init__(self, seconds: float = DEFAULT_SECONDS, store: SearchStore | None = None) -> None:
+        """With a `store`, what it finds outlasts it, and it repeats no search that the store holds."""
         check_seconds(seconds)
         self.seconds = seconds
         self._engines: dict[AnyGame, Engine[Any, Any]] = {}
-        self._findings: dict[tuple[Any, ...], Finding | None] = {}
+        self._new_engine: Callable[[AnyGame], Engine[Any, Any]] = engine_for
+        self._memory = Memory(store)
 
     def sibling(self) -> "Judge":
         """A judge for another thread. It has engines of its own, and shares what is found."""
         other = Judge(self.seconds)
-        other._findings = self._findings
+        other._memory, other._new_engine = self._memory, self._new_engine
+        return other
+
+    def on_one_core(self) -> "Judge":
+        """A sibling to run beside one for each other core."""
+        other = self.sibling()
+        other._new_engine = one_core_engine
         return other
 
     def engine(self, game: AnyGame) -> Engine[Any, Any]:
         """The judge's own engine, for others to share its table."""
         if game not in self._engines:
-            self._engines[game] = engine_for(game)
+            self._engines[game] = self._new_engine(game)
         return self._engines[game]
+
+    def close(self) -> None:
+        """Stop any processes that its engines have started."""
+        for engine in self._engines.values():
+            engine.close()
 
     def finding(self, game: AnyGame, terms: Terms, ply: Ply) -> Finding | None:
         """None if the search runs out of time."""
-        key = (game, ply.link, terms.depth, terms.extension)
-        with suppress(KeyError):
-            return self._findings[key]
-        if len(self._findings) >= _REMEMBERED:
-            self._findings.clear()
-        self._findings[key] = finding = self._search(game, terms, ply)
-        return finding
+        return finding_in(self.searched(game, terms, ply, self.seconds), game, ply)
 
-    def finding_within(self, seconds: float, game: AnyGame, terms: Terms, ply: Ply) -> Finding | None:
-        """With less time than usual. If that runs out, a later search may still try for longer."""
+    def searched(self, game: AnyGame, terms: Terms, ply: Ply, seconds: float) -> Searched | None:
+        """None if `seconds` run out. If they are less than usual, a later search may still try for longer."""
+        memory, key, move = self._memory, key_of(game, terms, ply), game.pack_move(ply.move)
         give_up = time.monotonic() + seconds
         try:
-            with cancelled_when(lambda: time.monotonic() > give_up):
-                return self.finding(game, terms, ply)
-        except Cancelled:
+            with memory.turn(key, give_up):
+                known = memory.read(key, move)
+                if known and known.score(move) is not None:
+                    return known
+                if (key, move) in memory.timeouts:
+                    return None
+                if searched := self._search(game, terms, ply, known, seconds):
+                    memory.write(key, move, searched)
+                elif seconds >= self.seconds:
+                    memory.timeouts.add((key, move))
+                return searched
+        except OutOfTime:
             return None
 
-    def _search(self, game: AnyGame, terms: Terms, ply: Ply) -> Finding | None:
+    def known(self, game: AnyGame, terms: Terms, ply: Ply) -> Searched | None:
+        """What has been found of the ply's position, which may not include its move."""
+        return self._memory.read(key_of(game, terms, ply), game.pack_move(ply.move))
+
+    def keep(self, game: AnyGame, terms: Terms, ply: Ply, searched: Searched) -> None:
+        """Take a trusted worker's search for its own."""
+        self._memory.write(key_of(game, terms, ply), game.pack_move(ply.move), searched)
+
+    def _search(
+        self, game: AnyGame, terms: Terms, ply: Ply, known: Searched | None, seconds: float
+    ) -> Searched | None:
         engine = self.engine(game)
-        engine.deadline = time.monotonic() + self.seconds
+        engine.deadline = time.monotonic() + seconds
         try:
-            best = engine.search(ply.position, terms.depth, terms.extension)
-            if best.move == ply.move:
-                return Finding(best.score, best.score, None)
-            score = engine.score(ply.position, ply.move, terms.depth, terms.extension)
-            return Finding(score, best.score, best.move if score < best.score else None)
+            return search_move(engine, ply.position, ply.move, terms.depth, terms.extension, known)
         except OutOfTime:
             return None
         finally:
             engine.deadline = math.inf
+
+
+def key_of(game: AnyGame, terms: Terms, ply: Ply) -> Key:
+    return Key(game, game.pack_position(ply.position), terms.depth, terms.extension)
+
+
+def finding_in(searched: Searched | None, game: AnyGame, ply: Ply) -> Finding | None:
+    """None unless the ply's move has been scored."""
+    score = searched.score(game.pack_move(ply.move)) if searched else None
+    if searched is None or score is None:
+        return None
+    better = game.unpack_move(ply.position, searched.best[0]) if score < searched.value else None
+    return Finding(score, searched.value, better)

@@ -13,7 +13,6 @@ table keeps every subtree that was finished.
 
 import heapq
 import math
-import os
 import threading
 import time
 from collections.abc import Callable, Collection, Hashable
@@ -26,6 +25,7 @@ from typing import Any, TypeVar
 from plyproof.errors import SearchTimeout
 from plyproof.judge import Judge
 from plyproof.search.deepening import Cancelled, cancelled_when
+from plyproof.search.pvsplit import cores
 
 T = TypeVar("T")
 
@@ -86,10 +86,15 @@ class Job(Future[T]):
 class Scheduler:
     """It has threads only while it has work, and any thread may call it."""
 
-    def __init__(self, judge: Judge, alarm: "Alarm | None" = None) -> None:
-        """Each worker has a sibling of `judge`. `alarm` is rung whenever a job ends."""
-        self._workers = max(2, min(os.cpu_count() or 1, _MOST_WORKERS))
-        self._idle_judges = [judge.sibling() for _ in range(self._workers)]
+    def __init__(self, judge: Judge, alarm: "Alarm | None" = None, *, every_core: bool = False) -> None:
+        """Each worker has a sibling of `judge`. `alarm` is rung whenever a job ends.
+
+        With `every_core`, each search takes one core, and slow jobs may have them all. That is best for
+        many searches, and a few workers whose engines have several threads are best for an urgent one.
+        """
+        self._workers = cores() + 1 if every_core else max(2, min(cores(), _MOST_WORKERS))
+        sibling = judge.on_one_core if every_core else judge.sibling
+        self._idle_judges = [sibling() for _ in range(self._workers)]
         self._alarm = alarm
         self._changed = threading.Condition()
         self._jobs: dict[Hashable, Job[Any]] = {}
@@ -150,6 +155,8 @@ class Scheduler:
         with self._changed:
             self.keep_only(())
             self._changed.wait_for(lambda: not self._running, timeout=QUICK)
+            for judge in self._idle_judges:
+                judge.close()
 
     def _work(self) -> None:
         while job := self._take():

@@ -27,10 +27,10 @@ def endless_for_chess(monkeypatch):
     """As a real search of depth 12 is, on any machine, but without the processor's time."""
     search = Judge._search
 
-    def endless(judge, game, terms, ply):
+    def endless(judge, game, terms, ply, known, seconds):
         if game.name != "chess":
-            return search(judge, game, terms, ply)
-        deadline = time.monotonic() + judge.seconds
+            return search(judge, game, terms, ply, known, seconds)
+        deadline = time.monotonic() + seconds
         with contextlib.suppress(OutOfTime):
             while True:
                 time.sleep(0.005)

@@ -8,6 +8,7 @@ from plyproof.audit.runner import audit, audit_export
 from plyproof.audit.transcripts import audit_transcript
 from plyproof.audit.verification import Verification, verify
 from plyproof.judge import Judge, MoveVerdict
+from plyproof.searches.store import SearchStore
 
 __all__ = [
     "Assessment",
@@ -20,6 +21,7 @@ __all__ = [
     "MoveReport",
     "MoveVerdict",
     "Origin",
+    "SearchStore",
     "Verification",
     "audit",
     "audit_export",

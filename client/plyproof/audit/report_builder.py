@@ -1,20 +1,17 @@
 """From evidence to reports: a verdict on each move, and its state on the ledger."""
 
-from collections import Counter
-from collections.abc import Callable
-
 from plyproof.arena.game_contract import Answer
 from plyproof.arena.history import Ply, Replay
 from plyproof.audit.contract_checks import ContractChecks, agrees
 from plyproof.audit.evidence import Case
 from plyproof.audit.reports import Assessment, DisputeReport, MatchReport, MoveReport, ProofState
+from plyproof.audit.searching import Searches
 from plyproof.contracts.records import Dispute, DisputeVerdict, Terms
 from plyproof.errors import PlyproofError
 from plyproof.games import AnyGame
-from plyproof.judge import Finding, Judge
-from plyproof.marks import is_too_deep, marks_of
+from plyproof.judge import Finding
+from plyproof.marks import marks_of
 
-_LEAST_SECONDS = 0.02
 _BY_RANK: tuple[tuple[DisputeVerdict, ProofState], ...] = (
     (DisputeVerdict.REFUTED, "refuted"),
     (DisputeVerdict.FORFEITED, "forfeited"),
@@ -23,14 +20,13 @@ _BY_RANK: tuple[tuple[DisputeVerdict, ProofState], ...] = (
 
 
 class ReportBuilder:
-    def __init__(self, judge: Judge, contract: ContractChecks | None, price: int | None = None) -> None:
+    def __init__(self, searches: Searches, contract: ContractChecks | None, price: int | None = None) -> None:
         """`price` is that of gas, if it is known."""
-        self._judge, self._contract, self._price = judge, contract, price
+        self._searches, self._contract, self._price = searches, contract, price
         self._assessments: dict[tuple[int, bool, bytes], Assessment] = {}
-        self._timeouts: Counter[tuple[AnyGame, int, int]] = Counter()
-        """For each game, depth and extension that is too deep to check."""
 
-    def report(self, case: Case, now: int, on_move: Callable[[], None] = lambda: None) -> MatchReport:
+    def report(self, case: Case, now: int) -> MatchReport:
+        """The searches and the contract must have been prepared for the case."""
         match, replay, moves = case.match, case.replay, []
         steps = replay.steps if replay else case.unproved
         for number, step in enumerate(steps, 1):
@@ -40,7 +36,6 @@ class ReportBuilder:
             else:
                 assessment = Assessment(None, str(step.move), verdict="unverified" if by_bot else None)
             moves.append(MoveReport(number, step, assessment, _proof(case, number, now) if by_bot else None))
-            on_move()
         problems = list(case.problems)
         if case.game is None:
             problems.append(f"The rules of match {match.id}, at {case.bot.terms.game}, are unknown code.")
@@ -66,7 +61,7 @@ class ReportBuilder:
 
     def _assess(self, game: AnyGame, terms: Terms, ply: Ply, by_bot: bool) -> Assessment:
         where = (game.format_position(ply.position), game.format_move(ply.move))
-        finding, note = self._finding(game, terms, ply)
+        finding, note = self._searches.finding(game, terms, ply)
         answer = self._contract.answer(terms, ply) if self._contract and by_bot else None
         checked_by: tuple[str, ...] = ("search",) if finding else ()
         if isinstance(answer, PlyproofError):
@@ -81,23 +76,6 @@ class ReportBuilder:
         better = None if finding.better is None else game.format_move(finding.better)
         verdict = finding.judge(ply.step.score) if by_bot else None
         return Assessment(*where, finding.score, finding.value, better, verdict, checked_by, note)
-
-    def _finding(self, game: AnyGame, terms: Terms, ply: Ply) -> tuple[Finding | None, str | None]:
-        """Or why there is none.
-
-        Searches that are too deep to check get less time with each one that fails.
-        """
-        search, judge = (game, terms.depth, terms.extension), self._judge
-        if timeouts := self._timeouts[search]:
-            seconds = max(judge.seconds / 4 ** min(timeouts, 10), _LEAST_SECONDS)
-            finding = judge.finding_within(seconds, game, terms, ply)
-            note = "The search is too deep to check, and was cut short after an earlier one ran out of time."
-        else:
-            finding = judge.finding(game, terms, ply)
-            note = f"The search did not finish in {judge.seconds:g} s."
-        if finding is None and is_too_deep(game, terms):
-            self._timeouts[search] += 1
-        return finding, None if finding else note
 
 
 def _disagreement(answer: Answer, finding: Finding) -> str:

@@ -1,9 +1,12 @@
 """Auditing an arena, or an export of one."""
 
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor
+from contextlib import closing
 from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from plyproof.audit.contract_checks import ContractChecks
 from plyproof.audit.evidence import Case, Origin
@@ -12,15 +15,25 @@ from plyproof.audit.ledger import Given, Ledger
 from plyproof.audit.openings import judge_openings
 from plyproof.audit.report_builder import ReportBuilder
 from plyproof.audit.reports import Audit, MatchReport
+from plyproof.audit.searching import Searches
 from plyproof.chain import Connection
 from plyproof.errors import InconclusiveError, InputError
 from plyproof.judge import Judge
+from plyproof.searches.store import SearchStore
 from plyproof.units import ZERO_ADDRESS, parse_address
 
 Progress = Callable[[int, int], None]
 """Takes the plies judged so far, and their total."""
 
 _REORGS = 3
+
+
+class Work(NamedTuple):
+    """Who searches, where, and who hears of it."""
+
+    judge: Judge
+    executor: Executor | None
+    progress: Progress | None
 
 
 def audit(
@@ -32,15 +45,20 @@ def audit(
     cached: bool = True,
     judge: Judge | None = None,
     progress: Progress | None = None,
+    executor: Executor | None = None,
 ) -> Audit:
-    """Rebuild and judge the named matches, or all of them, narrowed to one bot and one player if given."""
-    address, judge = None if player is None else parse_address(player), judge or Judge()
+    """Rebuild and judge the named matches, or all of them, narrowed to one bot and one player if given.
+
+    The searches run on all cores, or on `executor`, whose workers are trusted.
+    """
+    address = None if player is None else parse_address(player)
+    work = Work(judge or Judge(store=SearchStore() if cached else None), executor, progress)
     if chain.traits.holds_all_keys and not (chain.has_arena() or matches or bot is not None):
         head = chain.node.head()
         return Audit(
             Origin(chain.node.chain_id, ZERO_ADDRESS, head.number, head.hash, head.timestamp), [], []
         )
-    return _at_one_block(chain, partial(Ledger, chain, matches, bot, address, cached=cached), judge, progress)
+    return _at_one_block(chain, partial(Ledger, chain, matches, bot, address, cached=cached), work)
 
 
 def audit_export(
@@ -49,18 +67,18 @@ def audit_export(
     *,
     judge: Judge | None = None,
     progress: Progress | None = None,
+    executor: Executor | None = None,
 ) -> Audit:
     """Judge an export afresh. With a chain, also prove it against the hashes that the arena stores."""
-    export, judge = read_export(export) if isinstance(export, Path) else export, judge or Judge()
+    export = read_export(export) if isinstance(export, Path) else export
+    work = Work(judge or Judge(store=SearchStore()), executor, progress)
     if chain is None:
         total = sum(case.match.ply for case in export.cases)
-        reports = assess(
-            [export.cases], total, export.origin.timestamp, ReportBuilder(judge, None), None, progress
-        )
+        reports = assess([export.cases], total, export.origin.timestamp, work)
         note = "No node was asked, so this shows that the export is consistent, not that a chain holds it."
         result = Audit(export.origin, judge_openings(reports), [note], on_ledger=False)
     elif export.cases:
-        result = _prove(export, chain, judge, progress)
+        result = _prove(export, chain, work)
     else:
         result = Audit(export.origin, [], [])
     for report in result.matches:
@@ -68,7 +86,7 @@ def audit_export(
     return result
 
 
-def _prove(export: Export, chain: Connection, judge: Judge, progress: Progress | None) -> Audit:
+def _prove(export: Export, chain: Connection, work: Work) -> Audit:
     origin = export.origin
     if chain.node.chain_id != origin.chain_id:
         raise InputError(f"The export is from chain id {origin.chain_id}, but this is {chain}.")
@@ -87,23 +105,20 @@ def _prove(export: Export, chain: Connection, judge: Judge, progress: Progress |
     }
     # The export's blocks and transactions are not proved, so they stay out of the cache.
     return _at_one_block(
-        chain, partial(Ledger, chain, ids, None, None, cached=False, records=records), judge, progress, given
+        chain, partial(Ledger, chain, ids, None, None, cached=False, records=records), work, given
     )
 
 
 def _at_one_block(
-    chain: Connection,
-    read: Callable[[], Ledger],
-    judge: Judge,
-    progress: Progress | None,
-    given: Given | None = None,
+    chain: Connection, read: Callable[[], Ledger], work: Work, given: Given | None = None
 ) -> Audit:
     for _ in range(_REORGS):
         ledger = read()
-        contract = ContractChecks(chain.node, ledger.cache, judge)
+        contract = ContractChecks(chain.node, ledger.cache, work.judge)
         total = sum(match.ply for match in ledger.matches)
-        builder = ReportBuilder(judge, contract, ledger.head.base_fee)
-        reports = assess(ledger.chunks(given), total, ledger.origin.timestamp, builder, contract, progress)
+        reports = assess(
+            ledger.chunks(given), total, ledger.origin.timestamp, work, contract, ledger.head.base_fee
+        )
         # A node that lags has no such block yet, which is no sign of a reorg.
         now = chain.node.block(ledger.head.number)
         if now is None or now.hash == ledger.head.hash:
@@ -115,20 +130,27 @@ def assess(
     chunks: Iterable[list[Case]],
     total: int,
     now: int,
-    builder: ReportBuilder,
-    contract: ContractChecks | None,
-    progress: Progress | None,
+    work: Work,
+    contract: ContractChecks | None = None,
+    price: int | None = None,
 ) -> list[MatchReport]:
+    """`total` counts the plies, and `price` is that of gas."""
     done, reports = count(1), []
 
-    def on_move() -> None:
-        if progress:
-            progress(next(done), total)
+    def on_ply() -> None:
+        if work.progress:
+            work.progress(next(done), total)
 
-    if progress:
-        progress(0, total)
-    for cases in chunks:
-        if contract:
-            contract.prepare(cases)
-        reports += [builder.report(case, now, on_move) for case in cases]
+    if work.progress:
+        work.progress(0, total)
+    with closing(Searches(work.judge, work.executor)) as searches:
+        builder = ReportBuilder(searches, contract, price)
+        for cases in chunks:
+            searches.prepare(cases, on_ply)
+            if contract:
+                contract.prepare(cases)
+            for case in cases:
+                reports.append(builder.report(case, now))
+                for _ in case.unproved:
+                    on_ply()
     return reports

@@ -1,16 +1,17 @@
 """Auditing a signed match from its transcript."""
 
+from concurrent.futures import Executor
 from dataclasses import replace
 
 from plyproof.arena.replays import ReplayReader
 from plyproof.audit.contract_checks import ContractChecks
 from plyproof.audit.evidence import Case, Origin
 from plyproof.audit.openings import judge_openings
-from plyproof.audit.report_builder import ReportBuilder
 from plyproof.audit.reports import Audit
-from plyproof.audit.runner import Progress, assess, audit
+from plyproof.audit.runner import Progress, Work, assess, audit
 from plyproof.chain import Connection
 from plyproof.judge import Judge
+from plyproof.searches.store import SearchStore
 from plyproof.signed import Transcript
 from plyproof.signed.recording import confirmed
 
@@ -23,15 +24,17 @@ def audit_transcript(
     *,
     judge: Judge | None = None,
     progress: Progress | None = None,
+    executor: Executor | None = None,
 ) -> Audit:
     """Judge a transcript, which the audit holds as match 0.
 
     With a chain, also confirm the bot, and add the ledger's records of the same opening.
     """
-    judge, replay = judge or Judge(), replace(transcript.replay, record=transcript.record)
+    judge = judge or Judge(store=SearchStore())
+    work, replay = Work(judge, executor, progress), replace(transcript.replay, record=transcript.record)
     case = Case(transcript.match, transcript.bot, transcript.game, replay)
     if chain is None:
-        reports = assess([[case]], transcript.ply, 0, ReportBuilder(judge, None), None, progress)
+        reports = assess([[case]], transcript.ply, 0, work)
         note = (
             f"No node was asked, so this shows what {transcript.bot.operator} signed, and not that "
             "it operates "
@@ -43,12 +46,11 @@ def audit_transcript(
 
     chain, case.bot = confirmed(chain, transcript)
     head, contract = chain.node.head(), ContractChecks(chain.node, None, judge)
-    builder = ReportBuilder(judge, contract, head.base_fee)
-    reports = assess([[case]], transcript.ply, head.timestamp, builder, contract, progress)
+    reports = assess([[case]], transcript.ply, head.timestamp, work, contract, head.base_fee)
     between = chain.matches_between(case.bot.id, transcript.opening.player, head.number)
     lines = ReplayReader(chain.arena).lines_of(transcript.opening, case.bot, between, head.number)
     if lines:
-        reports += audit(chain, [line.match.id for line in lines], judge=judge).matches
+        reports += audit(chain, [line.match.id for line in lines], judge=judge, executor=executor).matches
     origin = Origin(*transcript.domain, head.number, head.hash, head.timestamp)
     notes = [] if lines else ["The match is not on the ledger. `plyproof record` puts it there."]
     return Audit(origin, judge_openings(reports), notes, on_ledger=bool(lines))

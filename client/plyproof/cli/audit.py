@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -36,12 +36,19 @@ def audit(
     calls: Annotated[
         bool, typer.Option("--calls", help="Show each claim's call, for cast or an explorer.")
     ] = False,
-    cache: Annotated[bool, typer.Option(help="Fetch only what is new since the last audit.")] = True,
+    cache: Annotated[
+        bool, typer.Option(help="Fetch and search only what is new since the last audit.")
+    ] = True,
+    dask: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Search on the workers of this Dask scheduler, and trust them."),
+    ] = None,
     seconds: SearchTime = 120,
     as_json: Json = False,
 ) -> None:
     """Rebuild matches from the ledger and judge every move. It needs no key."""
     from plyproof import audit as auditing
+    from plyproof.audit.cluster import dask_executor
     from plyproof.audit.document import json_lines
     from plyproof.audit.export_reader import Export, read_evidence
     from plyproof.audit.export_writer import check_export_path
@@ -53,22 +60,34 @@ def audit(
         raise InputError("--offline needs an export to judge: add --file.")
     if export:
         check_export_path(export)
-    judge = auditing.Judge(seconds)
+    judge = auditing.Judge(seconds, auditing.SearchStore() if cache else None)
+    cluster = nullcontext() if dask is None else dask_executor(dask)
 
     if file:
         evidence = read_evidence(file)
-        with _progress() as progress:
+        with cluster as executor, _progress() as progress:
             if isinstance(evidence, Export):
                 chain = None if offline else _chain_of(evidence, target)
-                result = auditing.audit_export(evidence, chain, judge=judge, progress=progress)
+                result = auditing.audit_export(
+                    evidence, chain, judge=judge, progress=progress, executor=executor
+                )
             else:
                 chain = None if offline else _chain_of_transcript(evidence, target)
-                result = auditing.audit_transcript(evidence, chain, judge=judge, progress=progress)
+                result = auditing.audit_transcript(
+                    evidence, chain, judge=judge, progress=progress, executor=executor
+                )
     else:
         chain = target.connect()
-        with _progress() as progress:
+        with cluster as executor, _progress() as progress:
             result = auditing.audit(
-                chain, matches or (), bot=bot, player=player, cached=cache, judge=judge, progress=progress
+                chain,
+                matches or (),
+                bot=bot,
+                player=player,
+                cached=cache,
+                judge=judge,
+                progress=progress,
+                executor=executor,
             )
 
     if as_json:

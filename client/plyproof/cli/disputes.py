@@ -106,9 +106,10 @@ def watch(
     from plyproof.errors import Declined
     from plyproof.ether import format_ether
     from plyproof.judge import Judge
+    from plyproof.searches.store import SearchStore
     from plyproof.units import parse_amount
 
-    wei, judge = parse_amount(budget), Judge(seconds)
+    wei, judge = parse_amount(budget), Judge(seconds, SearchStore())
     with detached_log():
         chain = target.connect()
         watcher = Watcher(chain, bots or (), budget=wei, dry_run=dry_run, judge=judge, report=log)

@@ -43,7 +43,7 @@ class ClaimChecks:
     def __init__(self, chain: Connection, judge: Judge, alarm: Alarm) -> None:
         self._chain, self._seconds = chain, judge.seconds
         self._replays = ReplayReader(chain.arena)
-        self.searches = Scheduler(judge, alarm)
+        self.searches = Scheduler(judge, alarm, every_core=True)
         self._checks: dict[int, _Check] = {}
         self._keys: dict[int, set[bytes]] = {}
         """By match id, the keys of its claims' jobs."""

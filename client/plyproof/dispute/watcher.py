@@ -19,6 +19,7 @@ from plyproof.marks import marks_on
 from plyproof.reporting import Failures, Notices, Report, counted, never_failing, silent
 from plyproof.rpc.node import Block
 from plyproof.scheduler import Alarm, Job, Scheduler
+from plyproof.searches.store import SearchStore
 from plyproof.tx.outbox import Outbox
 
 DEFAULT_BUDGET = ETHER // 10
@@ -27,7 +28,7 @@ _PATIENCE = 30
 
 
 class Watcher:
-    """It keeps nothing that the chain does not hold, so a restart takes up its open disputes.
+    """It needs nothing that the chain does not hold, so a restart takes up its open disputes.
 
     It opens one dispute a match, since one refutation gives the match to the player, and one for all the
     records
@@ -51,7 +52,7 @@ class Watcher:
             chain.game_of(bot)
             if not bot.bonded:
                 raise InputError(f"Bot {bot.id} is enforced: the contract checks each claim as it is made.")
-        judge, report = judge or Judge(), never_failing(report)
+        judge, report = judge or Judge(store=SearchStore()), never_failing(report)
         self._chain, self._bots, self._budget, self._report = chain, set(bots), budget, report
         self._alarm, self._notices = Alarm(), Notices(report)
         self._failures = Failures(self._notices)

@@ -1,0 +1,63 @@
+"""A search in pure Python moves to a process, and gives the same answers there."""
+
+import os
+import signal
+import time
+
+import pytest
+
+from plyproof.engines import engine_for
+from plyproof.engines.generic import GenericEngine
+from plyproof.games import get_game
+from plyproof.search.deepening import OutOfTime
+from plyproof.searches import process
+from plyproof.searches.process import ProcessEngine, one_core_engine
+
+CHESS, FINGERS = get_game("chess"), get_game("fingers")
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(process, "PATIENCE", 0)
+
+
+def test_only_pure_python_gets_a_process_and_not_for_a_quick_search(monkeypatch):
+    monkeypatch.setattr(process, "cores", lambda: 2)
+    monkeypatch.setattr(process, "PATIENCE", 600)
+    monkeypatch.setattr(process, "_Child", lambda _: pytest.fail("A process was started."))
+    assert len(one_core_engine(CHESS)._threads._workers) == 1
+    engine = one_core_engine(FINGERS)
+    assert isinstance(engine, ProcessEngine)
+    assert engine.best_moves(FINGERS.start, 3) == engine_for(FINGERS).best_moves(FINGERS.start, 3)
+
+
+def test_a_slow_search_moves_to_a_process_that_can_be_stopped_and_can_die(monkeypatch):
+    monkeypatch.setattr(process, "PATIENCE", 0.01)
+    plain, engine = engine_for(CHESS), ProcessEngine(GenericEngine(CHESS))
+    engine.deadline = time.monotonic() + 0.5
+    with pytest.raises(OutOfTime):
+        engine.value(CHESS.start, 12, 8)
+    engine.deadline = float("inf")
+    with monkeypatch.context() as patch:
+        patch.setattr(process, "_answer", lambda *_: pytest.fail("It searched in this process."))
+        assert engine.best_moves(CHESS.start, 2, 2) == plain.best_moves(CHESS.start, 2, 2)
+        assert engine.value(CHESS.start, 3, 2) == plain.value(CHESS.start, 3, 2)
+    os.kill(engine._child.pid, signal.SIGKILL)
+    assert engine.value(CHESS.start, 1) == plain.value(CHESS.start, 1)
+
+
+def test_rules_that_the_process_would_not_have_are_searched_here(impatient):
+    class Changed(type(FINGERS)):
+        def evaluate(self, position):
+            return 17
+
+    with ProcessEngine(GenericEngine(Changed())) as engine:
+        assert engine.value(FINGERS.start, 0) == 17
+
+
+def test_closing_ends_the_process(impatient):
+    with ProcessEngine(GenericEngine(FINGERS)) as engine:
+        assert engine.value(FINGERS.start, 4) == engine_for(FINGERS).value(FINGERS.start, 4)
+        pid = engine._child.pid
+    with pytest.raises(ProcessLookupError):
+        os.kill(pid, 0)
