@@ -194,13 +194,17 @@ def test_a_worker_that_dies_gives_no_verdict(world):
         assert_unverified(world[1], executor, "A worker failed")
 
 
-def test_workers_that_never_answer_are_given_up(world, monkeypatch):
+@pytest.mark.parametrize(("cancels", "cause"), [(False, "No worker answered"), (True, "was lost")])
+def test_workers_that_never_answer_are_given_up(world, monkeypatch, cancels, cause):
     class Silent(Executor):
         def submit(self, *_):
-            return Future()
+            future = Future()
+            if cancels:
+                future.cancel()
+            return future
 
     monkeypatch.setattr(workers, "_START_SECONDS", 0.1 - Judge().seconds)
-    assert_unverified(world[1], Silent(), "No worker answered")
+    assert_unverified(world[1], Silent(), cause)
 
 
 def test_queued_searches_that_are_too_deep_lose_their_time_when_one_runs_out(world, monkeypatch):

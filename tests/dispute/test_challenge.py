@@ -173,4 +173,5 @@ def test_a_stopped_watcher_starts_no_further_search(chain):
     stop = Event()
     watcher = Watcher(chain, report=lambda _: stop.set())
     watcher.run(stop)
-    assert (list(watcher.claims), chain.arena.counts().disputes) == ([(1, 2)], 0)
+    # Both claims are false, and either search may end first.
+    assert (len(watcher.claims), chain.arena.counts().disputes) == (1, 0)

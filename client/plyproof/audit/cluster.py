@@ -1,5 +1,6 @@
 """A Dask cluster as an executor. Dask is an optional extra."""
 
+import logging
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -21,6 +22,8 @@ def dask_executor(address: str) -> Iterator[Executor]:
         raise InputError("--dask needs Dask. Install it with: pip install '.[dask]'") from None
     if not address.strip():
         raise InputError(f"--dask needs {_ADDRESS}.")
+    # It logs tracebacks on losing its scheduler, which the audit reports in a line.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (ValueError, TypeError) as error:

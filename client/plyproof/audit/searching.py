@@ -66,7 +66,8 @@ class Searches:
         self._held: dict[Key, list[Move]] = {}
         """For each position that is being searched, its other moves, which will need that result."""
         self._ended: SimpleQueue[Future[Searched | None]] = SimpleQueue()
-        self._lost = False
+        self._lost: str | None = None
+        """Why nothing more is handed to the workers."""
 
     def finding(self, game: AnyGame, terms: Terms, ply: Ply) -> tuple[Finding | None, str | None]:
         """What `prepare` found, or why it found nothing."""
@@ -120,7 +121,7 @@ class Searches:
                 elif finding := finding_in(self._judge.known(*move), move.game, move.ply):
                     self._settle(move, finding)
                 elif self._lost:
-                    self._settle(move, None, f"No worker answered for {self._workers.silence:g} s.")
+                    self._settle(move, None, self._lost)
                 else:
                     seconds = self._seconds(level)
                     future = self._workers.start(move, seconds)
@@ -143,18 +144,23 @@ class Searches:
             if future in self._running:
                 self._take(future)
                 return
-        self._lost = True
+        self._give_up(f"No worker answered for {self._workers.silence:g} s.")
+
+    def _give_up(self, cause: str) -> None:
+        self._lost = cause
         for future in list(self._running):
             future.cancel()
             self._take_back(future)
 
     def _take(self, future: Future[Searched | None]) -> None:
+        if future.cancelled():
+            # Dask does this on losing its scheduler, and would leave further tasks unanswered.
+            self._give_up("The workers were shut down, or the connection to them was lost.")
+            return
         move, seconds = self._release(future)
         level = self._level(move)
-        if self._remote and (future.cancelled() or future.exception()):
-            error = None if future.cancelled() else future.exception()
-            cause = one_line(str(error) or type(error).__name__) if error else "The search was cancelled."
-            self._settle(move, None, f"A worker failed: {cause}")
+        if self._remote and (error := future.exception()):
+            self._settle(move, None, f"A worker failed: {one_line(str(error) or type(error).__name__)}")
         elif searched := future.result():
             self._judge.keep(*move, searched)
             level.streak += 1
