@@ -119,7 +119,9 @@ def watch(
             raise Declined
         with stop_signal() as stop:
             watcher.run(stop, once=once or chain.traits.holds_all_keys)
-    false = [{"match": match, "ply": ply} for (match, ply), true in watcher.claims.items() if not true]
+    false = [
+        {"match": match, "ply": ply} for (match, ply), true in sorted(watcher.claims.items()) if not true
+    ]
     if as_json:
         print_json({"checked": len(watcher.claims), "false": false})
     if not stop.is_set():
