@@ -1,8 +1,8 @@
 """Chess search times on chess-bench.fen: pruning, the kernel against other searches, and the kernel's depths.
 
-python -m benchmarks.chess_search [--only ratios|depths]
+python -m benchmarks.chess_search [--only ratios|depths|evaluations]
 
-Every search starts with an empty table, and all use the same evaluation.
+Every search starts with an empty table, and all but the last table's use the same evaluation.
 """
 
 import argparse
@@ -18,13 +18,16 @@ from statistics import mean
 from typing import NamedTuple
 
 import chess
+from chess.engine import Limit, SimpleEngine
 from rich.console import Console
 from rich.table import Column, Table
 
 from plyproof.engines import Engine, engine_with
 from plyproof.engines.chess.engine import ChessEngine
+from plyproof.engines.chess.neural import NeuralEngine
 from plyproof.games import Outcome, final_score
 from plyproof.games.chess import Chess
+from plyproof.games.chess.neural import NeuralChess
 from plyproof.search.settings import Settings
 
 GAME = Chess()
@@ -185,6 +188,26 @@ def depths() -> Table:
     return table
 
 
+def evaluations() -> Table:
+    table = _table(
+        "One thread, depth 8 and extension 6", "engine", "nodes", "ms", "nodes a second", "of the tables'"
+    )
+    neural = ours("the network", lambda: NeuralEngine(NeuralChess(), threads=1))
+    runs = {"the tables": race([kernel(1)], 8, 6)[0], neural.name: race([neural], 8, 6)[0]}
+    with SimpleEngine.popen_uci("stockfish") as stockfish:
+        infos = [stockfish.analyse(board, Limit(time=1)) for board in BOARDS]
+        seconds = mean(info["time"] for info in infos)
+        runs[f"{stockfish.id['name']}, for 1 s"] = Run(
+            mean(info["nodes"] for info in infos), seconds, seconds
+        )
+    speeds = {name: run.nodes / run.cpu for name, run in runs.items()}
+    for name, run in runs.items():
+        table.add_row(
+            name, *_cells(run), f"{speeds[name]:,.0f}", f"{speeds[name] / speeds['the tables']:.0%}"
+        )
+    return table
+
+
 def _table(title: str, first: str, *numbers: str) -> Table:
     return Table(first, *(Column(name, justify="right") for name in numbers), title=title)
 
@@ -199,13 +222,11 @@ def _ms(seconds: float) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Chess search times on chess-bench.fen.")
-    parser.add_argument("--only", choices=["ratios", "depths"])
-    options = parser.parse_args()
-    console = Console()
-    if options.only != "depths":
-        console.print(ratios())
-    if options.only != "ratios":
-        console.print(depths())
+    tables = {"ratios": ratios, "depths": depths, "evaluations": evaluations}
+    parser.add_argument("--only", choices=tables)
+    only = parser.parse_args().only
+    for name in [only] if only else tables:
+        Console().print(tables[name]())
 
 
 if __name__ == "__main__":

@@ -8,9 +8,9 @@ import pytest
 
 from plyproof.engines import engine_for
 from plyproof.engines.chess.neural import PATIENCE, NeuralEngine
-from plyproof.games import WIN, Outcome
 from plyproof.engines.chess.threads import SearchThreads
 from plyproof.engines.generic import GenericEngine
+from plyproof.games import WIN, Outcome
 from plyproof.games.chess import network
 from plyproof.games.chess.neural import NeuralChess
 from plyproof.search.base import INFINITY

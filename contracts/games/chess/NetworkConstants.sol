@@ -6,6 +6,7 @@ int256 constant CLIP = 127;
 int256 constant SHIFT = 12;
 int256 constant BARE = 2000;
 int256 constant GRAIN = 8;
+int256 constant DECIDED = 2048;
 
 // The hash of the code that Weights.install makes of plyproof/games/chess/network.bin.
-bytes32 constant CREATION_HASH = 0x882b40f6bcec28b977688ea7c826287997d00c0d1b1e66c29a542eb5384ff1fe;
+bytes32 constant CREATION_HASH = 0x61df9b752d0ba128fa84ab08dd380a8d2dd4a4f12f9a71cb73184264383de578;

@@ -1,7 +1,6 @@
 """The kernel as an Engine."""
 
 import math
-import os
 import threading
 import time
 from collections.abc import Iterator
@@ -19,6 +18,7 @@ from plyproof.games.chess.evaluation import FLIP
 from plyproof.games.chess.packing import pack_move, position_fault
 from plyproof.search.base import INFINITY
 from plyproof.search.deepening import check_time
+from plyproof.search.pvsplit import cores
 from plyproof.search.result import Result
 
 DEFAULT_TABLE_BYTES = 128 << 20
@@ -49,7 +49,7 @@ class ChessEngine(Engine[chess.Board, chess.Move]):
         super().__init__(game)
         if threads is not None and threads < 1:
             raise InputError(f"A search needs at least 1 thread, not {threads}.")
-        threads = threads or min(os.cpu_count() or 1, _MOST_THREADS)
+        threads = threads or min(cores(), _MOST_THREADS)
         self._threads = SearchThreads(threads, table_bytes, neural=self.uses_network)
         self._lock = threading.Lock()
         self._caller = _Caller()

@@ -1,6 +1,7 @@
 """The kernel as the Engine of `chess-nn`.
 
-The kernel searches the scores as they are before `coarsened`. That step keeps their order, so it gives the same
+The kernel searches the scores as they are before `coarsened`. That step keeps their order, so it gives the
+same
 value at the root as at every leaf. Among the optimal moves, the finer scores still tell which is best.
 """
 
