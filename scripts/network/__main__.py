@@ -20,7 +20,7 @@ from scripts.network.training import error, train
 
 FOLDER = Path(__file__).parents[2] / "build" / "network"
 BATCH = 125_000
-STYLES = dict.fromkeys(range(10), wild_game) | dict.fromkeys(range(100, 116), close_game)
+STYLES = dict.fromkeys(range(10), wild_game) | dict.fromkeys(range(100, 118), close_game)
 """By the seed of each batch."""
 HELD_OUT = (0, 100)
 EPOCHS, SEED = 24, 0
