@@ -125,7 +125,9 @@ def main() -> None:
         console.print(f"check at depth 1, the dearest known: {max(gas_of(contract, 'check', claims)):,}")
 
         neural = neural_contract(url)
-        console.print("chess-nn, where only the first call pays 2,500 to reach the weights:", rules_table(neural))
+        console.print(
+            "chess-nn, where only the first call pays 2,500 to reach the weights:", rules_table(neural)
+        )
         claims = [true_claim(neural, pack_position(chess.Board(fen))) for fen in CROWDED]
         console.print(f"check at depth 1, on the same boards: {max(gas_of(neural, 'check', claims)):,}")
 

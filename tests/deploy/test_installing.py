@@ -15,6 +15,7 @@ from plyproof.deploy import deploy
 from plyproof.errors import PlyproofError
 from plyproof.games import get_game
 from plyproof.games.chess import network
+from plyproof.games.chess.neural import NeuralChess
 from plyproof.play import start_match
 from plyproof.rpc.node import Call
 from plyproof.units import parse_amount
@@ -25,18 +26,18 @@ from tests.support.matches import new_bot
 from tests.support.nodes import rpc, run_anvil, run_hardhat, set_factory
 from tests.support.terminal import cli
 
-GAME = get_game("chess-nn")
-ARTIFACT = load_artifact(GAME.artifact)
+ARTIFACT = load_artifact(NeuralChess.artifact)
 DEPLOY = ("deploy", "--game", "chess-nn")
 sweep = pytest.mark.sweep
 
 
 def assert_complete(chain):
-    contract = chain.find_game(GAME)
+    game = get_game("chess-nn")
+    contract = chain.find_game(game)
     assert chain.code_at(weights_address(contract.address)) == b"\0" + network.WEIGHTS_FILE.read_bytes()
-    move = GAME.moves(GAME.start)[0]
-    score = contract.verify(contract.question(GAME.start, move, 1, 0)).score
-    assert score == -GAME.evaluate(GAME.play(GAME.start, move))
+    move = game.moves(game.start)[0]
+    score = contract.verify(contract.question(game.start, move, 1, 0)).score
+    assert score == -game.evaluate(game.play(game.start, move))
 
 
 def test_the_price_covers_the_weights_and_a_later_user_pays_nothing(sepolia, owner, monkeypatch, tmp_path):
@@ -70,7 +71,7 @@ def test_a_copy_with_no_weights_has_no_bots_until_a_deploy_completes_it(sepolia,
     sender, address = chain.sender("operator"), shared_address(ARTIFACT)
     sender.send(Call(FACTORY, factory_input(ARTIFACT), "the rules alone"))
     register = chain.arena.register(Terms(address, 2, 0, Mode.BONDED, HOUR, 0, 10**9, 10**9, DAY, HOUR))
-    assert not GameContract(chain.node, address, GAME).is_complete()
+    assert not GameContract(chain.node, address, get_game("chess-nn")).is_complete()
     assert (
         "plyproof deploy --game chess-nn"
         in cli("bot", "register", "chess-nn", "--rpc", sepolia, status=2).error
@@ -87,7 +88,10 @@ def test_a_copy_with_no_weights_has_no_bots_until_a_deploy_completes_it(sepolia,
 def test_a_look_alike_with_other_weights_is_unknown_code(chain):
     ours = bytes.fromhex(re.search(r"0x(\w{64})", solidity_constants.source())[1])
     assert ours in ARTIFACT.runtime
-    for code, game in (ARTIFACT.bytecode, GAME), (ARTIFACT.bytecode.replace(ours, ours[::-1]), None):
+    for code, game in (
+        (ARTIFACT.bytecode, get_game("chess-nn")),
+        (ARTIFACT.bytecode.replace(ours, ours[::-1]), None),
+    ):
         assert chain.game_at(chain.sender("operator").send(Call(None, code, "a copy")).contract) is game
 
 
@@ -158,7 +162,7 @@ def test_the_familys_name_covers_its_bots_and_none_can_be_enforced(chain, anvil)
         ]
 
     assert (listed("chess"), listed("chess-nn")) == ([plain, neural], [neural])
-    assert start_match(chain, "chess", bot=neural).game is GAME
+    assert start_match(chain, "chess", bot=neural).game is get_game("chess-nn")
     with pytest.raises(PlyproofError, match="is chess, not chess-nn"):
         start_match(chain, "chess-nn", bot=plain)
     assert "cannot be enforced" in cli("play", "chess-nn", "--mode", "enforced", status=2).error
