@@ -1,6 +1,6 @@
 // The list of matches.
 
-import { address, gameNamed, get, listedGames, site } from "../api.js";
+import { address, gameNamed, get, listedGames } from "../api.js";
 import { capital, counted, fill, h, redraw } from "../dom.js";
 import { follow } from "../live.js";
 import { auditVerdict } from "../parts/claims.js";
