@@ -106,9 +106,10 @@ def watch(
     from plyproof.errors import Declined
     from plyproof.ether import format_ether
     from plyproof.judge import Judge
+    from plyproof.searches.store import SearchStore
     from plyproof.units import parse_amount
 
-    wei, judge = parse_amount(budget), Judge(seconds)
+    wei, judge = parse_amount(budget), Judge(seconds, SearchStore())
     with detached_log():
         chain = target.connect()
         watcher = Watcher(chain, bots or (), budget=wei, dry_run=dry_run, judge=judge, report=log)
@@ -118,7 +119,9 @@ def watch(
             raise Declined
         with stop_signal() as stop:
             watcher.run(stop, once=once or chain.traits.holds_all_keys)
-    false = [{"match": match, "ply": ply} for (match, ply), true in watcher.claims.items() if not true]
+    false = [
+        {"match": match, "ply": ply} for (match, ply), true in sorted(watcher.claims.items()) if not true
+    ]
     if as_json:
         print_json({"checked": len(watcher.claims), "false": false})
     if not stop.is_set():
