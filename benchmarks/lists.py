@@ -23,11 +23,11 @@ REPEATS = 21
 
 
 def grow(node: str, chain: Connection, bots: int, matches: int) -> None:
-    """The first two bots are the operator's. Strangers' bots get the matches, in turn."""
+    """The first two bots are the operator's, which `serve` shows. All get matches in turn."""
     missing = bots - chain.arena.counts().bots
     for like in map(chain.arena.bot, (1, 2)):
         add_strangers(node, chain, like, missing // 2)
-    calls = [chain.arena.open(bot, bot_first=False) for bot in chain.arena.bots()[2:]]
+    calls = [chain.arena.open(bot, bot_first=False) for bot in chain.arena.bots()]
     send_as_stranger(node, [calls[n % len(calls)] for n in range(chain.arena.counts().matches, matches)])
 
 
@@ -39,7 +39,7 @@ def pages(matches: int) -> dict[str, str]:
         "the last page": f"matches?page={matches // 20}",
         "by game": f"matches?game=fingers&page={matches // 100}",
         "by bot": "matches?bot=7",
-        "by result": "matches?result=unfinished",
+        "by result": "matches?result=ongoing",
         "by player": f"matches?player={STRANGER}",
     }
 

@@ -86,7 +86,7 @@ class Crowd:
             transcript = transcript.after(move)
             signature = "0x" + key.sign(transcript.digest("player")).hex()
             action = {"ply": ply, "action": "move", "move": game.format_move(move), "signature": signature}
-            moves = self._timed(client, f"/0x{transcript.opening_hash.hex()}/actions?since={ply}", action)
+            moves = self._timed(client, f"/0x{transcript.opening_hash.hex()}/actions?since={ply + 1}", action)
             for reply in moves[transcript.ply :]:
                 move = game.parse_move(transcript.replay.position, reply["move"])
                 transcript = transcript.after(move, reply["score"])
