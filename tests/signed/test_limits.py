@@ -15,6 +15,7 @@ from plyproof.host import answers
 from plyproof.signed.store import Load
 from plyproof.web import connections, limits
 from plyproof.web.public import Trusted, parse_networks
+from plyproof.web.server import listen
 from tests.support.matches import new_bot, staged
 from tests.support.processes import eventually
 from tests.support.signing import open_request, opened, serving
@@ -158,3 +159,10 @@ def test_a_proxy_is_named_by_its_address():
     assert parse_networks([" 10.1.2.3/8", "::1"], "--proxy") == [ip_network("10.0.0.0/8"), ip_network("::1")]
     with pytest.raises(InputError, match=r"--proxy takes an address.*'\*'"):
         parse_networks(["*"], "--proxy")
+
+
+def test_no_answer_waits_for_an_acknowledgement():
+    with listen("127.0.0.1", 0) as listener, socket.create_connection(listener.getsockname()):
+        connection, _ = listener.accept()
+        with connection:
+            assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)

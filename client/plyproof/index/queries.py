@@ -70,35 +70,22 @@ class Index:
     ) -> list[tuple[Match, Bot]]:
         condition, values = _conditions(vars(query))
         order = "DESC" if newest_first else "ASC"
-        page = (
-            f"SELECT id FROM matches {_best_index(query)} WHERE {condition} ORDER BY id {order} LIMIT ? "
-            "OFFSET ?"
-        )
-        found = self._select(
-            "SELECT m.fields, b.fields FROM matches m JOIN bots b ON b.id = m.bot WHERE m.id IN "
-            f"({page}) ORDER BY m.id {order}",
-            *values,
-            limit,
-            skip,
-        )
+        statement = f"""SELECT m.fields, b.fields FROM matches m JOIN bots b ON b.id = m.bot WHERE m.id IN (
+                        SELECT id FROM matches {_best_index(query)} WHERE {condition}
+                        ORDER BY id {order} LIMIT ? OFFSET ?) ORDER BY m.id {order}"""
+        found = self._select(statement, *values, limit, skip)
         bots = {fields: rows.bot_in(fields) for fields in {fields for _, fields in found}}
         return [(rows.match_in(match), bots[bot]) for match, bot in found]
 
     def count_by_game(self, query: MatchQuery) -> Counter[str]:
         """How many matches fit, by the address of their rules."""
         condition, values = _conditions(vars(query))
-        if query.player:
-            source, number = f"matches {_best_index(query)}", "count(*)"
-        else:
-            source, number = (
-                "totals" if query.bot is None and query.bots is None else "tallies",
-                "sum(matches)",
-            )
-        return +Counter(
-            dict(
-                self._select(f"SELECT game, {number} FROM {source} WHERE {condition} GROUP BY game", *values)
-            )
+        by_bot = query.bot is not None or query.bots is not None
+        table = "player_tallies" if query.player else "tallies" if by_bot else "totals"
+        found = self._select(
+            f"SELECT game, sum(matches) FROM {table} WHERE {condition} GROUP BY game", *values
         )
+        return +Counter(dict(found))
 
     def bots(self, query: BotQuery, *, first: int = 1, limit: int = -1) -> list[Bot]:
         order = f"status != {Status.ACTIVE.value}, id" if query.active_first else "id"
@@ -217,7 +204,7 @@ def _conditions(wanted: dict[str, Any]) -> tuple[str, list[object]]:
 def _best_index(query: MatchQuery) -> str:
     """SQLite has no statistics here, and would as soon go through all of a game's matches as one player's."""
     if query.player:
-        return "INDEXED BY matches_by_player" + "_bot" * (query.bot is not None)
+        return "INDEXED BY matches_by_player" + "_bot" * (query.bot is not None or query.bots is not None)
     if query.bot is not None:
         return "INDEXED BY matches_by_bot" + "_result" * (query.result is not None)
     # Several bots' matches come in order only from an index that begins with the id.

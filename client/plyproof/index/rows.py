@@ -26,6 +26,8 @@ FORMAT = 1
 
 _TALLY = """INSERT INTO tallies VALUES ({0}.bot, {0}.game, {0}.result, {0}.counts_as, {1})
             ON CONFLICT DO UPDATE SET matches = matches + {1};
+            INSERT INTO player_tallies VALUES ({0}.player, {0}.game, {0}.result, {0}.bot, {1})
+            ON CONFLICT DO UPDATE SET matches = matches + {1};
             INSERT INTO totals VALUES ({0}.game, {0}.result, {1})
             ON CONFLICT DO UPDATE SET matches = matches + {1};"""
 
@@ -48,26 +50,23 @@ SCHEMA = (
        (match INTEGER PRIMARY KEY, opening TEXT NOT NULL, record TEXT NOT NULL, plies BLOB NOT NULL)""",
     """CREATE TABLE IF NOT EXISTS tallies (bot INTEGER, game TEXT, result TEXT, counts_as TEXT,
        matches INTEGER, PRIMARY KEY (bot, game, result, counts_as)) WITHOUT ROWID""",
+    """CREATE TABLE IF NOT EXISTS player_tallies (player TEXT, game TEXT, result TEXT, bot INTEGER,
+       matches INTEGER, PRIMARY KEY (player, game, result, bot)) WITHOUT ROWID""",
     """CREATE TABLE IF NOT EXISTS totals
        (game TEXT, result TEXT, matches INTEGER, PRIMARY KEY (game, result)) WITHOUT ROWID""",
     f"CREATE TRIGGER IF NOT EXISTS match_added AFTER INSERT ON matches BEGIN {_TALLY.format('new', 1)} END",
     f"""CREATE TRIGGER IF NOT EXISTS match_removed AFTER DELETE ON matches
         BEGIN {_TALLY.format("old", -1)} DELETE FROM lines WHERE match = old.id; END""",
-    f"""CREATE TRIGGER IF NOT EXISTS match_changed AFTER UPDATE OF bot, game, result, counts_as ON matches
-        BEGIN {_TALLY.format("old", -1)} {_TALLY.format("new", 1)} END""",
+    f"""CREATE TRIGGER IF NOT EXISTS match_changed AFTER UPDATE OF bot, player, game, result, counts_as
+        ON matches BEGIN {_TALLY.format("old", -1)} {_TALLY.format("new", 1)} END""",
     *(
         f"CREATE INDEX IF NOT EXISTS {table}_by_{columns.replace(', ', '_')} ON {table} ({columns})"
         for table, indexes in {
             "bots": ("changed", "operator", "game"),
             "matches": (
                 *("changed", "bot", "player", "game", "result", "ended", "line_is_due"),
-                *(
-                    "bot, result",
-                    "game, result",
-                    "player, bot",
-                    "bot, last_word, moved_at",
-                    "id, bot, game, result",
-                ),
+                *("bot, result", "game, result", "player, bot"),
+                *("bot, last_word, moved_at", "id, bot, game, result"),
             ),
             "disputes": ("changed", "match", "challenger", "verdict"),
             "lines": ("opening",),

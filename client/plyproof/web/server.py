@@ -55,9 +55,12 @@ def serve(
 def listen(address: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in address else socket.AF_INET
-        return socket.create_server((address, port), family=family)
+        listener = socket.create_server((address, port), family=family)
     except (OSError, UnicodeError, TypeError) as error:
         cause = (getattr(error, "strerror", None) or str(error)).partition(" (while")[0]
         raise InputError(
             f"Cannot listen on port {port} of {quote(address)}: {cause}. Choose another --port or --host."
         ) from None
+    # Connections inherit this. Without it an answer's body waits 40 ms for its header to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
