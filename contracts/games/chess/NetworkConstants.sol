@@ -9,4 +9,4 @@ int256 constant GRAIN = 8;
 int256 constant DECIDED = 2048;
 
 // The hash of the code that Weights.install makes of plyproof/games/chess/network.bin.
-bytes32 constant CREATION_HASH = 0x61df9b752d0ba128fa84ab08dd380a8d2dd4a4f12f9a71cb73184264383de578;
+bytes32 constant CREATION_HASH = 0xd35e138d067df6a6fb8be1edd89d7198433442b4b581f6ed252eb9ad8b87f383;
