@@ -26,6 +26,8 @@ def move_times(node: str, url: str) -> list[float]:
         session = play_at(url, chain, judge=judge)
         while not session.over:
             move = session.game.format_move(rng.choice(session.game.moves(session.position)))
+            # Within the site's limit on one client's requests.
+            time.sleep(0.15)
             began = time.perf_counter()
             reply = session.play(move)
             if reply:

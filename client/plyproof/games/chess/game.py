@@ -25,14 +25,14 @@ class Chess(Game[chess.Board, chess.Move]):
     artifact = ARTIFACTS / "Chess.json"
     family = "chess"
     levels: tuple[Level, ...] = (
-        Level("level 1", "chess", 1, 0, 0),
-        Level("level 2", "chess", 2, 0, 0),
-        Level("level 3", "chess-nn", 2, 2, 0),
-        Level("level 4", "chess-nn", 3, 4, 0),
-        Level("level 5", "chess-nn", 4, 6, 0),
-        Level("level 6", "chess-nn", 6, 6, 0),
-        Level("level 7", "chess-nn", 8, 6, 0),
-        Level("level 8", "chess-nn", 9, 6, 0),
+        Level("level 1", "chess", 1, 0, 700),
+        Level("level 2", "chess", 2, 0, 1000),
+        Level("level 3", "chess-nn", 2, 2, 1300),
+        Level("level 4", "chess-nn", 3, 4, 1700),
+        Level("level 5", "chess-nn", 4, 6, 1850),
+        Level("level 6", "chess-nn", 6, 6, 2000),
+        Level("level 7", "chess-nn", 8, 6, 2100),
+        Level("level 8", "chess-nn", 9, 6, 2200),
     )
     standards = frozenset({"pgn", "uci"})
     unit = ("pawn", 100)
