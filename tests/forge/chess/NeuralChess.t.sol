@@ -4,7 +4,7 @@ pragma solidity ^0.8.39;
 import {IGame, Outcome} from "../../../contracts/IGame.sol";
 import {IInstall} from "../../../contracts/IInstall.sol";
 import {NeuralChess} from "../../../contracts/games/NeuralChess.sol";
-import {CLIP, GRAIN, SHIFT} from "../../../contracts/games/chess/NetworkConstants.sol";
+import {CLIP, DECIDED, GRAIN, SHIFT} from "../../../contracts/games/chess/NetworkConstants.sol";
 import {deployShipped} from "../support/Deploy.sol";
 import {vm} from "../support/Vm.sol";
 
@@ -57,10 +57,19 @@ contract NeuralChessTest {
 
         int256 score =
             chess.evaluate(position) + (_output(weights, position, count % 2 == 1) >> uint256(SHIFT));
-        vm.assertEq(game.evaluate(position), score / GRAIN * GRAIN);
+        vm.assertEq(game.evaluate(position), _rounded(score));
 
         vm.expectRevert(abi.encodeWithSelector(IGame.IllegalMove.selector, position, 0));
         game.replay(abi.encodePacked(plies, uint48(0)));
+    }
+
+    function _rounded(int256 score) private pure returns (int256) {
+        if (score < 0) return -_rounded(-score);
+        int256 step = GRAIN;
+        for (int256 power = 8 * GRAIN; power <= score && score < DECIDED; power *= 2) {
+            step = power / 4;
+        }
+        return score / step * step;
     }
 
     function _weights() private view returns (bytes memory) {

@@ -5,7 +5,7 @@ import { follow } from "../live.js";
 import { openMatch } from "../on-chain.js";
 import { canCollect, creditCard } from "../parts/credit.js";
 import { icon } from "../parts/icons.js";
-import { localChoices, playLocalBot, termsOf } from "../parts/options.js";
+import { localChoices, playLocalBot, searchOf } from "../parts/options.js";
 import { MODES, botName, markBadges, marksNote, modeBadge, profileOf, termsOf } from "../parts/terms.js";
 import { resultOf } from "../parts/stage.js";
 import { badge, button, prose } from "../parts/widgets.js";
@@ -30,7 +30,7 @@ function hero(bots) {
   const rival = site.public && bots.find((bot) => bot.takes_matches);
   const actions = site.signs
     ? [
-        button("Play now", () => playLocalBot(termsOf(game.levels[0])), {
+        button("Play now", () => playLocalBot(searchOf(game.levels[0])), {
           class: ["primary", "large"],
         }),
         button("Catch a cheat", cheat, { symbol: "search", class: "large" }),

@@ -19,7 +19,7 @@ const HONESTY = [
   [1, "Whenever it can"],
 ];
 
-export const termsOf = ({ game, depth, extension }) => ({ game, depth, extension });
+export const searchOf = ({ game, depth, extension }) => ({ game, depth, extension });
 
 export async function playLocalBot(terms, { first, cheat } = {}) {
   const signal = pageSignal();
@@ -56,7 +56,7 @@ export function localChoices(game) {
   const cheat = select("cheat", HONESTY, saved.get("cheat"));
 
   function play() {
-    const terms = { ...termsOf(chosen()), mode: mode.value };
+    const terms = { ...searchOf(chosen()), mode: mode.value };
     return playLocalBot(terms, { first: first.value, cheat: cheat.value });
   }
 
