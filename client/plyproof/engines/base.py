@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from random import Random
 from typing import Generic, Self
 
 from plyproof.games.base import Game, M, P
@@ -43,15 +44,15 @@ class Engine(ABC, Generic[P, M]):
         best = max(scores.values())
         return best, [move for move, score in scores.items() if score == best]
 
-    def preferred_moves(
-        self, position: P, depth: int, extension: int, seen: Mapping[int, int]
-    ) -> tuple[int, list[M]]:
-        """The value, and the optimal moves that a bot picks from. A side that is ahead avoids repeating."""
+    def choose(
+        self, position: P, depth: int, extension: int, rng: Random, seen: Mapping[int, int]
+    ) -> tuple[M, int]:
+        """See `choice.choose`."""
         score, moves = self.best_moves(position, depth, extension)
-        if score <= 0 or not seen:
-            return score, moves
-        repeats = {move: self._repeats(position, move, seen) for move in moves}
-        return score, [move for move in moves if repeats[move] == min(repeats.values())]
+        if score > 0 and seen:
+            repeats = {move: self._repeats(position, move, seen) for move in moves}
+            moves = [move for move in moves if repeats[move] == min(repeats.values())]
+        return rng.choice(moves), score
 
     def _repeats(self, position: P, move: M, seen: Mapping[int, int]) -> int:
         return seen.get(self.game.repetition_key(self.game.play(position, move)), 0)

@@ -14,5 +14,4 @@ def choose(
 
     `seen` counts the match's positions so far by their repetition key.
     """
-    score, moves = engine.preferred_moves(position, depth, extension, seen)
-    return rng.choice(moves), score
+    return engine.choose(position, depth, extension, rng, seen)

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from random import Random
 
 import chess
 
@@ -102,9 +103,9 @@ class Search:
         found = engine.search(self._board, depth, self.options.extension)
         if found.score > 0 and (seen := self._seen())[self._key_after(found.move)]:
             # As a bot does, a side that is ahead takes the optimal move that repeats least.
-            _, moves = engine.preferred_moves(self._board, depth, self.options.extension, seen)
-            if found.move not in moves:
-                return replace(found, move=moves[0], line=(moves[0],))
+            move, _ = engine.choose(self._board, depth, self.options.extension, Random(0), seen)
+            if move != found.move:
+                return replace(found, move=move, line=(move,))
         return found
 
     def _after(self, engine: AnyChessEngine, move: chess.Move, depth: int) -> Result[chess.Move]:

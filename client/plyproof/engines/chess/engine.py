@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -79,19 +79,19 @@ class ChessEngine(Engine[chess.Board, chess.Move]):
             value, least = self._as_value(found.score), found.score
             while self._as_value(least - 1) == value:
                 least -= 1
-            return value, self._reaching(position, found, least)
+            return value, list(self._reaching(position, self.game.moves(position), found, least))
 
     def _as_value(self, score: int) -> int:
         """From the kernel's score to the game's. It never changes their order."""
         return score
 
-    def _reaching(self, position: chess.Board, found: Result[chess.Move], least: int) -> list[chess.Move]:
-        """The moves that score `least` or more, which a null window settles."""
-        return [
-            move
-            for move in self.game.moves(position)
-            if move == found.move or self._bound(position, move, found.depth, least - 1, least) >= least
-        ]
+    def _reaching(
+        self, position: chess.Board, moves: Iterable[chess.Move], found: Result[chess.Move], least: int
+    ) -> Iterator[chess.Move]:
+        """Those that score `least` or more, which a null window settles."""
+        for move in moves:
+            if move == found.move or self._bound(position, move, found.depth, least - 1, least) >= least:
+                yield move
 
     def _bound(self, position: chess.Board, move: chess.Move, depth: int, alpha: int, beta: int) -> int:
         """A move's score at the root that was last searched. Outside the open window it is only a bound."""

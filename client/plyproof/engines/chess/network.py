@@ -9,7 +9,7 @@ from chess import KING, PAWN
 from numpy.typing import NDArray
 
 from plyproof.engines.chess.native import count, inlined, lowest, routine
-from plyproof.engines.chess.node import Node, kind_at, straight_sliders
+from plyproof.engines.chess.node import Node, evaluate, evaluate_after, kind_at, straight_sliders
 from plyproof.engines.chess.vectors import VECTOR_BYTES, Vector, load, save, weigh
 from plyproof.games.chess import network
 from plyproof.games.chess.evaluation import FLIP
@@ -107,16 +107,22 @@ def _rounded(score: int) -> int:
 
 
 @inlined
-def corrected(weights: int, node: Node, estimate: int) -> int:
-    """The evaluation, given the tables' estimate."""
+def estimate(weights: int, node: Node) -> int:
+    """The score of a leaf, which with no weights is the tables' alone."""
+    score = evaluate(node)
+    if not weights:
+        return score
     ours, theirs = load(node.sums), load(node.sums + VECTOR_BYTES)
-    correction = _correction(weights, ours, theirs, count(node.us), count(node.them), straight_sliders(node))
-    return _rounded(estimate + correction)
+    majors = straight_sliders(node)
+    return _rounded(score + _correction(weights, ours, theirs, count(node.us), count(node.them), majors))
 
 
 @inlined
-def corrected_after(weights: int, node: Node, kind: int, origin: int, target: int, estimate: int) -> int:
+def estimate_after(weights: int, node: Node, kind: int, origin: int, target: int) -> int:
     """The same for the mover after a move that `update` would not start afresh, and that does not promote."""
+    score = evaluate_after(node, kind, origin, target)
+    if not weights:
+        return score
     ours, theirs = _sums_after(weights, node, kind, kind, origin, target)
     left, majors = count(node.them & ~(1 << target)), straight_sliders(node) & ~(1 << target)
-    return _rounded(estimate - _correction(weights, theirs, ours, left, count(node.us), majors))
+    return _rounded(score - _correction(weights, theirs, ours, left, count(node.us), majors))

@@ -6,6 +6,7 @@ value at the root as at every leaf. Among the optimal moves, the finer scores st
 """
 
 from collections.abc import Iterable, Mapping
+from random import Random
 
 import chess
 
@@ -20,26 +21,28 @@ PATIENCE = 20
 class NeuralEngine(ChessEngine):
     uses_network = True
 
-    def preferred_moves(
-        self, position: chess.Board, depth: int, extension: int, seen: Mapping[int, int]
-    ) -> tuple[int, list[chess.Move]]:
+    def choose(
+        self, position: chess.Board, depth: int, extension: int, rng: Random, seen: Mapping[int, int]
+    ) -> tuple[chess.Move, int]:
         """The best by the finer scores. A side that leads gives up some of that in order to make progress."""
 
         def rank(move: chess.Move) -> tuple[bool, int]:
             stalls = position.halfmove_clock >= PATIENCE and not position.is_zeroing(move)
             return stalls, self._repeats(position, move, seen)
 
+        moves = list(self.game.moves(position))
+        rng.shuffle(moves)
         with self._turn():
             found = self._search(position, depth, extension)
-            score, best = coarsened(found.score), self._reaching(position, found, found.score)
-            if score <= 0:
-                return score, best
-            ranks = {move: rank(move) for move in self.game.moves(position)}
-            at_hand = min(ranks[move] for move in best)
-            for better in sorted({it for it in ranks.values() if it < at_hand}):
-                if move := self._best_of(position, (it for it in ranks if ranks[it] == better), depth, score):
-                    return score, [move]
-            return score, [move for move in best if ranks[move] == at_hand]
+            value, ranks = coarsened(found.score), {move: rank(move) for move in moves}
+            if value > 0:
+                for better in sorted({it for it in ranks.values() if it < ranks[found.move]}):
+                    if move := self._best_of(
+                        position, [it for it in moves if ranks[it] == better], depth, value
+                    ):
+                        return move, value
+                moves = [move for move in moves if ranks[move] == ranks[found.move]]
+            return next(self._reaching(position, moves, found, found.score)), value
 
     def _best_of(
         self, position: chess.Board, moves: Iterable[chess.Move], depth: int, least: int

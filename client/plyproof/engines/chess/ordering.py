@@ -16,8 +16,8 @@ from plyproof.engines.chess.attacks import (
 )
 from plyproof.engines.chess.moves import attackers, generate, shields
 from plyproof.engines.chess.native import count, inlined, routine
-from plyproof.engines.chess.network import corrected_after
-from plyproof.engines.chess.node import WORTH, Node, evaluate_after, kind_at, pawns
+from plyproof.engines.chess.network import estimate, estimate_after
+from plyproof.engines.chess.node import WORTH, Node, kind_at, pawns
 from plyproof.engines.chess.worker import Worker
 from plyproof.games.chess.packing import CLOCK_LIMIT
 from plyproof.search.base import INFINITY
@@ -28,6 +28,8 @@ HINT, NOISY, QUIET, DONE = range(4)
 MOVE, PUT_OFF = 0x7FFF, 0x8000
 _HISTORY_LIMIT = 1 << 14
 _KILLER = 1 << 16
+_AMPLE = 100
+"""A node this far above alpha will mostly be done after one move, so scoring them all would be wasted."""
 _QUEENSIDE = 0x0F0F0F0F0F0F0F0F
 
 
@@ -66,7 +68,11 @@ def _refill(worker: Worker, node: Node, depth: int, alpha: int) -> None:
         node.pinned = shields(node, node.king, node.them)
     generate(node, noisy)
     node.stage = QUIET if noisy and depth > 0 else DONE
-    if depth <= 1 and node.waiting > first:
+    if (
+        depth <= 1
+        and node.waiting > first
+        and (depth < 1 or estimate(worker.weights, node) <= alpha + _AMPLE)
+    ):
         _drop_hopeless(worker.weights, node, first, alpha)
 
     last, node.waiting = node.waiting, first
@@ -111,10 +117,7 @@ def _drop_hopeless(weights: int, node: Node, first: int, alpha: int) -> None:
             unclear = KNIGHT_ATTACKS[king]
         else:
             unclear = (diagonal if kind != ROOK else 0) | (straight if kind != BISHOP else 0)
-        ceiling = evaluate_after(node, kind, origin, target)
-        if weights:
-            ceiling = corrected_after(weights, node, kind, origin, target, ceiling)
-        ceiling = max(ceiling, floor)
+        ceiling = max(estimate_after(weights, node, kind, origin, target), floor)
         if ceiling > alpha or (unclear >> target | unmasking >> origin) & 1:
             node.moves[kept] = move
             kept += 1

@@ -2,8 +2,8 @@
 
 from plyproof.engines.chess.moves import attackers, has_move
 from plyproof.engines.chess.native import inlined, routine
-from plyproof.engines.chess.network import corrected, update
-from plyproof.engines.chess.node import Node, evaluate, insufficient_material, play
+from plyproof.engines.chess.network import estimate, update
+from plyproof.engines.chess.node import Node, insufficient_material, play
 from plyproof.engines.chess.ordering import HINT, MOVE, PUT_OFF, learn, next_move, put_off
 from plyproof.engines.chess.table import LOWER, UPPER, bucket_of, look_up, store, terms_of
 from plyproof.engines.chess.worker import Worker, halted
@@ -13,6 +13,8 @@ from plyproof.search.base import INFINITY
 
 _SHARED_DEPTH = 3
 """From this depth, threads keep out of each other's way."""
+_CACHED_BUCKETS = 1 << 14
+"""Nodes of depth 1 are many and are soon met again, so they keep to a part that stays in the cache."""
 
 
 @routine
@@ -33,16 +35,15 @@ def visit(worker: Worker, node: Node, depth: int, alpha: int, beta: int) -> int:
     if alpha >= WIN + depth - 1:
         return WIN + depth - 1
 
-    bucket, terms = bucket_of(node, worker.table, worker.buckets), terms_of(node, depth, worker.extension)
+    buckets = worker.buckets if depth > 1 else min(worker.buckets, _CACHED_BUCKETS)
+    bucket, terms = bucket_of(node, worker.table, buckets), terms_of(node, depth, worker.extension)
     if depth > 0:
         bound, score = look_up(bucket, node, depth, terms)
         if (bound & LOWER and score >= beta) or (bound & UPPER and score <= alpha):
             return score
         best = -INFINITY
     else:
-        best = evaluate(node)
-        if worker.weights:
-            best = corrected(worker.weights, node, best)
+        best = estimate(worker.weights, node)
         if best >= beta or depth == -worker.extension:
             return best
         node.hint = 0
