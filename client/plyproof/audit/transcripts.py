@@ -36,9 +36,8 @@ def audit_transcript(
     if chain is None:
         reports = assess([[case]], transcript.ply, 0, work)
         note = (
-            f"No node was asked, so this shows what {transcript.bot.operator} signed, and not that "
-            "it operates "
-            f"such a bot."
+            f"No node was asked, so this shows what {transcript.bot.operator} signed, "
+            "and not that it operates such a bot."
         )
         return Audit(
             Origin(*transcript.domain, 0, _NO_BLOCK, 0), judge_openings(reports), [note], on_ledger=False

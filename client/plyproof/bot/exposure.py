@@ -45,9 +45,8 @@ class Exposure:
             )
         elif self.unfinished:
             sentences.append(
-                f"Bot {bot.id} must stay online while a match is unfinished, since any move starts "
-                "its window "
-                f"again. `plyproof bot retire` ends that."
+                f"Bot {bot.id} must stay online while a match is unfinished, "
+                "since any move starts its window again. `plyproof bot retire` ends that."
             )
         return " ".join(sentences)
 

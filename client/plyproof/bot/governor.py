@@ -78,8 +78,8 @@ class Governor:
         if allowed is None:
             return f"The budget allows any number of matches against bot {bot.id}, whose fee covers its gas."
         return (
-            f"The budget allows {counted(allowed, 'more match')} against bot {bot.id} at the present "
-            "gas price."
+            f"The budget allows {counted(allowed, 'more match')} against bot {bot.id} "
+            "at the present gas price."
         )
 
     def shortage(self, bot: Bot, funds: Funds) -> str | None:

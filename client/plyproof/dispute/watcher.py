@@ -31,10 +31,8 @@ class Watcher:
     """It needs nothing that the chain does not hold, so a restart takes up its open disputes.
 
     It opens one dispute a match, since one refutation gives the match to the player, and one for all the
-    records
-    of a signed match. Other people's disputes do not deter it: they may be lost on purpose. Its loop waits
-    for no
-    search and no block.
+    records of a signed match. Other people's disputes do not deter it: they may be lost on purpose. Its loop
+    waits for no search and no block.
     """
 
     def __init__(

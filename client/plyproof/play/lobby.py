@@ -56,8 +56,7 @@ def start_match(
     """A new match against a registered bot, or on a local chain against one that runs in this process.
 
     The match goes on the ledger with its first move. A `signed` one, which must be against the local bot,
-    is a
-    SignedSession and goes there with its `record`. For `save` and `resume`, see `play_at`.
+    is a SignedSession and goes there with its `record`. For `save` and `resume`, see `play_at`.
     """
     check_habits(blunder, algorithm)
     options = TermsOptions(depth, extension, mode)

@@ -104,8 +104,8 @@ def _earlier(
     transcript = read_transcript(save)
     if not fits(transcript):
         raise InputError(
-            f"{save} holds a match of {transcript.game.name} against bot {transcript.bot.id}. Name "
-            "another file."
+            f"{save} holds a match of {transcript.game.name} against bot {transcript.bot.id}. "
+            "Name another file."
         )
     return save, transcript
 

@@ -1,8 +1,7 @@
 """The kernel as the Engine of `chess-nn`.
 
-The kernel searches the scores as they are before `coarsened`. That step keeps their order, so it gives the
-same
-value at the root as at every leaf. Among the optimal moves, the finer scores still tell which is best.
+The kernel searches the scores as they are before `coarsened`. That step keeps their order, so taking it at
+the root gives the same value as taking it at every leaf. The finer scores still rank the optimal moves.
 """
 
 from collections.abc import Iterable, Mapping
