@@ -28,7 +28,7 @@ from tests.compatibility import test_interface as pinned
 Json = dict[str, Any]
 ROOT = Path(__file__).resolve().parents[1]
 
-PACKAGES = "analysis audit bot chain cli deploy dispute engines games games.chess play web"
+PACKAGES = "analysis audit bot chain cli deploy dispute engines games games.chess host play search signed web"
 # By module: names outside any `__all__` that the docs or the example use, the errors, and argument types.
 DOCUMENTED = {
     "analysis.conformance": "conform",
@@ -42,7 +42,9 @@ DOCUMENTED = {
     "chain.sender": "Unfunded",
     "chain.transport": "RpcError",
     "engines.hints": "hints_for",
-    "errors": "PlyproofError InputError MalformedMove IllegalMove InvalidPosition Trouble quote",
+    "errors": "PlyproofError InputError MalformedMove IllegalMove InvalidPosition Unfunded Declined Reverted "
+    "InconclusiveError NodeError OutOfGas PendingTransaction HistoryError UnknownCode StorageError "
+    "SearchTimeout Trouble quote",
     "games.base": "Game Limits Outcome clean",
     "games.chess.packing": "pack_move pack_position unpack_position repetition_key",
     "reporting": "Declined",
@@ -76,6 +78,7 @@ RETURNED = {
 
 _CHEAT = "play tictactoe --mode bonded --depth 4 --blunder 1 --seed 0 --json"
 _KEY_FILES = {"password.txt": "compatibility", "key.txt": "11" * 32}
+_SUITE = {"mate.epd": "k7/8/1K6/8/8/8/8/7R w - - bm Rh8#;"}
 # One story on a new embedded chain: each step may rely on those before it.
 COMMANDS: list[Json] = [
     {"run": "analyze tictactoe xo..x.... --all --json"},
@@ -100,6 +103,12 @@ COMMANDS: list[Json] = [
     {"run": "audit --file export.json --offline --json"},
     {"run": "bot list --json"},
     {"run": "withdraw --json"},
+    {"run": "play tictactoe --level medium --signed --save kept.json --json", "typed": "5\nquit\n"},
+    {"run": "audit --file kept.json --json"},
+    {"run": "record kept.json --json"},
+    {"run": "audit 2 --json"},
+    {"run": "bot status --json"},
+    {"run": "analyze chess --positions mate.epd --depth 2 --json", "files": _SUITE},
     {"run": "key show --json"},
     {"run": "key new --keystore new.json --password-file password.txt --json", "files": _KEY_FILES},
     {"run": "key import key.txt --keystore imported.json --password-file password.txt --json"},
@@ -125,7 +134,7 @@ ROUTES: list[Json] = [
     {"request": "GET /api/matches/1/hint"},
     {"request": f"GET /api/matches?{_FILTERS}&page=1"},
     {"request": f"GET /api/matches?player={_ACCOUNT['account']}"},
-    {"request": "GET /api/matches/1/plies/2/verify"},
+    *({"request": f"GET /api/matches/1/plies/2/{part}"} for part in ("verify", "lines", "tree", "contract")),
     {"request": "POST /api/disputes", "body": {"match": 1, "ply": 2} | _ACCOUNT},
     {"request": f"GET /api/account?account={_ACCOUNT['account']}"},
     {"request": "POST /api/disputes/1/turns", "body": {"step": 1} | _ACCOUNT},
@@ -142,6 +151,7 @@ ROUTES: list[Json] = [
     ),
     {"request": "POST /api/matches/2/deeds", "body": {"deed": "move", "ply": 2, "move": "1"}},
     {"request": "POST /api/matches/2/deeds", "body": {"deed": "resign", "ply": 0}},
+    {"request": "POST /api/matches/2/actions", "body": {"action": "resign", "ply": 2} | _ACCOUNT},
     {"request": "POST /api/matches/2/deeds", "body": {"deed": "resign", "ply": 2} | _ACCOUNT},
     *({"request": "POST /api/disputes/1/turns", "body": {"step": step}} for step in (2, 3)),
     {"request": "GET /api/disputes/1"},

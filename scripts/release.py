@@ -1,9 +1,10 @@
 """Pin what this version ships and stores, so that tests hold every later version to it.
 
-    python scripts/release.py
+    python -m scripts.release
 
 It adds the contracts' fingerprints to artifacts/released.json, and writes tests/compatibility/VERSION.zip:
-a PLYPROOF_HOME that has been played in, with an export and the contracts' code.
+a PLYPROOF_HOME that has been played and hosted in, with an export, transcripts, the contracts' code and the
+description of `serve`'s API.
 """
 
 import json
@@ -15,37 +16,44 @@ from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 
+import requests
+
 from plyproof.audit import audit, write_export
-from plyproof.bot import TermsOptions, register, retire
-from plyproof.chain import connect
-from plyproof.contracts.artifacts import Artifact, arena_artifact, load_artifact
-from plyproof.contracts.releases import fingerprint
+from plyproof.bot import DaemonLimits, TermsOptions, register, retire
+from plyproof.chain import Connection, connect
+from plyproof.contracts.releases import Release, arena_releases, fingerprint, game_release
 from plyproof.deploy import deploy
 from plyproof.dispute import Challenger
 from plyproof.games import get_game
 from plyproof.games.base import ARTIFACTS
-from plyproof.play import start_match
+from plyproof.play import SignedSession, play_at, start_match
 from plyproof.tx.keys import embedded_account, write_keystore
+from tests.support.signing import serving
 
 GAMES = ("tictactoe", "fingers", "chess", "chess-nn")
 FIXTURES = Path(__file__).resolve().parents[1] / "tests" / "compatibility"
 
 
-def record_fingerprints(artifacts: list[Artifact]) -> None:
+def record_fingerprints(releases: list[Release]) -> None:
     path = ARTIFACTS / "released.json"
     released = json.loads(path.read_text("utf-8"))
-    for artifact in artifacts:
+    for release in releases:
         for part in ("runtime", "bytecode"):
-            known = released.setdefault(f"{artifact.name}.{part}", [])
-            if (new := fingerprint(getattr(artifact, part))) not in known:
-                known.append(new)
+            known = released.setdefault(f"{release.artifact.name}.{part}", {})
+            known.setdefault(str(release.version), fingerprint(getattr(release.artifact, part)))
     path.write_text(json.dumps(released, indent=2, sort_keys=True) + "\n", "utf-8")
 
 
-def play_in(home: Path) -> None:
+def host(chain: Connection, home: Path) -> None:
+    """Leave a budget, and a signed match in play at the operator's site."""
+    bot = register(chain, "tictactoe")
+    with serving(chain, bots=[bot.id], limits=DaemonLimits(budget=10**18)) as (_, url):
+        play_at(url, chain, save=home / "unfinished.json").play("5")
+        (home / "openapi.json").write_bytes(requests.get(f"{url}openapi.json", timeout=60).content)
+
+
+def play_on_chain(chain: Connection) -> None:
     """Leave a finished match, an unfinished one, a refutation, an open dispute and a bond that waits."""
-    chain = connect("embedded")
-    deploy(chain, GAMES)
     finished = start_match(chain)
     for cell in "124":
         finished.play(cell)
@@ -59,6 +67,23 @@ def play_in(home: Path) -> None:
     challenger.open(challenger.examine(disputed.open().id, 2))
     retire(chain, register(chain, "fingers", TermsOptions(bond=10**18)).id)
 
+
+def play_signed(chain: Connection, home: Path) -> None:
+    """Leave the transcripts of a recorded match, and of a cheat that nobody has challenged."""
+    honest = start_match(chain, "chess-nn", depth=2, extension=2, signed=True, save=home / "transcript.json")
+    assert isinstance(honest, SignedSession)
+    honest.play("e4")
+    honest.resign()
+    honest.record()
+    start_match(chain, mode="bonded", depth=8, blunder=1, signed=True, save=home / "cheat.json").play("1")
+
+
+def play_in(home: Path) -> None:
+    chain = connect("embedded")
+    deploy(chain, GAMES)
+    host(chain, home)
+    play_on_chain(chain)
+    play_signed(chain, home)
     write_export(audit(chain), home / "export.json")
     write_keystore(home / "key.json", embedded_account(0), "compatibility")
 
@@ -67,18 +92,19 @@ def main() -> None:
     target = FIXTURES / f"{version('plyproof')}.zip"
     if target.exists():
         raise SystemExit(f"{target} exists, and a release never changes. Raise the version first.")
-    artifacts = [arena_artifact(), *(load_artifact(get_game(name).artifact) for name in GAMES)]
+    releases = [arena_releases()[-1], *(game_release(get_game(name)) for name in GAMES)]
+    code = {release.artifact.name: "0x" + release.artifact.bytecode.hex() for release in releases}
     with tempfile.TemporaryDirectory() as name:
         os.environ["PLYPROOF_HOME"], home = name, Path(name)
         play_in(home)
-        (home / "code.json").write_text(json.dumps({a.name: "0x" + a.bytecode.hex() for a in artifacts}))
+        (home / "code.json").write_text(json.dumps(code))
         for path in home.rglob("*.sqlite"):
             with closing(sqlite3.connect(path)) as db:
                 db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
             for path in sorted([*home.rglob("*.sqlite"), *home.rglob("*.json")]):
                 archive.write(path, path.relative_to(home))
-    record_fingerprints(artifacts)
+    record_fingerprints(releases)
 
 
 if __name__ == "__main__":

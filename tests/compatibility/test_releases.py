@@ -6,27 +6,40 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+import requests
 
 from plyproof.arena.logs import LogReader
 from plyproof.audit import audit
+from plyproof.bot.books import Books
 from plyproof.chain import connect
 from plyproof.contracts import releases
 from plyproof.contracts.artifacts import arena_artifact, load_artifact
 from plyproof.contracts.records import DAY, Mode, Status, Terms
 from plyproof.games import get_game
 from plyproof.games.base import ARTIFACTS
-from plyproof.play import start_match
+from plyproof.play import play_at, start_match
 from plyproof.rpc.node import Call
 from plyproof.tx.keys import embedded_account, unlock
 from tests.support.matches import play_at_random
+from tests.support.signing import serving
 from tests.support.terminal import cli
 
-RELEASES = ["0.1.0"]
+# With the results of each one's matches.
+RELEASES = {
+    "0.1.0": ["bot", "ongoing", "player", "ongoing"],
+    "0.2.0": ["bot", "ongoing", "player", "ongoing", "bot"],
+}
+with_signed_matches = pytest.mark.parametrize("release", list(RELEASES)[1:])
 
 
 @pytest.fixture(params=RELEASES)
-def stored(request, home):
-    with zipfile.ZipFile(Path(__file__).with_name(f"{request.param}.zip")) as archive:
+def release(request):
+    return request.param
+
+
+@pytest.fixture
+def stored(release, home):
+    with zipfile.ZipFile(Path(__file__).with_name(f"{release}.zip")) as archive:
         archive.extractall(home)
     return home
 
@@ -44,10 +57,10 @@ def test_every_archive_is_tested():
     assert sorted(path.stem for path in Path(__file__).parent.glob("*.zip")) == sorted(RELEASES)
 
 
-def test_the_chain_audits_as_it_did(stored):
+def test_the_chain_audits_as_it_did(stored, release):
     then = json.loads((stored / "export.json").read_text())
     now = cli("audit", "--no-cache", "--json", status=1).json
-    assert [match["result"] for match in now["matches"]] == ["bot", "ongoing", "player", "ongoing"]
+    assert [match["result"] for match in now["matches"]] == RELEASES[release]
     for key in ("chain_id", "arena", "block", "bots", "matches"):
         assert holds(now[key], then[key]), key
 
@@ -58,17 +71,17 @@ def test_the_audit_cache_still_serves(stored, monkeypatch):
 
 
 @pytest.mark.parametrize("options", [["--offline"], []])
-def test_the_export_is_judged_again(stored, options):
+def test_the_export_is_judged_again(stored, release, options):
     found = cli("audit", "--file", stored / "export.json", *options, "--json", status=1).json
     assert found["on_ledger"] == (not options)
-    assert [match["problems"] for match in found["matches"]] == [[]] * 4
+    assert [match["problems"] for match in found["matches"]] == [[]] * len(RELEASES[release])
 
 
 def test_matches_disputes_and_bonds_go_on(stored):
     assert "You lose" in cli("play", "--match", 2, stdin="thumb\nindex\npinky\n").out
     assert cli("challenge", 4, 2, "--json").json["end"] == "refuted"
     assert cli("withdraw", "--json").json == {"withdrawn": str(10**18)}
-    assert connect().arena.bots()[-1].status is Status.RELEASED
+    assert [bot.terms.bond for bot in connect().arena.bots() if bot.status is Status.RELEASED] == [10**18]
 
 
 def test_the_deployment_record_and_the_keystore_open(stored):
@@ -77,6 +90,37 @@ def test_the_deployment_record_and_the_keystore_open(stored):
     assert deployed["arena"] == json.loads((stored / "export.json").read_text())["arena"]
     assert connect().node.head() == head
     assert unlock(stored / "key.json", "compatibility").address == embedded_account(0).address
+
+
+@with_signed_matches
+def test_the_transcript_is_judged_again_and_found_on_the_ledger(stored):
+    found = cli("audit", "--file", stored / "transcript.json", "--json").json
+    assert found["on_ledger"]
+    assert [move.get("verdict") for move in found["matches"][0]["moves"]] == [None, "optimal"]
+
+
+@with_signed_matches
+def test_a_cheat_is_still_refuted_from_its_transcript(stored):
+    assert cli("challenge", "--file", stored / "cheat.json", "--json").json["end"] == "refuted"
+
+
+@with_signed_matches
+def test_a_site_goes_on_with_its_match_and_keeps_its_api(stored):
+    chain, then = connect(), json.loads((stored / "openapi.json").read_text())
+    assert Books(chain).budget == 10**18
+    with serving(chain, bots=[1]) as (daemon, url):
+        session = play_at(url, chain, save=stored / "unfinished.json")
+        assert daemon.host.transcript(session.signed.opening_hash).ply == 2
+        assert session.play("2").verdict == "optimal"
+        now = requests.get(f"{url}openapi.json", timeout=60).json()
+    assert offered(then) <= offered(now)
+
+
+def offered(description):
+    """An OpenAPI description's requests and keys."""
+    routes = {(path, method) for path, methods in description["paths"].items() for method in methods}
+    schemas = description["components"]["schemas"]
+    return routes | {(name, key) for name in schemas for key in schemas[name].get("properties", ())}
 
 
 def test_the_contracts_stay_known_when_later_ones_differ(stored, chain, monkeypatch):
@@ -92,7 +136,7 @@ def test_the_contracts_stay_known_when_later_ones_differ(stored, chain, monkeypa
     }
     chain.use_arena(addresses.pop("Arena"))
     for name, address in addresses.items():
-        assert chain.game_at(address) is get_game(name)
+        assert load_artifact(chain.game_at(address).artifact).name == name
 
     sender.send(chain.arena.register(Terms(addresses["TicTacToe"], 9, 0, Mode.ENFORCED, 30 * DAY)))
     play_at_random(start_match(chain, bot=1))
@@ -102,9 +146,9 @@ def test_the_contracts_stay_known_when_later_ones_differ(stored, chain, monkeypa
 def test_every_released_contract_still_ships():
     released = json.loads((ARTIFACTS / "released.json").read_text())
     arenas = releases.arena_releases()[: len(released["Arena.runtime"])]
-    games = [releases.game_release(get_game(name)) for name in ("tictactoe", "fingers", "chess")]
+    games = [releases.game_release(get_game(name)) for name in ("tictactoe", "fingers", "chess", "chess-nn")]
     for release in (*arenas, *games):
         name, artifact = release.artifact.name, release.artifact
         for part in ("runtime", "bytecode"):
-            recorded = released[f"{name}.{part}"][release.version - 1]
+            recorded = released[f"{name}.{part}"][str(release.version)]
             assert releases.fingerprint(getattr(artifact, part)) == recorded

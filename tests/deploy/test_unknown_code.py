@@ -111,5 +111,5 @@ def test_a_released_version_stays_known(anvil, monkeypatch):
     arena = create(anvil, leaving(runtime))
     with pytest.raises(UnknownCode):
         connect(rpc=anvil, arena=arena).arena.counts()
-    monkeypatch.setattr(releases, "_released", lambda: {"Arena.runtime": [fingerprint(runtime)]})
+    monkeypatch.setattr(releases, "_released", lambda: {"Arena.runtime": {"1": fingerprint(runtime)}})
     assert releases.is_runtime_of(connect(rpc=anvil).node.code(arena), arena_artifact())

@@ -28,9 +28,8 @@ class Release:
 
     def has(self, code: bytes, part: Part) -> bool:
         """Whether the code is this version's, as it is built today or as it was released."""
-        released = _released().get(f"{self.artifact.name}.{part}", [])
-        known = [fingerprint(getattr(self.artifact, part)), *released[self.version - 1 : self.version]]
-        return fingerprint(code) in known
+        released = _released().get(f"{self.artifact.name}.{part}", {}).get(str(self.version))
+        return fingerprint(code) in (fingerprint(getattr(self.artifact, part)), released)
 
 
 def fingerprint(code: bytes) -> str:
@@ -40,9 +39,9 @@ def fingerprint(code: bytes) -> str:
 
 
 @cache
-def _released() -> dict[str, list[str]]:
-    """By contract name and part, the fingerprints of version 1, version 2, and so on."""
-    released: dict[str, list[str]] = json.loads((ARTIFACTS / "released.json").read_text("utf-8"))
+def _released() -> dict[str, dict[str, str]]:
+    """The fingerprints, by contract name and part, and then by version."""
+    released: dict[str, dict[str, str]] = json.loads((ARTIFACTS / "released.json").read_text("utf-8"))
     return released
 
 
@@ -68,8 +67,8 @@ def identify_game(code: bytes) -> AnyGame | None:
 
 def is_runtime_of(code: bytes, artifact: Artifact) -> bool:
     """Whether the code is any version of the artifact's contract."""
-    released = _released().get(f"{artifact.name}.runtime", [])
-    return fingerprint(code) in (fingerprint(artifact.runtime), *released)
+    released = _released().get(f"{artifact.name}.runtime", {})
+    return fingerprint(code) in (fingerprint(artifact.runtime), *released.values())
 
 
 def _game_releases() -> Iterator[Release]:
