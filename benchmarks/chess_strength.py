@@ -26,13 +26,13 @@ class Pairing(NamedTuple):
 
 DEFAULT_BOT = "depth=6,extension=4"
 PAIRINGS = {
-    "level=8": Pairing(2200, 100),
+    "level=8": Pairing(2200, 60),
     "level=7": Pairing(2000, 200),
     DEFAULT_BOT: Pairing(1700, 100),
-    "level=6": Pairing(1900, 100),
-    "level=5": Pairing(1700, 100),
-    "level=4": Pairing(1500, 100),
-    "level=3": Pairing("level=4", 400),
+    "level=6": Pairing(2000, 100),
+    "level=5": Pairing(1800, 100),
+    "level=4": Pairing(1600, 100),
+    "level=3": Pairing(1500, 100),
     "level=2": Pairing("level=3", 400),
     "level=1": Pairing("level=2", 400),
 }
