@@ -2,7 +2,6 @@
 
     brownie run scripts/deploy.py --network anvil
     brownie run scripts/deploy.py main KEYSTORE --network sepolia
-    brownie run scripts/deploy.py with_chess_nn --network anvil
 
 This runs in Brownie's environment, without the client. Unlike `plyproof deploy`, it does not resume.
 """
@@ -15,7 +14,6 @@ from typing import Any
 from brownie import accounts, chain, network, project, rpc, web3
 
 ARTIFACTS = Path(__file__).resolve().parent.parent / "client" / "plyproof" / "artifacts"
-WEIGHTS = ARTIFACTS.parent / "games" / "chess" / "network.bin"
 # The client looks for an arena's games among the transactions that its deployer sent just before it.
 CONTRACTS = ("TicTacToe", "Fingers", "Chess", "Arena")
 
@@ -47,16 +45,8 @@ def deployer(keystore: str | None) -> Any:
 
 
 def main(keystore: str | None = None) -> None:
-    deploy(CONTRACTS, keystore)
-
-
-def with_chess_nn(keystore: str | None = None) -> None:
-    deploy(("NeuralChess", *CONTRACTS), keystore)
-
-
-def deploy(names: tuple[str, ...], keystore: str | None) -> None:
     (compiled,) = project.get_loaded_projects()
-    for name in names:
+    for name in CONTRACTS:
         require_known(name, compiled[name].bytecode)
     account = deployer(keystore)
 
@@ -64,12 +54,7 @@ def deploy(names: tuple[str, ...], keystore: str | None) -> None:
     network.gas_limit("auto")
     if web3.eth.get_block("latest").get("baseFeePerGas"):
         network.priority_fee("auto")
-    addresses = {}
-    for name in names:
-        contract = compiled[name].deploy({"from": account})
-        if name == "NeuralChess":
-            contract.install(WEIGHTS.read_bytes(), {"from": account})
-        addresses[name] = contract.address
+    addresses = {name: compiled[name].deploy({"from": account}).address for name in CONTRACTS}
 
     for name, address in addresses.items():
         print(f"{name:<10} {address}")

@@ -56,10 +56,11 @@ def test_the_constants_are_fresh():
 
 @pytest.mark.parametrize("count", [1_000, pytest.param(20_000, marks=sweep)])
 def test_the_contract_python_and_the_kernel_agree_on_the_evaluation(contract, count):
-    sample, kernel = boards(count, count), NeuralEngine(GAME, threads=1)
+    sample, kernel = boards(count, count * 5 // 4), NeuralEngine(GAME, threads=1)
     assert_same_estimates(contract, sample)
+    # The kernel never evaluates a finished position.
     unfinished = [board for board in sample if GAME.outcome(board) is Outcome.ONGOING]
-    assert len(unfinished) > 0.9 * count
+    assert len(unfinished) >= count
     assert [board.fen() for board in unfinished if kernel.value(board, 0) != GAME.evaluate(board)] == []
 
 

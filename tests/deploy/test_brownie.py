@@ -18,8 +18,7 @@ from plyproof.games import get_game
 from tests.support.nodes import ROOT, free_port, rpc, run_anvil
 from tests.support.terminal import cli
 
-WEIGHTS = "client/plyproof/games/chess/network.bin"
-COPIED = ("contracts", "client/plyproof/artifacts", "brownie-config.yaml", "scripts/deploy.py", WEIGHTS)
+COPIED = ("contracts", "client/plyproof/artifacts", "brownie-config.yaml", "scripts/deploy.py")
 
 
 @pytest.fixture
@@ -83,19 +82,21 @@ def deployed(output):
 
 def test_brownie_compiles_and_deploys_and_the_client_plays_there(brownie, anvil):
     assert "Project has been compiled" in brownie("compile")
-    output = brownie("run", "scripts/deploy.py", "with_chess_nn", "--network", "anvil", url=anvil)
+    output = brownie("run", "scripts/deploy.py", "--network", "anvil", url=anvil)
     addresses = deployed(output)
     where = re.search(r"Play with: plyproof play (.*)", output)[1].split()
 
     chain = connect(rpc=anvil, arena=addresses["Arena"])
     for name in ("TicTacToe", "Fingers", "Chess"):
         assert chain.find_game(get_game(name.lower())).address == addresses[name]
-    assert chain.find_game(get_game("chess-nn")).address == addresses["NeuralChess"]
     assert chain.creation is not None
     assert cli("play", "fingers", *where, "--json", stdin="thumb\nindex\n").json["result"] == "bot"
     (match,) = cli("audit", *where, "--json").json["matches"]
     assert [move["checked_by"] for move in match["moves"][1::2]] == [["search", "contract"]] * 2
     assert chain.arena.bot(1).terms.game == addresses["Fingers"]
+    added = cli("deploy", *where, "--game", "chess-nn", "--yes", "--json").json
+    assert added["arena"] == addresses["Arena"]
+    assert chain.game_at(added["games"]["chess-nn"]) is get_game("chess-nn")
 
 
 @pytest.mark.sweep

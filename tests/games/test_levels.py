@@ -2,14 +2,17 @@
 
 import json
 
+import chess
 import pytest
 
+from plyproof.analysis import analyze
 from plyproof.analysis.duels import duel
 from plyproof.chain import connect
 from plyproof.errors import InputError
 from plyproof.games import at_level, get_game, levels_of, search_terms
 from plyproof.games.base import checkable_depth_of
 from plyproof.games.chess import Chess
+from plyproof.games.levels import get_level
 from tests.support.matches import new_bot
 from tests.support.signing import serving
 from tests.support.terminal import cli
@@ -75,4 +78,12 @@ def test_a_level_chooses_among_a_sites_bots(chain, anvil):
 
 
 def test_a_level_plays_a_duel_by_its_own_evaluation():
-    assert duel("chess", "level=4", "level=1", matches=2).wins == 2
+    (bout,) = duel("chess", "level=4", "level=1", matches=1).matches
+    level, board, optimal = get_level(get_game("chess"), 4), chess.Board(), {"chess": [], "chess-nn": []}
+    for move in bout.moves[:40]:
+        for name in optimal if board.turn == chess.WHITE else ():
+            found = analyze(name, board, depth=level.depth, extension=level.extension, all_moves=True)
+            optimal[name].append(found.moves[move] == found.score)
+        board.push_uci(move)
+    assert all(optimal["chess-nn"])
+    assert not all(optimal["chess"])

@@ -139,7 +139,8 @@ def test_the_sites_word_is_confirmed_or_refused(chain, anvil, monkeypatch):
         ]:
             monkeypatch.setattr(Host, "info", lambda _, change=change: true.model_copy(update=change))
             assert cause in cli(*play, status=status).error
-        assert "no such bot. Its bots are: 7 (tictactoe)" in cli(*play, "chess", status=2).error
+        monkeypatch.setattr(Host, "info", lambda _: true)
+        assert "no such bot. Its bots are: 1 (tictactoe)" in cli(*play, "chess", status=2).error
     assert "not a plyproof site" in cli("play", "--url", anvil, status=3).error
     assert "must be http" in cli("play", "--url", "example.org", status=2).error
     assert "secret" not in cli("play", "--url", url.replace("//", "//me:secretword@"), status=3).err

@@ -163,7 +163,7 @@ def test_a_search_is_cut_off_in_time(site, monkeypatch):
 
 
 def test_trouble_is_no_fault_of_the_request_and_shows_no_secret(site, monkeypatch):
-    def fail(chain):
+    def fail(*_, **__):
         raise InconclusiveError("The node at /v2/webtest-api-key did not answer.")
 
     hide("webtest-api-key")
@@ -187,4 +187,6 @@ def test_every_file_is_served_and_none_makes_markup_or_names_another_host(site):
         response = site.send("GET", f"/static/{path.relative_to(STATIC).as_posix()}")
         assert response.content == path.read_bytes()
         assert response.headers["Content-Type"].startswith(kinds[path.suffix])
-        assert not re.search(r"(inner|outer|Adjacent)HTML|https?://(?!www\.w3\.org/2000/svg)", response.text)
+        # The copied libraries cite their sources in comments.
+        code = re.sub(r"^\s*(/\*.*?\*/|//[^\n]*)", "", response.text, flags=re.MULTILINE | re.DOTALL)
+        assert not re.search(r"(inner|outer|Adjacent)HTML|https?://(?!www\.w3\.org/2000/svg)", code), path
