@@ -1,6 +1,7 @@
 """What each release stored must open whole. scripts/release.py makes the archives, and they never change."""
 
 import json
+import time
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -105,8 +106,11 @@ def test_a_cheat_is_still_refuted_from_its_transcript(stored):
 
 
 @with_signed_matches
-def test_a_site_goes_on_with_its_match_and_keeps_its_api(stored):
+def test_a_site_goes_on_with_its_match_and_keeps_its_api(stored, monkeypatch):
     chain, then = connect(), json.loads((stored / "openapi.json").read_text())
+    # A site adjourns a match that has been left for long, so the clock goes back to the day of the release.
+    clock, age = time.time, time.time() - chain.node.head().timestamp
+    monkeypatch.setattr(time, "time", lambda: clock() - age)
     assert Books(chain).budget == 10**18
     with serving(chain, bots=[1]) as (daemon, url):
         session = play_at(url, chain, save=stored / "unfinished.json")
