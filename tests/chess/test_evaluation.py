@@ -78,15 +78,15 @@ def lone_kings(symbol, number, rng):
             yield board.mirror() if number % 2 else board
 
 
-def check_mate(engine, board, rng):
-    """The default bot mates a defender who looks further than it does, and repeats whenever that is safe."""
+def check_mate(engine, board, rng, depth=None):
+    """The bot mates a defender who looks seven plies ahead, and repeats whenever that is safe."""
     start, seen = board.fen(), Counter()
     while GAME.outcome(board) is Outcome.ONGOING:
         seen[GAME.repetition_key(board)] += 1
         assert max(seen.values()) < 3, f"a repetition from {start}"
         if board.occupied_co[board.turn].bit_count() > 1:
             move, _ = choose(
-                engine, board, engine.game.default_depth, engine.game.default_extension, rng, seen
+                engine, board, depth or engine.game.default_depth, engine.game.default_extension, rng, seen
             )
         else:
             scores = engine.scores(board, 7, 1)

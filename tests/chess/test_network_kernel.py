@@ -119,7 +119,8 @@ def test_threads_and_table_size_never_change_the_answer(engine):
 
 @pytest.mark.parametrize("symbol", "QR")
 @pytest.mark.parametrize("number", [5, pytest.param(1000, marks=pytest.mark.sweep)])
-def test_one_piece_mates_a_bare_king(engine, symbol, number):
+@pytest.mark.parametrize("level", GAME.levels[5:], ids=lambda level: level.name)
+def test_one_piece_mates_a_bare_king(engine, level, symbol, number):
     rng = Random(number)
     for board in lone_kings(symbol, number, rng):
-        check_mate(engine, board, rng)
+        check_mate(engine, board, rng, level.depth)

@@ -110,7 +110,7 @@ def test_a_visitor_with_no_wallet_plays_each_game_and_checks_its_transcript(anvi
         assert page.evaluate("[location.protocol, window.ethereum]") == ["https:", None]
         for number, game in enumerate(map(get_game, games), 1):
             follow(page, "Play")
-            follow(page, f"Play {game.title.lower()}")
+            button(page, f"Play first against bot {number}").click()
             play_out(page, first_legal_move(game))
             expect(proof(page)).to_contain_text(f"It is match {number} on the ledger")
             download(page)

@@ -11,7 +11,6 @@ class NeuralChess(Chess):
     name = "chess-nn"
     version = 2
     limits = Limits(max_depth=12, max_extension=8, enforced_depth=0, enforced_extension=0)
-    default_depth = 7
     default_extension = 6
     artifact = ARTIFACTS / "NeuralChess.json"
     levels = Chess.levels
