@@ -1,5 +1,6 @@
 """Signing a digest, and finding who signed one with either kind of key that the arena accepts."""
 
+from hashlib import sha256
 from typing import TYPE_CHECKING
 
 from eth_hash.auto import keccak
@@ -7,6 +8,7 @@ from eth_keys.datatypes import Signature
 from eth_keys.exceptions import BadSignature
 from eth_utils.exceptions import ValidationError
 
+from plyproof.p256 import is_signed
 from plyproof.units import checksummed
 
 if TYPE_CHECKING:
@@ -35,15 +37,9 @@ def signer_of(signature: bytes, digest: bytes) -> str | None:
     return None
 
 
-def _p256_signer(signature: bytes, digest: bytes) -> str:
-    """WebCrypto hashes whatever it signs, so the digest is the message. Raises ValueError if it fails."""
-    from Crypto.Hash import SHA256
-    from Crypto.PublicKey import ECC
-    from Crypto.Signature import DSS
-
+def _p256_signer(signature: bytes, digest: bytes) -> str | None:
+    """WebCrypto hashes whatever it signs, so the digest is the message."""
     public = signature[64:]
-    key = ECC.import_key(b"\x04" + public, curve_name="P-256")
-    if key.pointQ.is_point_at_infinity():
-        raise ValueError("not a key")
-    DSS.new(key, "fips-186-3").verify(SHA256.new(digest), signature[:64])
+    if not is_signed(sha256(digest).digest(), signature[:64], public):
+        return None
     return checksummed("0x" + keccak(public)[12:].hex())

@@ -2,41 +2,16 @@
 
 from typing import Any
 
+from plyproof.p256 import is_signed
+
 ADDRESS = (0x100).to_bytes(20)
 GAS = 6_900
 _INPUT_BYTES = 160
 
 
-class _Hashed:
-    """pycryptodome verifies a hash object, and the precompile is given only its digest."""
-
-    oid = "2.16.840.1.101.3.4.2.1"
-    """SHA-256's."""
-
-    def __init__(self, digest: bytes) -> None:
-        self._digest = digest
-
-    def digest(self) -> bytes:
-        return self._digest
-
-
 def is_valid(data: bytes) -> bool:
     """`data` is the hash, r, s, x and y."""
-    from Crypto.PublicKey import ECC
-    from Crypto.Signature import DSS
-
-    if len(data) != _INPUT_BYTES:
-        return False
-    digest, signature, public = data[:32], data[32:96], b"\x04" + data[96:]
-    try:
-        key = ECC.import_key(public, curve_name="P-256")
-        # The library reduces a coordinate that is beyond the field, which the precompile must refuse.
-        if key.pointQ.is_point_at_infinity() or key.export_key(format="SEC1") != public:
-            return False
-        DSS.new(key, "fips-186-3").verify(_Hashed(digest), signature)
-    except ValueError:
-        return False
-    return True
+    return len(data) == _INPUT_BYTES and is_signed(data[:32], data[32:96], data[96:])
 
 
 def _run(computation: Any) -> Any:
