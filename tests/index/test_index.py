@@ -186,3 +186,14 @@ def test_a_list_costs_one_request_while_nothing_changes_and_a_few_for_a_move(cha
     assert requests_for_a_page() == 1
     sessions[0].move("1")
     assert requests_for_a_page() <= 8
+
+
+def test_some_bots_matches_come_in_order_whether_they_are_few_or_most(chain):
+    bots = [new_bot(chain, depth=depth, fee=0) for depth in (1, 2, 3)]
+    owners = [bots[0], *[bots[2]] * 20, bots[1], *[bots[2]] * 10, bots[0]]
+    for bot in owners:
+        chain.sender("player").send(chain.arena.open(bot, bot_first=False))
+    for among in ([1, 2], [2, 3]):
+        fitting = [number for number, bot in enumerate(owners, 1) if bot.id in among][::-1]
+        found, total, _ = page_of_matches(chain, 1, 20, among=among)
+        assert ([match.id for match, _ in found], total) == (fitting[1:21], len(fitting))

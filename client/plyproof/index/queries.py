@@ -71,7 +71,7 @@ class Index:
         condition, values = _conditions(vars(query))
         order = "DESC" if newest_first else "ASC"
         statement = f"""SELECT m.fields, b.fields FROM matches m JOIN bots b ON b.id = m.bot WHERE m.id IN (
-                        SELECT id FROM matches {_best_index(query)} WHERE {condition}
+                        SELECT id FROM matches {self._best_index(query)} WHERE {condition}
                         ORDER BY id {order} LIMIT ? OFFSET ?) ORDER BY m.id {order}"""
         found = self._select(statement, *values, limit, skip)
         bots = {fields: rows.bot_in(fields) for fields in {fields for _, fields in found}}
@@ -145,6 +145,20 @@ class Index:
         query = f"SELECT count(*) FROM disputes CROSS JOIN matches m ON m.id = match WHERE {lost} AND bot = ?"
         return int(self._select(query, bot_id)[0][0])
 
+    def _best_index(self, query: MatchQuery) -> str:
+        """SQLite has no statistics here, and would as soon read all of a game's matches as one player's."""
+        if query.player:
+            return "INDEXED BY matches_by_player" + "_bot" * (query.bot is not None or query.bots is not None)
+        if query.bot is not None:
+            return "INDEXED BY matches_by_bot" + "_result" * (query.result is not None)
+        if query.bots is None:
+            return ""
+        # Several bots' matches come in order only from an index that begins with the id. That passes over
+        # everyone else's, which costs more than sorting once they are ten times as many.
+        theirs = self.count_by_game(MatchQuery(bots=query.bots)).total()
+        is_few = 10 * theirs < self.count_by_game(MatchQuery()).total()
+        return "INDEXED BY matches_by_bot" if is_few else "INDEXED BY matches_by_id_bot_game_result"
+
     def _read_lines(self, database: Database) -> None:
         with database.reading() as db:
             due = db.execute("SELECT 1 FROM matches WHERE line_is_due = 1 LIMIT 1").fetchone()
@@ -199,13 +213,3 @@ def _conditions(wanted: dict[str, Any]) -> tuple[str, list[object]]:
         conditions.append(f"{plurals.get(name, name)} {_IN if several else '= ?'}")
         values.append(json.dumps(list(value)) if several else next(iter(value)) if name in plurals else value)
     return " AND ".join(conditions), values
-
-
-def _best_index(query: MatchQuery) -> str:
-    """SQLite has no statistics here, and would as soon go through all of a game's matches as one player's."""
-    if query.player:
-        return "INDEXED BY matches_by_player" + "_bot" * (query.bot is not None or query.bots is not None)
-    if query.bot is not None:
-        return "INDEXED BY matches_by_bot" + "_result" * (query.result is not None)
-    # Several bots' matches come in order only from an index that begins with the id.
-    return "INDEXED BY matches_by_id_bot_game_result" if query.bots is not None else ""
