@@ -3,7 +3,7 @@
 python -m benchmarks.visitors
 
 Each visitor makes the requests that a page does, with a browser's kind of key. The visitors, the flood and
-anvil share the server's cores.
+anvil share the server's cores. A real node runs elsewhere, so a second run gives anvil the lowest priority.
 """
 
 import contextlib
@@ -15,6 +15,7 @@ import re
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import cycle
@@ -75,19 +76,22 @@ class Crowd:
     def _listen(self, number: int) -> None:
         with contextlib.suppress(OSError, http.client.HTTPException):
             while time.monotonic() < self.until:
-                Client(self.port, number).ask("/api/events").read()
+                with Client(self.port, number).ask("/api/events") as stream:
+                    while stream.readline() and time.monotonic() < self.until:
+                        pass
 
     def _play(self, client: Client, key: BrowserKey, rng: Random, bot: Bot) -> None:
-        transcript = opened(self.chain, bot, key=key)
-        self._timed(client, "?since=0", open_request(transcript).model_dump(mode="json"))
+        transcript = opened(self.chain, bot, key=key, now=int(time.time()))
+        answer = self._timed(client, "?since=0", open_request(transcript).model_dump(mode="json"))
         game = transcript.game
-        while not transcript.ending and (began := time.monotonic()) < self.until:
+        while answer["state"] != "over" and (began := time.monotonic()) < self.until:
             ply, move = transcript.ply, self._choose(transcript, rng)
             transcript = transcript.after(move)
             signature = "0x" + key.sign(transcript.digest("player")).hex()
             action = {"ply": ply, "action": "move", "move": game.format_move(move), "signature": signature}
-            moves = self._timed(client, f"/0x{transcript.opening_hash.hex()}/actions?since={ply + 1}", action)
-            for reply in moves[transcript.ply :]:
+            path = f"/0x{transcript.opening_hash.hex()}/actions?since={ply + 1}"
+            answer = self._timed(client, path, action)
+            for reply in answer["transcript"]["moves"][transcript.ply :]:
                 move = game.parse_move(transcript.replay.position, reply["move"])
                 transcript = transcript.after(move, reply["score"])
             time.sleep(max(began + PAUSE - time.monotonic(), 0))
@@ -106,7 +110,7 @@ class Crowd:
         self.times.append(time.perf_counter() - began)
         if response.status != 200 or answer["state"] == "thinking":
             raise RuntimeError(answer.get("error", "The bot was still thinking."))
-        return answer["transcript"]["moves"]
+        return answer
 
 
 def flood(node: str, port: int) -> None:
@@ -140,23 +144,35 @@ def peak_megabytes(pid: int) -> float:
     return int(re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) * 1024 / 1e6
 
 
+@contextlib.contextmanager
+def anvil_at(niceness: int) -> Iterator[str]:
+    """On Linux each thread has a priority of its own, which the programs that it starts inherit."""
+    with ThreadPoolExecutor(1) as starter, contextlib.ExitStack() as stack:
+        starter.submit(os.nice, niceness).result()
+        yield starter.submit(stack.enter_context, run_anvil(hardfork="osaka")).result()
+
+
+def measure_at(node: str) -> None:
+    operator, port = operator_of(node, *([game] for game in GAMES)), free_port()
+    slow_blocks(node)
+    chain = connect(rpc=node)
+    flooder = multiprocessing.get_context("spawn").Process(target=flood, args=(node, port), daemon=True)
+    with serving(operator, port, "--proxy", "127.0.0.1"):
+        print(f"  alone: {measure(chain, port)}; {peak_megabytes(operator.process.pid):.0f} MB")
+        flooder.start()
+        print(f"  flooded: {measure(chain, port)}; {peak_megabytes(operator.process.pid):.0f} MB")
+        print(f"  matches recorded meanwhile: {chain.arena.counts().matches:,}")
+        if not flooder.is_alive():
+            raise RuntimeError("The flood ended early.")
+        flooder.kill()
+
+
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        os.environ["PLYPROOF_HOME"] = folder
-        with run_anvil(hardfork="osaka") as node:
-            operator, port = operator_of(node, *([game] for game in GAMES)), free_port()
-            slow_blocks(node)
-            chain = connect(rpc=node)
-            flooder = multiprocessing.get_context("spawn").Process(
-                target=flood, args=(node, port), daemon=True
-            )
-            with serving(operator, port, "--proxy", "127.0.0.1"):
-                print(f"alone: {measure(chain, port)}; {peak_megabytes(operator.process.pid):.0f} MB")
-                flooder.start()
-                print(f"flooded: {measure(chain, port)}; {peak_megabytes(operator.process.pid):.0f} MB")
-                if not flooder.is_alive():
-                    raise RuntimeError("The flood ended early.")
-                flooder.kill()
+    for niceness, priority in ((0, "the server's"), (19, "the lowest")):
+        print(f"anvil at {priority} priority")
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder), anvil_at(niceness) as node:
+            os.environ["PLYPROOF_HOME"] = folder
+            measure_at(node)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from plyproof.ether import ETHER, GWEI
 from plyproof.host import HostDaemon, answers
 from plyproof.host.answers import Busy, Conflict
 from plyproof.signed import continue_on_chain, record
+from plyproof.signed.protocol import ActionRequest
 from plyproof.signed.store import Load, SignedStore
 from tests.support.matches import new_bot, pass_time
 from tests.support.nodes import rpc
@@ -52,6 +53,21 @@ def test_finished_matches_share_one_transaction(chain):
     assert [chain.arena.match(view.match).history for view in views] == [t.history for t in transcripts]
     assert audit(chain).exit_status == 0
     assert operator_status(chain).gas_spent > 0
+
+
+def test_only_the_first_and_the_last_match_of_a_batch_wake_the_daemon(chain, monkeypatch):
+    monkeypatch.setattr("plyproof.host.recorder.GATHER_SECONDS", 3600)
+    monkeypatch.setattr("plyproof.host.recorder.BATCH_SIZE", 3)
+    wakes, woken_by = [], []
+    monkeypatch.setattr("plyproof.scheduler.Alarm.ring", lambda _: wakes.append(True))
+    bot, daemon = new_bot(chain), started(chain)
+    for _ in range(3):
+        played_at(daemon.host, opened(chain, bot))
+        woken_by.append(bool(wakes))
+        wakes.clear()
+        serve(daemon)
+    assert woken_by == [True, False, True]
+    assert chain.arena.counts().matches == 3
 
 
 def test_a_batch_that_would_be_too_large_is_split(chain, monkeypatch):
@@ -148,6 +164,20 @@ def test_one_move_is_taken_at_each_ply_and_it_has_one_answer(chain, anvil):
         outcomes = list(pool.map(attempt, range(8)))
     assert outcomes.count(None) == 4
     assert len(set(outcomes)) == 2
+
+
+def test_a_move_after_the_end_is_told_that_the_match_is_over(chain):
+    bot = new_bot(chain, "fingers")
+    host = started(chain).host
+    for bot_first in (False, True):
+        start = host.open(open_request(opened(chain, bot, bot_first=bot_first)), "")
+        resigned = start.declaring(Ending.BOT_RESIGNED).signed_by("bot", chain.signer("operator"))
+        host.store.advance(start, resigned)
+        with pytest.raises(InputError, match="The match is over"):
+            host.act(
+                start.opening_hash,
+                ActionRequest(ply=0, action="move", move="thumb", signature="0x" + "00" * 65),
+            )
 
 
 def test_on_chain_the_bot_gives_the_answer_that_it_signed_and_the_longer_line_is_recorded(chain, anvil):

@@ -1,7 +1,8 @@
 """One greedy client of a public site is refused quickly, and the others are served."""
 
+import asyncio
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from ipaddress import ip_network
 from urllib.parse import urlsplit
 
@@ -15,6 +16,7 @@ from plyproof.host import answers
 from plyproof.signed.store import Load
 from plyproof.web import connections, limits
 from plyproof.web.public import Trusted, parse_networks
+from plyproof.web.refusals import Refusal
 from plyproof.web.server import listen
 from tests.support.matches import new_bot, staged
 from tests.support.processes import eventually
@@ -89,6 +91,18 @@ def test_searches_are_paid_for_in_seconds(chain, monkeypatch):
         hint = f"{url}api/bots/{bot.id}/hint"
         assert [get(hint, client).status_code for client in (GREEDY, GREEDY, MODEST)] == [200, 429, 200]
         assert get(url + "api/signed", GREEDY).ok
+
+
+def test_an_audit_stops_when_its_clients_time_is_spent(chain, monkeypatch):
+    monkeypatch.setattr(limits, "SEARCH_SHARE", 1e-9)
+    monkeypatch.setattr(limits, "SEARCH_BURST", 1e-6)
+    staged(chain, new_bot(chain, mode="bonded"), "5")
+    with serving(chain, trusted=BEHIND_A_PROXY) as (_, url):
+        stopped = get(url + "api/export.json", GREEDY)
+        monkeypatch.setattr(limits, "SEARCH_BURST", 30)
+        assert get(url + "api/export.json", MODEST).ok
+    assert stopped.status_code == 429
+    assert "your share of searches" in stopped.json()["error"]
 
 
 @pytest.mark.parametrize("most", [Load(1, 100, 10**9), Load(100, 1, 10**9), Load(100, 100, 1)])
@@ -166,3 +180,20 @@ def test_no_answer_waits_for_an_acknowledgement():
         connection, _ = listener.accept()
         with connection:
             assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
+@pytest.mark.parametrize(("others", "refused"), [(100, False), (400, True)])
+def test_a_search_is_charged_for_the_requests_that_it_slows(others, refused):
+    def ask(path, client):
+        return limited({"type": "http", "path": path, "client": (client, 0)}, None, None)
+
+    async def app(scope, receive, send):
+        if scope["path"] == "/search":
+            async with limits.search_turn():
+                for number in range(others):
+                    await ask("/move", f"10.0.0.{number % 10}")
+
+    limited = limits.Limits(app)
+    asyncio.run(ask("/search", GREEDY))
+    with pytest.raises(Refusal, match="your share of searches") if refused else nullcontext():
+        asyncio.run(ask("/search", GREEDY))

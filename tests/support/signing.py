@@ -45,9 +45,9 @@ def signed_by_player(transcript, key=STRANGER):
     )
 
 
-def opened(chain, bot, *, key=STRANGER, bot_first=False, life=HOUR):
+def opened(chain, bot, *, key=STRANGER, bot_first=False, life=HOUR, now=None):
     """At ply 0, signed by the player."""
-    expires = chain_time(chain, chain.node.head()) + life
+    expires = (now or chain_time(chain, chain.node.head())) + life
     opening = Opening(bot.id, terms_hash(bot), bot_first, key.address, secrets.token_bytes(32), expires)
     return signed_by_player(Transcript.opened(domain_of(chain), bot, chain.game_of(bot), opening), key)
 

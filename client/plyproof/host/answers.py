@@ -1,6 +1,7 @@
 """Answering signed moves. Only a legal move in a match that the host has opened makes its key sign."""
 
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -78,7 +79,7 @@ class Host:
         self.domain, self.store = domain_of(chain), SignedStore(chain)
         self.chain, self._key, self._player = chain, chain.signer("operator"), player
         self.offers, self._on_finished = offers, on_finished
-        self.searches = Scheduler(judge)
+        self.searches = Scheduler(judge, every_core=True)
         self._opening = threading.Lock()
         self._replayed: OrderedDict[bytes, Transcript] = OrderedDict()
         self._replayed_lock = threading.Lock()
@@ -126,7 +127,7 @@ class Host:
             raise Conflict(f"The match is at ply {before.ply}, not {request.ply}, and no ply is taken back.")
         if request.action == "resign":
             after = before.declaring(Ending.PLAYER_RESIGNED)
-        elif before.to_move != "player":
+        elif before.to_move != "player" and not before.ending:
             raise Conflict("It is the bot's move.")
         elif request.action == "repetition":
             after = before.declaring(Ending.REPETITION)
@@ -147,7 +148,9 @@ class Host:
         if self._stored(transcript.opening_hash).state != "playing":
             return None
         key, limit = transcript.history, offer.bot.terms.move_clock
-        job = self.searches.job(key, partial(self._answer, transcript), group=client, limit=limit)
+        work = partial(self._answer, transcript)
+        # Of the clients that have had equally little, the one that asked first goes first.
+        job = self.searches.job(key, work, group=client, deadline=time.monotonic(), limit=limit)
         job.add_done_callback(lambda _: self.searches.forget(key))
         return job
 

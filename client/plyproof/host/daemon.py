@@ -65,7 +65,7 @@ class HostDaemon(Daemon):
         """Set once a round has found what the host can offer."""
 
     def _prepare(self) -> None:
-        self.host = Host(self._chain, self._player, Judge(), self._current_offers, self._alarm.ring)
+        self.host = Host(self._chain, self._player, Judge(), self._current_offers, self._on_finished)
         self._recorder = Recorder(self._chain, self.host, self._outbox, self._report)
 
     def run(self, stop: Event | None = None, *, once: bool = False) -> None:
@@ -81,6 +81,10 @@ class HostDaemon(Daemon):
             "disputes": self._defence.turns.searches,
         }
         return {name: scheduler.unfinished for name, scheduler in schedulers.items()}
+
+    def _on_finished(self) -> None:
+        if not self._recorder.can_wait:
+            self._alarm.ring()
 
     def _round(self, stop: Event, *, patient: bool) -> bool:
         try:

@@ -41,6 +41,12 @@ class Recorder:
         self._seen: dict[int, tuple[Match, Bot]] = {}
         """By id, the ledger's records that have yet to be matched with the store."""
         self._noted: set[tuple[int, bytes]] = set()
+        self._gathering = False
+
+    @property
+    def can_wait(self) -> bool:
+        """Whether a match that has just finished only joins others that wait for their batch to fill."""
+        return self._gathering and self._store.count("due") < BATCH_SIZE
 
     @property
     def busy(self) -> bool:
@@ -70,7 +76,8 @@ class Recorder:
         """Send one batch, if it is time. Raises InconclusiveError if `spare_gas` does not cover it."""
         due = self._store.in_state("due", BATCH_SIZE)
         gather = 0 if self._chain.traits.mines_on_demand else GATHER_SECONDS
-        if not due or (len(due) < BATCH_SIZE and time.time() - due[0].changed_at < gather):
+        self._gathering = 0 < len(due) < BATCH_SIZE and time.time() - due[0].changed_at < gather
+        if not due or self._gathering:
             return
         items: list[_Item] = []
         for item in filter(None, map(self._prepare, due)):
@@ -91,7 +98,7 @@ class Recorder:
             answers = [] if transcript.bot.bonded else [self._store.answer_to(ply.previous) for ply in claims]
             call = record_call(self._chain.arena, transcript, [a.hints if a else 0 for a in answers[:1]])
             try:
-                return _Item(stored, call, self._chain.node.estimate(call))
+                return _Item(stored, call, self._chain.node.estimate_at_head(call))
             except (Reverted, OutOfGas) as error:
                 self._report(f"The signed match 0x{stored.opening_hash.hex()} cannot be recorded. {error}")
         self._store.update([stored.opening_hash], state="closed", promised_gas=0)

@@ -290,8 +290,12 @@ class Node:
     def estimate(self, call: Call, sender: str | None = None) -> int:
         return self._execute(quantity, "eth_estimateGas", call.fields(sender))
 
+    def estimate_at_head(self, call: Call) -> int:
+        """Unless it is told a block, anvil first runs every transaction in its pool, for each estimate."""
+        return self._execute(quantity, "eth_estimateGas", call.fields(None), "latest")
+
     def estimate_if_funded(self, call: Call, sender: str) -> int:
-        """The same, with the sender's balance overridden. Not every node can."""
+        """With the sender's balance overridden. Not every node can."""
         override = {sender: {"balance": hex(call.value + 2**80)}}
         return self._execute(quantity, "eth_estimateGas", call.fields(sender), "latest", override)
 

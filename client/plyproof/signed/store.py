@@ -5,6 +5,7 @@ read. So no kill, retry or second process can make the bot sign two answers.
 """
 
 import json
+import threading
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -87,6 +88,8 @@ def version_of(transcript: Transcript) -> int:
 class SignedStore:
     def __init__(self, chain: Connection) -> None:
         self.path = chain.folder / f"signed-{chain.arena.address}-{chain.signer('operator').address}.sqlite"
+        self._advancing = threading.Lock()
+        """SQLite would make a second writer sleep for longer than the first one takes."""
 
     @cached_property
     def _database(self) -> Database:
@@ -152,7 +155,7 @@ class SignedStore:
     def advance(self, before: Transcript, after: Transcript, answer: Answer | None = None) -> bool:
         """Replace a transcript with its successor. False if the match has moved on or is closed."""
         changes = _line_columns(after) | {"state": "due" if after.ending else "playing"}
-        with self._database.writing() as db:
+        with self._advancing, self._database.writing() as db:
             changed = db.execute(
                 f"UPDATE matches SET {_assignments(changes)} WHERE opening = ? AND version = ? AND "
                 "state = 'playing'",

@@ -48,7 +48,8 @@ class Feed:
                 changed.clear()
                 yield f"data: {json.dumps(self._state)}\n\n"
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(changed.wait(), HEARTBEAT)
+                    async with asyncio.timeout(HEARTBEAT):
+                        await changed.wait()
         finally:
             self._listeners.remove(changed)
 

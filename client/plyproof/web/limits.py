@@ -1,6 +1,6 @@
 """What one client, and all of them together, may ask of a public site.
 
-Past a limit the answer is a quick 429.
+Past a limit the answer is a 429.
 """
 
 import asyncio
@@ -24,7 +24,11 @@ OPEN_FOR_A_CLIENT, OPEN_FOR_ALL = 24, 1500
 """Requests that are being answered, event streams among them. Static files do not count."""
 SEARCH_SHARE, SEARCH_BURST = 0.05, 30.0
 """The part of each second for which a client's audits, hints and trees may run, and what it may save up."""
+CROWDING_SECONDS = 0.1
+"""What such a search is also charged for each request that arrives while it runs, and that it slows."""
 SEARCHES_AT_ONCE = 2
+REFUSAL_SECONDS = 0.5
+"""A refusal waits so long, or a client that asks again at once would take the server's time all the same."""
 BODY_SECONDS = 10
 _REMEMBERED = 50_000
 
@@ -47,13 +51,30 @@ class _Bucket:
 
 
 @dataclass
+class _Everyone:
+    searching: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(SEARCHES_AT_ONCE))
+    admitted: int = 0
+    """How many requests there have been, without static files."""
+
+    def search_clock(self) -> float:
+        """The time by which searches are charged, which runs faster on a busy site."""
+        return time.monotonic() + CROWDING_SECONDS * self.admitted
+
+
+@dataclass
 class _Client:
-    searching: asyncio.Semaphore
-    """Shared with all others."""
+    everyone: _Everyone
     requests: _Bucket = field(default_factory=lambda: _Bucket(REQUESTS_A_SECOND, REQUEST_BURST))
     search_seconds: _Bucket = field(default_factory=lambda: _Bucket(SEARCH_SHARE, SEARCH_BURST))
     one_search: asyncio.Lock = field(default_factory=asyncio.Lock)
     open: int = 0
+    charged_to: float = 0
+
+    def charge_search(self) -> None:
+        """For the running search, since it was last charged."""
+        now = self.everyone.search_clock()
+        self.search_seconds.take(now - self.charged_to)
+        self.charged_to = now
 
 
 _client: ContextVar[_Client | None] = ContextVar("client", default=None)
@@ -78,7 +99,7 @@ class Limits:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
         self._clients: OrderedDict[str, _Client] = OrderedDict()
-        self._searching = asyncio.Semaphore(SEARCHES_AT_ONCE)
+        self._everyone = _Everyone()
         self.open = 0
         self.responses: Counter[int] = Counter()
         """By status."""
@@ -94,11 +115,13 @@ class Limits:
 
         client, static = self._client(client_of(scope)), scope["path"].startswith("/static/")
         if refusal := self._refusal(client, static):
+            await asyncio.sleep(REFUSAL_SECONDS)
             return await refusal.response()(scope, receive, counting)
         client.requests.take(STATIC_COST if static else 1)
         token, weight = _client.set(client), int(not static)
         client.open += weight
         self.open += weight
+        self._everyone.admitted += weight
         try:
             return await self._app(scope, _impatient(receive), counting)
         finally:
@@ -119,7 +142,7 @@ class Limits:
 
     def _client(self, name: str) -> _Client:
         if name not in self._clients:
-            self._clients[name] = _Client(self._searching)
+            self._clients[name] = _Client(self._everyone)
             if len(self._clients) > _REMEMBERED:
                 self._clients.popitem(last=False)
         self._clients.move_to_end(name)
@@ -134,14 +157,25 @@ async def search_turn() -> AsyncIterator[None]:
         yield
         return
     async with client.one_search:
-        if wait := client.search_seconds.wait():
-            raise Refusal(429, f"You have had your share of searches. Try again in {wait:,} s.", wait)
-        async with client.searching:
-            began = time.monotonic()
+        _refuse_if_spent(client)
+        async with client.everyone.searching:
+            client.charged_to = client.everyone.search_clock()
             try:
                 yield
             finally:
-                client.search_seconds.take(time.monotonic() - began)
+                client.charge_search()
+
+
+def stop_if_spent() -> None:
+    """For a long search to call in its turn, wherever it can stop and lose nothing."""
+    if client := _client.get():
+        client.charge_search()
+        _refuse_if_spent(client)
+
+
+def _refuse_if_spent(client: _Client) -> None:
+    if wait := client.search_seconds.wait():
+        raise Refusal(429, f"You have had your share of searches. Try again in {wait:,} s.", wait)
 
 
 def _impatient(receive: Receive) -> Receive:

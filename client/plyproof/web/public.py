@@ -24,8 +24,8 @@ from plyproof.web.profiles import Profile
 from plyproof.web.server import Server, listen
 from plyproof.web.site import Public, Site
 
-_SWITCH_SECONDS = 0.001
-"""A search in Python gives way to the daemon and to replies this soon: a fifth of Python's default."""
+_SWITCH_SECONDS = 0.0001
+"""A search in Python gives way to the daemon and to replies this soon. A reply asks for the GIL often."""
 
 
 @dataclass(frozen=True)

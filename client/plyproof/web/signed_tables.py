@@ -46,8 +46,9 @@ def signed_table(host: Host, transcript: Transcript, since: int, *, closed: bool
     view = table_view(seat_at(host, transcript), transcript.opening.player, since, brief=True)
     for shown, ply in zip(view["plies"], replay.plies[since:], strict=True):
         shown |= {"packed_position": hex(game.pack_position(ply.position)), "packed_move": ply.step.move}
+    packed = {game.format_move(move): game.pack_move(move) for move in game.moves(replay.position)}
     for shown in view["legal"]:
-        shown["packed_move"] = game.pack_move(game.parse_move(replay.position, shown["move"]))
+        shown["packed_move"] = packed[shown["move"]]
     view["packed_position"] = hex(game.pack_position(replay.position))
     if offer := host.offers().bots.get(transcript.bot.id):
         view["bot"] = bot_view(host.chain, offer.bot)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -84,6 +85,8 @@ class Site:
         """The account that the server signs for. It has none where a wallet signs."""
         judge = Judge(CHECK_SECONDS)
         self.moving, self.checking, self.exploring = WorkerPool(judge), WorkerPool(judge), WorkerPool(judge)
+        self.signed_play = ThreadPoolExecutor(3, "signed play")
+        """Its requests are short. More threads would only fight the searches for the GIL."""
         self.feed = Feed(chain)
         self.ledger = chain.folder.name
         """Tells this chain from another with the same id."""

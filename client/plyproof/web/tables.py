@@ -49,13 +49,14 @@ def table_view(seat: Seat, viewer: str | None, since: int = 0, *, brief: bool = 
     view = match_view(seat.chain, match, seat.bot) if match else _unopened(seat)
     moves = game.moves(position) if view["turn"] == "player" else ()
     legal = [move_view(game, position, move, len(plies) + 1, side, brief=brief) for move in moves]
+    played = [ply_view(game, seat.bot, match, ply, brief=brief) for ply in plies[since:]] if match else []
     step, move = ("move", legal[0]["move"]) if legal else ("open", "")
     offered, refusal = offers(seat), _refusal(seat, step, move)
     mine = match is None or match.player == viewer
     actions = [*([] if refusal else [step]), *offered] if mine else []
     return view | {
         "start": frame(game, game.start, 0, side, brief=brief),
-        "plies": [ply_view(game, seat.bot, match, ply) for ply in plies[since:]] if match else [],
+        "plies": played,
         "legal": legal,
         "offers": offered,
         "mine": mine,

@@ -127,8 +127,8 @@ def move_view(game: AnyGame, position: Any, move: Any, ply: int, viewer: int, *,
     }
 
 
-def ply_view(game: AnyGame, bot: Bot, match: Match, ply: Ply) -> Json:
-    view = move_view(game, ply.position, ply.move, ply.number, int(match.bot_first))
+def ply_view(game: AnyGame, bot: Bot, match: Match, ply: Ply, *, brief: bool = False) -> Json:
+    view = move_view(game, ply.position, ply.move, ply.number, int(match.bot_first), brief=brief)
     view |= {"ply": ply.number, "by": "player", "tx": ply.step.tx, "block": ply.step.block}
     if match.is_bot_ply(ply.number):
         words = score_in_words(game, ply.position, ply.step.score, bot.terms.depth)

@@ -18,6 +18,7 @@ from plyproof.errors import InconclusiveError, InputError
 from plyproof.games.base import standards_of
 from plyproof.judge import Judge
 from plyproof.web.api.fields import Id, Word
+from plyproof.web.limits import stop_if_spent
 from plyproof.web.site import Json, Site, SiteDependency, chain_time
 from plyproof.web.views import dispute_end, match_view
 
@@ -122,16 +123,13 @@ async def export(
     query: Annotated[Exported, Query()],
 ) -> Response:
     def work(judge: Judge) -> Response:
-        if query.match:
-            ids, total = [query.match], 1
-        else:
-            found, total, _ = query.find(site, 0, EXPORT_MATCHES)
-            ids = [match.id for match, _ in reversed(found)]
+        total = 1 if query.match else query.find(site, 0, 0)[1]
         if not 0 < total <= EXPORT_MATCHES:
             raise InputError(
                 f"An export here holds from 1 to {EXPORT_MATCHES:,} matches, and {total:,} fit the "
                 f"filters. Change them, or use `plyproof audit --export`."
             )
+        ids = [query.match] if query.match else sorted(match.id for match, _ in query.find(site, 0, total)[0])
         name = f"plyproof-match-{query.match}.{kind}" if query.match else f"plyproof-audit.{kind}"
         headers = {"Content-Disposition": f'attachment; filename="{name}"'}
         return Response("".join(FORMATS[kind](_audit(site, ids, judge))), 200, headers, _MEDIA[kind])
@@ -145,7 +143,10 @@ def _audit(site: Site, ids: Sequence[int], judge: Judge) -> Audit:
     give_up = time.monotonic() + AUDIT_SECONDS
 
     def progress(done: int, total: int) -> None:
-        if done < total and time.monotonic() > give_up:
+        if done == total:
+            return
+        stop_if_spent()
+        if time.monotonic() > give_up:
             raise InconclusiveError(
                 f"The audit has judged {done:,} of {total:,} plies in {AUDIT_SECONDS:g} s. "
                 f"What it found is kept, so try again to go on."

@@ -9,7 +9,6 @@ from typing import Annotated, Any, TypeVar
 from fastapi import APIRouter, Depends, Path, Query, Request
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
-from starlette.concurrency import run_in_threadpool
 
 from plyproof.games import get_game, read_move
 from plyproof.host.answers import Busy, Conflict, Host, NoSuchMatch
@@ -97,32 +96,39 @@ async def open_match(
     if len(body.signature) == P256_BYTES and (refusal := _p256_refusal(site)):
         raise Refusal(409, refusal)
     client = client_of(request.scope)
-    return await _answered(host, client, since, lambda: host.open(body, client))
+    return await _answered(site, host, client, since, lambda: host.open(body, client))
 
 
 @router.post("/matches/{opening}/actions")
 async def act(
-    host: HostDependency, request: Request, opening: OpeningHash, body: ActionRequest, since: Since = None
+    site: SiteDependency,
+    host: HostDependency,
+    request: Request,
+    opening: OpeningHash,
+    body: ActionRequest,
+    since: Since = None,
 ) -> ShownMatch:
     """Move, resign or claim a repetition.
 
     The answer holds the bot's reply, which is stored before it is sent.
     """
     return await _answered(
-        host, client_of(request.scope), since, lambda: host.act(bytes.fromhex(opening[2:]), body)
+        site, host, client_of(request.scope), since, lambda: host.act(bytes.fromhex(opening[2:]), body)
     )
 
 
 @router.get("/matches/{opening}")
-async def show(host: HostDependency, opening: OpeningHash, since: Since = None) -> ShownMatch:
+async def show(
+    site: SiteDependency, host: HostDependency, opening: OpeningHash, since: Since = None
+) -> ShownMatch:
     """The match as it stands, and its place on the ledger once it is recorded."""
-    return await _call(lambda: _shown(host, bytes.fromhex(opening[2:]), since))
+    return await _call(site, lambda: _shown(host, bytes.fromhex(opening[2:]), since))
 
 
 @router.get("/matches/{opening}/hint")
 async def hint(site: SiteDependency, host: HostDependency, request: Request, opening: OpeningHash) -> Json:
     """The player's best move at the bot's depth."""
-    transcript = await _call(lambda: host.transcript(bytes.fromhex(opening[2:])))
+    transcript = await _call(site, lambda: host.transcript(bytes.fromhex(opening[2:])))
 
     def work(judge: Judge) -> Json:
         return hint_view(seat_at(host, transcript, judge))
@@ -131,9 +137,9 @@ async def hint(site: SiteDependency, host: HostDependency, request: Request, ope
 
 
 @router.get("/matches/{opening}/transcript", response_model=TranscriptFields)
-async def download(host: HostDependency, opening: OpeningHash) -> JSONResponse:
+async def download(site: SiteDependency, host: HostDependency, opening: OpeningHash) -> JSONResponse:
     """The file that `plyproof audit --file`, `record` and `challenge --file` take."""
-    hosted = await _call(lambda: host.view(bytes.fromhex(opening[2:])))
+    hosted = await _call(site, lambda: host.view(bytes.fromhex(opening[2:])))
     disposition = f'attachment; filename="plyproof-{opening[2:18].lower()}.json"'
     return JSONResponse(hosted.transcript, headers={"Content-Disposition": disposition})
 
@@ -153,21 +159,23 @@ def _shown(host: Host, opening_hash: bytes, since: int | None) -> ShownMatch:
     return ShownMatch.model_construct(**dict(hosted), table=table)
 
 
-async def _answered(host: Host, client: str, since: int | None, step: Callable[[], Transcript]) -> ShownMatch:
+async def _answered(
+    site: Site, host: Host, client: str, since: int | None, step: Callable[[], Transcript]
+) -> ShownMatch:
     def start() -> tuple[bytes, Future[None] | None]:
         transcript = step()
         return transcript.opening_hash, host.answer(transcript, client)
 
-    opening_hash, search = await _call(start)
+    opening_hash, search = await _call(site, start)
     if search:
         # A client that leaves does not cancel the search: it will come back for the answer.
         with suppress(TimeoutError):
             await asyncio.wait_for(asyncio.shield(asyncio.wrap_future(search)), THINKING_SECONDS)
-    return await _call(lambda: _shown(host, opening_hash, since))
+    return await _call(site, lambda: _shown(host, opening_hash, since))
 
 
-async def _call(work: Callable[[], T]) -> T:
+async def _call(site: Site, work: Callable[[], T]) -> T:
     try:
-        return await run_in_threadpool(work)
+        return await asyncio.wrap_future(site.signed_play.submit(work))
     except (NoSuchMatch, Conflict, Busy) as error:
         raise Refusal({NoSuchMatch: 404, Conflict: 409, Busy: 429}[type(error)], str(error)) from None
