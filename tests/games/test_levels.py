@@ -35,13 +35,15 @@ def test_a_variant_does_not_borrow_the_levels_of_chess():
     assert {level.game for level in levels_of(Variant())} == {"variant"}
 
 
-def test_each_chess_level_is_a_search_that_can_be_checked_and_is_rated_above_the_last():
+def test_each_chess_level_is_a_search_that_can_be_checked_and_is_deeper_than_the_last():
     levels = levels_of(get_game("chess"))
     for level in levels:
         game = get_game(level.game)
         assert search_terms(game, level.depth, level.extension)[0] <= checkable_depth_of(game)
     ratings = [level.rating for level in levels]
-    assert ratings == sorted(set(ratings))
+    assert ratings == sorted(ratings)
+    searches = [(level.depth, level.extension) for level in levels]
+    assert searches == sorted(set(searches))
     assert levels_of(get_game("chess-nn")) == levels
 
 

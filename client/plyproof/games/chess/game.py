@@ -25,14 +25,14 @@ class Chess(Game[chess.Board, chess.Move]):
     artifact = ARTIFACTS / "Chess.json"
     family = "chess"
     levels: tuple[Level, ...] = (
-        Level("level 1", "chess", 1, 0, 700),
-        Level("level 2", "chess", 2, 0, 1000),
-        Level("level 3", "chess-nn", 2, 2, 1300),
-        Level("level 4", "chess-nn", 3, 1, 1650),
-        Level("level 5", "chess-nn", 3, 4, 1800),
-        Level("level 6", "chess-nn", 6, 6, 2000),
-        Level("level 7", "chess-nn", 8, 6, 2100),
-        Level("level 8", "chess-nn", 9, 6, 2200),
+        Level("level 1", "chess", 1, 0, 550),
+        Level("level 2", "chess", 2, 0, 1050),
+        Level("level 3", "chess-nn", 2, 2, 1350),
+        Level("level 4", "chess-nn", 3, 1, 1500),
+        Level("level 5", "chess-nn", 3, 4, 1700),
+        Level("level 6", "chess-nn", 6, 6, 1900),
+        Level("level 7", "chess-nn", 8, 6, 2150),
+        Level("level 8", "chess-nn", 9, 6, 2150),
     )
     standards = frozenset({"pgn", "uci"})
     unit = ("pawn", 100)
