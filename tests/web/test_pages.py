@@ -101,7 +101,8 @@ def test_fingers_is_won_by_the_second_mover_and_an_enforced_bot_cannot_cheat(sit
 
 def test_chess_to_checkmate_then_its_audit(site, visit):
     page = visit(site.url, reduced_motion="no-preference")
-    choose(page, "Chess", Difficulty=f"Level 5: rated about {get_game('chess').levels[4].rating}")
+    level = get_game("chess").levels[4]
+    choose(page, "Chess", Difficulty=f"Level 5: rated about {level.rating}")
     cell(page, "g1").click()
     expect(page.locator(".cell.target")).to_have_count(2)
     expect(cell(page, "f3")).to_have_accessible_name("f3, empty, legal move")
@@ -119,7 +120,8 @@ def test_chess_to_checkmate_then_its_audit(site, visit):
     assert site.get("/matches/1")["plies"][0]["move"] == "f2f3"
 
     follow(page, "Audit this match")
-    expect(page.get_by_text(f"{plies // 2} claims checked: optimal at depth 4, extension 6.")).to_be_visible()
+    checked = f"{plies // 2} claims checked: optimal at depth {level.depth}, extension {level.extension}."
+    expect(page.get_by_text(checked)).to_be_visible()
     expect(rows(page).nth(2)).to_contain_text("Mistake")
     expect(region(page, "Why")).to_contain_text("#Checkmate: bot has won.")
     button(page, "Flip the board").click()
