@@ -54,4 +54,4 @@ def marks_of(terms: Terms, game: AnyGame | None, price: int | None) -> list[Mark
 def marks_on(chain: Connection, bot: Bot) -> list[Mark]:
     """At the base fee of the block that the connection saw last."""
     head = chain.node.last_head or chain.node.head()
-    return marks_of(bot.terms, chain.game_at(bot.terms.game), head.base_fee)
+    return marks_of(bot.terms, chain.known_game(bot), head.base_fee)

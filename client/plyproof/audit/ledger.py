@@ -95,7 +95,7 @@ class Ledger:
 
     def _case(self, match: Match) -> Case:
         bot = self.bots[match.bot_id]
-        return Case(match, bot, self._chain.game_at(bot.terms.game))
+        return Case(match, bot, self._chain.known_game(bot))
 
     def _add_moves(self, cases: list[Case], given: Given) -> None:
         games = {case.bot.id: case.game for case in cases if case.game}

@@ -166,7 +166,7 @@ class Daemon:
 
     def _serves(self, bot: Bot) -> bool:
         chosen = bot.operator == self._outbox.sender.address and (not self._named or bot.id in self._named)
-        return chosen and self._chain.game_at(bot.terms.game) is not None
+        return chosen and self._chain.known_game(bot) is not None
 
     def _matters(self, match: Match, bot: Bot, head: Block) -> bool:
         """The tracker shows every match here at least once, so this is also where fees are counted."""

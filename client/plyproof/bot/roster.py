@@ -66,7 +66,7 @@ def list_bots(
     return [
         Listing(
             bot,
-            chain.game_at(bot.terms.game),
+            chain.known_game(bot),
             results[bot.id],
             marks_on(chain, bot),
             _silence(chain, bot, now),

@@ -133,7 +133,7 @@ def operator_status(chain: Connection) -> OperatorStatus:
         raise books.damage
     books.update()
     fees = sum(bot.terms.fee for bot, match in present.matches if match.fee_earned)
-    served = [bot for bot in present.bots if bot.live and chain.game_at(bot.terms.game)]
+    served = [bot for bot in present.bots if bot.live and chain.known_game(bot)]
     live = [(bot, match) for bot, match in present.matches if bot in served and match.ending is Ending.NONE]
     own = [bot for holdings in (present, *earlier) for bot in holdings.bots]
     funds = Funds(forecast_price(chain.node), balance, books.loss(fees), live, own)

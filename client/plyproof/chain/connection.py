@@ -207,8 +207,12 @@ class Connection:
         """The game whose contract is at this address, or None for unknown code."""
         return self._code.game_at(address)
 
+    def known_game(self, bot: Bot) -> AnyGame | None:
+        """The game that a bot plays, or None for unknown code."""
+        return self.game_at(bot.terms.game)
+
     def game_of(self, bot: Bot) -> AnyGame:
-        game = self.game_at(bot.terms.game)
+        game = self.known_game(bot)
         if game is None:
             raise UnknownCode(f"The rules of bot {bot.id}, at {bot.terms.game}, are unknown code.")
         return game

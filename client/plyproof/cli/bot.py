@@ -254,6 +254,6 @@ def _show_state(chain: "Connection", bot: "Bot", as_json: bool) -> None:
     from plyproof.audit.document import bot_json
 
     if as_json:
-        print_json(bot_json(bot, chain.game_at(bot.terms.game)))
+        print_json(bot_json(bot, chain.known_game(bot)))
     else:
         say(f"Bot {bot.id} is {bot.status.label}.", "bold")

@@ -176,7 +176,7 @@ def _list(chain: "Connection", as_json: bool) -> None:
 def _match_json(chain: "Connection", match: "Match", bot: "Bot") -> dict[str, object]:
     from plyproof.audit.reports import game_label
 
-    game, ending = chain.game_at(bot.terms.game), match.standing(bot)
+    game, ending = chain.known_game(bot), match.standing(bot)
     return {
         "id": match.id,
         "game": game_label(game),

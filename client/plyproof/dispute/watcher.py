@@ -136,7 +136,7 @@ class Watcher:
     def _is_open_to_challenge(self, match: Match, bot: Bot, head: Block) -> bool:
         if not bot.bonded or (self._bots and bot.id not in self._bots):
             return False
-        if self._chain.game_at(bot.terms.game) is None:
+        if self._chain.known_game(bot) is None:
             self._notices.say(f"bot {bot.id}", f"Bot {bot.id} is left alone: its rules are unknown code.")
             return False
         if marks := marks_on(self._chain, bot):

@@ -123,7 +123,7 @@ def _choose(chain: Connection, info: HostInfo, is_wanted: Callable[[Bot, AnyGame
     refusal = None
     for offer in info.bots[:_MOST_OFFERS]:
         bot = chain.arena.bot(offer.id)
-        if is_wanted(bot, chain.game_at(bot.terms.game)):
+        if is_wanted(bot, chain.known_game(bot)):
             if offer.refusal is None:
                 return bot
             refusal = refusal or one_line(offer.refusal)

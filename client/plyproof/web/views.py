@@ -58,7 +58,7 @@ def bot_view(chain: Connection, bot: Bot, silence: str | None = None) -> Json:
     marks = [mark._asdict() | {"label": mark.label.capitalize()} for mark in marks_on(chain, bot)]
     if silence and not chain.traits.holds_all_keys:
         marks.append({"code": "silent", "label": "Not answering", "words": silence})
-    terms, game = bot.terms, chain.game_at(bot.terms.game)
+    terms, game = bot.terms, chain.known_game(bot)
     view = {
         "id": bot.id,
         "operator": bot.operator,
@@ -97,7 +97,7 @@ def match_view(chain: Connection, match: Match, bot: Bot) -> Json:
         "ending": ending.words,
         "recorded": match.recorded,
         "keyless": match.flags is not None and MatchFlag.KEYLESS in match.flags,
-        "reason": reason_for(chain.game_at(bot.terms.game), match, ending),
+        "reason": reason_for(chain.known_game(bot), match, ending),
     }
 
 
