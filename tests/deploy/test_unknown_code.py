@@ -12,8 +12,11 @@ from plyproof.errors import UnknownCode
 from plyproof.rpc.node import Call
 from tests.support.matches import new_bot, staged
 from tests.support.nodes import rpc
-from tests.support.proxy import answer, error, run_proxy
+from tests.support.proxy import NO_OLD_STATE, answer, error, run_proxy, shifted_heights
 from tests.support.terminal import cli
+
+NO_OLD_BLOCKS = answer(error(4444, "pruned"), "eth_getBlockByNumber", when=lambda params: params[1])
+ARBITRUM = shifted_heights(200_000_000)
 
 
 def create(url, constructor):
@@ -72,18 +75,38 @@ def test_a_forged_constructor_whichever_block_it_names(anvil, block):
     assert "storage may be forged" in cli("audit", "--rpc", anvil, "--arena", forged, status=3).error
 
 
-def test_a_constructor_that_cannot_be_seen_is_warned_of_unless_it_was_ours(
-    anvil, caplog, monkeypatch, tmp_path
+@pytest.mark.parametrize("faults", [[NO_OLD_BLOCKS], [ARBITRUM, NO_OLD_STATE]], ids=["pruned", "arbitrum"])
+def test_a_constructor_that_cannot_be_seen_is_refused_unless_it_was_ours(
+    anvil, monkeypatch, tmp_path, faults
 ):
     arena = deploy(connect(rpc=anvil), ["fingers"], fresh=True).arena
-    with run_proxy(
-        anvil, answer(error(4444, "pruned"), "eth_getBlockByNumber", when=lambda p: p[1])
-    ) as proxy:
+    with run_proxy(anvil, *faults) as proxy:
         assert connect(rpc=proxy.url).arena.address == arena
-        assert caplog.text == ""
         monkeypatch.setenv("PLYPROOF_HOME", str(tmp_path / "stranger"))
-        assert connect(rpc=proxy.url, arena=arena).arena.address == arena
-        assert "Stake only if you trust its deployer" in caplog.text
+        refusal = cli("play", "fingers", "--rpc", proxy.url, "--arena", arena, status=3).error
+        assert "may be forged" in refusal
+        assert "archive node" in refusal
+    assert rpc(anvil, "eth_blockNumber") == "0x2"
+
+
+def test_on_arbitrum_an_archive_node_shows_the_constructor(anvil):
+    forged = create(anvil, leaving(arena_artifact().runtime, storage_naming(anvil, 6)))
+    real = create(anvil, arena_artifact().bytecode)
+    with run_proxy(anvil, ARBITRUM) as proxy:
+        assert connect(rpc=proxy.url, arena=real).arena.counts().bots == 0
+        with pytest.raises(UnknownCode, match="set up by unknown code"):
+            connect(rpc=proxy.url, arena=forged).arena.counts()
+
+
+def test_a_check_of_a_final_block_outlives_it(anvil):
+    arena = create(anvil, arena_artifact().bytecode)
+    with run_proxy(anvil, NO_OLD_BLOCKS) as proxy:
+        connect(rpc=anvil, arena=arena).arena.counts()
+        with pytest.raises(UnknownCode):
+            connect(rpc=proxy.url, arena=arena).arena.counts()
+        rpc(anvil, "anvil_mine", "0x50")
+        connect(rpc=anvil, arena=arena).arena.counts()
+        assert connect(rpc=proxy.url, arena=arena).arena.counts().bots == 0
 
 
 def test_changed_rules_get_no_verdict_no_move_and_no_stake(anvil):

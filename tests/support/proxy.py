@@ -264,3 +264,9 @@ def shifted_heights(offset):
         return {"result": shift(reply["result"], offset)} if name == "eth_blockNumber" else outward(reply)
 
     return fault
+
+
+NO_OLD_STATE = answer(
+    error(-32000, "missing trie node 5d1c (path )"), "eth_getCode", when=lambda params: params[1] != "latest"
+)
+"""As on a full node, which keeps blocks and logs."""

@@ -16,6 +16,7 @@ from plyproof.chain.accounts import Accounts, Role
 from plyproof.chain.deployments import Deployment, read_deployment, recover_deployment, write_deployment
 from plyproof.chain.known_code import KnownCode
 from plyproof.chain.options import Options
+from plyproof.chain.origins import Origins
 from plyproof.chain.traits import EMBEDDED, traits_of
 from plyproof.contracts.artifacts import Artifact, arena_artifact, load_artifact
 from plyproof.contracts.factory import shared_address
@@ -51,7 +52,8 @@ class Connection:
         """Whether this is the embedded chain or a development node."""
         self.testnet = networks.testnet_with_id(node.chain_id)
         self._accounts = Accounts(self.traits, options, settings)
-        self._code = KnownCode(node, self.traits)
+        self._origins = Origins(node, lambda: self.folder, self.deployment)
+        self._code = KnownCode(node, self.traits, self._origins)
         self._senders: dict[Role, Sender] = {}
         self._arena: Arena | None = None
         self._indexes: dict[Arena, Index] = {}
@@ -127,7 +129,7 @@ class Connection:
                 raise InputError(
                     "Nothing has been played on the embedded chain yet. Start with `plyproof play`."
                 )
-            self._arena = self._code.arena_at(address or shared_address(arena_artifact()), self.deployment())
+            self._arena = self._code.arena_at(address or shared_address(arena_artifact()))
             if self._arena is None and address is None:
                 raise InputError("No arena is known on this chain. Name one with --arena, or run `deploy`.")
             if self._arena is None:
@@ -179,7 +181,7 @@ class Connection:
     @property
     def creation(self) -> Creation | None:
         """The arena's deployment, once the arena has been checked and if the node has that block."""
-        return self._code.creations.get(self._arena.address) if self._arena else None
+        return self._origins.creations.get(self._arena.address) if self._arena else None
 
     def at(self, arena: str) -> "Connection":
         """A connection to another arena on this chain. It shares this one's node, keys and senders."""
@@ -205,17 +207,27 @@ class Connection:
 
     def game_at(self, address: str) -> AnyGame | None:
         """The game whose contract is at this address, or None for unknown code."""
-        return self._code.game_at(address)
+        try:
+            return self._code.game_at(address, self._arena)
+        except UnknownCode:
+            return None
 
     def known_game(self, bot: Bot) -> AnyGame | None:
         """The game that a bot plays, or None for unknown code."""
-        return self.game_at(bot.terms.game)
+        try:
+            return self.game_of(bot)
+        except UnknownCode:
+            return None
 
     def game_of(self, bot: Bot) -> AnyGame:
-        game = self.known_game(bot)
-        if game is None:
-            raise UnknownCode(f"The rules of bot {bot.id}, at {bot.terms.game}, are unknown code.")
-        return game
+        """Raises UnknownCode unless its rules were always known code, are complete, and allow its terms."""
+        arena = self._arena or (self.arena if self.has_arena() else None)
+        try:
+            return self._code.game_of(bot.terms, arena)
+        except UnknownCode as cause:
+            raise UnknownCode(
+                f"The rules of bot {bot.id}, at {bot.terms.game}, are unknown code. {cause}"
+            ) from None
 
     def find_game(self, game: AnyGame) -> GameContract | None:
         """A complete copy of a game: ours, the shared one, one that came with the arena, or a bot's."""

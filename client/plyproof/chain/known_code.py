@@ -1,16 +1,19 @@
 """What is deployed at an address. The client trusts code that it knows, and never an address."""
 
-import logging
+from contextlib import suppress
 
 from plyproof.arena.binding import Arena
-from plyproof.arena.creation import Creation, checked_creation, created_address
-from plyproof.chain.deployments import Deployment
+from plyproof.arena.creation import created_address
+from plyproof.arena.game_contract import GameContract
+from plyproof.chain.origins import ARCHIVE_ADVICE, Origins
 from plyproof.chain.traits import Traits
-from plyproof.contracts.artifacts import Artifact
+from plyproof.contracts.artifacts import Artifact, load_artifact
 from plyproof.contracts.factory import shared_address
+from plyproof.contracts.records import Mode, Terms
 from plyproof.contracts.releases import arena_release, identify_game
 from plyproof.errors import UnknownCode
 from plyproof.games import AnyGame
+from plyproof.games.base import Limits
 from plyproof.rpc.node import Node
 from plyproof.rpc.transport import attempts
 
@@ -20,15 +23,18 @@ _NEIGHBOURS = 8
 class KnownCode:
     """Each address is looked up once."""
 
-    def __init__(self, node: Node, traits: Traits) -> None:
-        self._node = node
+    def __init__(self, node: Node, traits: Traits, origins: Origins) -> None:
+        self._node, self._origins = node, origins
         # A lagging node may not have a new contract yet.
         self._attempts = 1 if traits.mines_on_demand else 3
         self._games: dict[str, AnyGame | None] = {}
         self._shared: dict[str, bytes] = {}
         """The code of each shared contract that has been found."""
-        self.creations: dict[str, Creation | None] = {}
-        """The deployment of each arena that has been checked, if the node has that block."""
+        self._codes: dict[str, bytes] = {}
+        self._original: dict[tuple[str, str | None], bool] = {}
+        """By a game's address and an arena's, whether the game is proved to have had no other code."""
+        self._complete: set[str] = set()
+        """The games that have any data that they need."""
 
     def code_at(self, address: str) -> bytes:
         for _ in attempts(self._attempts):
@@ -44,15 +50,43 @@ class KnownCode:
             self._shared[address] = code
         return address if address in self._shared else None
 
-    def game_at(self, address: str) -> AnyGame | None:
+    def game_at(self, address: str, arena: Arena | None) -> AnyGame:
+        """Raises UnknownCode unless the address has a game's code, and has never had any other."""
+        game = self._game_by_code(address)
+        if game is None:
+            raise UnknownCode("They are not those of any game that is installed here.")
+        # An arena's deployer or operators may prove what could not be proved without it.
+        key = (address, arena.address if arena else None)
+        if key not in self._original:
+            code, artifact = self._codes[address], load_artifact(game.artifact)
+            self._original[key] = self._origins.has_had_no_other_code(address, code, artifact, arena)
+        if not self._original[key]:
+            raise UnknownCode(
+                f"They look like {game.name} now, but no node shows a transaction that deployed them, so "
+                f"the address may have held other code. {ARCHIVE_ADVICE}"
+            )
+        return game
+
+    def game_of(self, terms: Terms, arena: Arena | None) -> AnyGame:
+        """As `game_at`, if that game would let a bot register on these terms."""
+        game = self.game_at(terms.game, arena)
+        if not _within(game.limits, terms):
+            raise UnknownCode(f"Its search is beyond the limits of {game.name}.")
+        if terms.game not in self._complete and not GameContract(self._node, terms.game, game).is_complete():
+            raise UnknownCode(f"The data of {game.name} is not installed there.")
+        self._complete.add(terms.game)
+        return game
+
+    def _game_by_code(self, address: str) -> AnyGame | None:
         if address not in self._games:
             code = self._shared.get(address) or self.code_at(address)
             if not code:
                 return None
+            self._codes[address] = code
             self._games[address] = identify_game(code)
         return self._games[address]
 
-    def arena_at(self, address: str, ours: Deployment) -> Arena | None:
+    def arena_at(self, address: str) -> Arena | None:
         """The arena with its own release's ABI, or None if there is no contract. Raises UnknownCode."""
         code = self._shared.get(address) or self.code_at(address)
         if not code:
@@ -63,20 +97,24 @@ class KnownCode:
                 f"The contract at {address} is unknown code, not an arena that this client knows."
             )
         arena = Arena(self._node, address, release)
-        self.creations[address] = checked_creation(self._node, address, arena.deployment_block, release)
-        if self.creations[address] is None and address not in ours.arenas:
-            logging.getLogger(__name__).warning(
-                "Warning: the code at %s is known, but the node cannot show the transaction that deployed "
-                "it, so its first storage is unchecked. Stake only if you trust its deployer.",
-                address,
-            )
+        self._origins.check_arena(arena)
         return arena
 
     def game_near(self, arena: Arena, game: AnyGame) -> str | None:
         """The address of a copy of a game that a bot uses, or that was deployed just before the arena."""
         candidates = [bot.terms.game for bot in arena.bots()]
-        if made := self.creations.get(arena.address):
+        if made := self._origins.creations.get(arena.address):
             nonces = range(max(made.nonce - _NEIGHBOURS, 0), made.nonce)
             nearby = [created_address(made.deployer, nonce) for nonce in nonces]
             candidates += [address for address in nearby if self._node.code(address)]
-        return next((address for address in candidates if self.game_at(address) is game), None)
+        for address in candidates:
+            with suppress(UnknownCode):
+                if self._game_by_code(address) is game and self.game_at(address, arena):
+                    return address
+        return None
+
+
+def _within(limits: Limits, terms: Terms) -> bool:
+    if terms.mode is Mode.ENFORCED:
+        return limits.enforceable(terms.depth, terms.extension)
+    return terms.depth <= limits.max_depth and terms.extension <= limits.max_extension

@@ -273,8 +273,8 @@ class Node:
     def nonce(self, address: str, block: BlockTag = "latest") -> int:
         return self.ask(quantity, "eth_getTransactionCount", address, _tag(block))
 
-    def code(self, address: str) -> bytes:
-        return self.ask(data, "eth_getCode", address, "latest")
+    def code(self, address: str, block: BlockTag = "latest") -> bytes:
+        return self.ask(data, "eth_getCode", address, _tag(block))
 
     def call(self, call: Call, block: BlockTag = "latest", sender: str | None = None) -> bytes:
         """The call's output. Raises Reverted only for a revert that one of our contracts could have made."""

@@ -22,6 +22,7 @@ def _words(pattern: str) -> re.Pattern[str]:
 _RATE_LIMIT = _words(r"rate.?limit|too many requests|per second|try again later")
 _FORGOTTEN = _words(r"pruned|pruning|histor\w+ .*(not |un)available|history has expired|archive")
 _NO_BLOCK = _words(r"(block|header).*not found|unknown block|beyond|after last accepted|future")
+_NO_STATE = _words(r"\btrie\b|\bstate\b")
 _INDEXING = _words(r"indexing")
 _NO_TAG = _words(r"final|safe|\btag\b|invalid (block|argument|param)|unknown block")
 _EXECUTION = _words(
@@ -74,6 +75,8 @@ def is_answer(error: RpcError, params: Sequence[Any]) -> bool:
         return True
     if error.method == "eth_getLogs":
         return error.code == _LIMIT_EXCEEDED
+    if error.method == "eth_getCode" and params[1] != "latest":
+        return bool(_NO_STATE.search(error.message))
     if error.method == "eth_getBlockByNumber":
         return params[0] == "finalized" and bool(_NO_TAG.search(error.message))
     words = _ANSWERS.get(error.method)
