@@ -4,6 +4,8 @@ import logging
 import re
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from plyproof.terminal import printable
+
 # Shorter pieces of a URL are words such as "v2" and "rpc", and hiding them would garble messages.
 _SHORTEST = 6
 _PLAIN_WORDS = re.compile(r"(?:[-_/]|eth|ethereum|base|op|optimism|arbitrum|sepolia|hoodi|public|server)+")
@@ -65,8 +67,8 @@ def redact(text: str) -> str:
 
 
 def one_line(text: str, limit: int = 200) -> str:
-    """A remote service's words, fit to show: redacted, short, and with no control characters."""
-    words = " ".join("".join(c if c.isprintable() else " " for c in redact(text[:10_000])).split())
+    """A remote service's words, fit to be part of a message: redacted, short, and on one line."""
+    words = " ".join(printable(redact(text[:10_000])).split())
     return words if len(words) <= limit else words[:limit] + "..."
 
 

@@ -11,6 +11,7 @@ from chess.engine import PovScore
 
 from plyproof.analysis.positions import Analysis, Analyst
 from plyproof.analysis.words import depth_in_words
+from plyproof.games.chess.pgn import pgn_text
 from plyproof.games.chess.scores import after_move, eval_command, for_white
 
 
@@ -113,4 +114,4 @@ def annotated_pgn(game: chess.pgn.Game, analyst: Analyst) -> str:
     terms = depth_in_words(analyst.depth, analyst.extension)
     limit = terms if analyst.seconds is None else f"{analyst.seconds:g} s a move"
     game.headers.setdefault("Annotator", f"plyproof, {limit}")
-    return game.accept(chess.pgn.StringExporter(columns=80)) + "\n\n"
+    return pgn_text(game) + "\n"

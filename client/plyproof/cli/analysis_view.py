@@ -7,7 +7,7 @@ from plyproof.games import AnyGame
 
 
 def show_board(game: AnyGame, analysis: Analysis) -> None:
-    console().print(game.draw(game.parse_position(analysis.position), 0), end="\n\n")
+    console().print(game.draw(game.parse_position(analysis.position), 0), end="\n\n", markup=True)
 
 
 def spoken_line(game: AnyGame | None, analysis: Analysis) -> list[str]:

@@ -1,7 +1,6 @@
 """An audit in the terminal."""
 
 from rich.table import Table
-from rich.text import Text
 
 from plyproof.arena.game_contract import Question, recipe
 from plyproof.audit import Audit, BotSummary, MatchReport, MoveReport
@@ -57,7 +56,7 @@ def _show_match(report: MatchReport, *, in_full: bool, calls: bool) -> None:
             "Ply", "By", "Move", "Score", "Verdict", "Checked by", "Proof", box=None, pad_edge=False
         )
         for move in shown:
-            table.add_row(*map(Text, _row(report, move)), style=_style(move))
+            table.add_row(*_row(report, move), style=_style(move))
         console().print(table, soft_wrap=False)
     for line in dict.fromkeys(move.assessment.note for move in shown if move.assessment.note):
         say(line, "yellow")

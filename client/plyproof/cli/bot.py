@@ -212,7 +212,6 @@ def withdraw(
 
 def show_bots(listings: "Sequence[Listing]", *, stderr: bool = False) -> None:
     from rich.table import Table
-    from rich.text import Text
 
     from plyproof.audit.reports import game_label
     from plyproof.ether import format_ether
@@ -246,7 +245,7 @@ def show_bots(listings: "Sequence[Listing]", *, stderr: bool = False) -> None:
                 [*(mark.label for mark in listing.marks), *(["not answering"] if listing.silence else [])]
             ),
         ]
-        table.add_row(*map(Text, cells), style=None if listing.game and bot.live else "dim")
+        table.add_row(*cells, style=None if listing.game and bot.live else "dim")
     console(stderr=stderr).print(table if listings else "There is no bot here yet.", soft_wrap=False)
 
 

@@ -64,7 +64,7 @@ class ChessFileView:
                     print_json(tried.to_json())
                 else:
                     verdict = {None: "", True: "solved", False: f"MISSED ({tried.asked()})"}[tried.solved]
-                    show_briefly(self._analyst.game, tried.analysis, _printable(entry.problem.id), verdict)
+                    show_briefly(self._analyst.game, tried.analysis, entry.problem.id, verdict)
                 note_interruption(tried.analysis)
                 if tried.analysis.interrupted:
                     break
@@ -112,7 +112,7 @@ class ChessFileView:
         marks: Counter[tuple[chess.Color, object]] = Counter()
         if not self._as_json:
             title = f"Game {entry.number}: {tags['White']} - {tags['Black']}, {tags['Result']}"
-            say(f"{_printable(title)}. Scores are in pawns, for White.", "bold")
+            say(f"{title}. Scores are in pawns, for White.", "bold")
         for reviewed in review(self._analyst, entry.game):
             annotate(reviewed)
             marks[reviewed.board.turn, reviewed.mark] += 1
@@ -141,7 +141,3 @@ def _show_ply(reviewed: Reviewed) -> None:
     for text, value in (analysis.moves or {}).items():
         name, optimal = board.san(chess.Move.from_uci(text)), "*" if value == analysis.score else " "
         say(f"{optimal:>8} {name:<7}{for_white(after_move(value, analysis.depth, board.turn)):>7}", "dim")
-
-
-def _printable(text: str | None) -> str:
-    return "".join(filter(str.isprintable, text or ""))

@@ -23,7 +23,6 @@ def compare(
     """Search one position with every algorithm, and list their nodes and times."""
     from rich import box
     from rich.table import Column, Table
-    from rich.text import Text
 
     from plyproof import analysis
     from plyproof.analysis.inputs import is_numbers
@@ -53,5 +52,5 @@ def compare(
             share = f"{found.nodes / unpruned.nodes:.2%}" if unpruned else ""
             move = spoken_line(rules, found)[0]
             cells = [move, found.words, f"{found.nodes:,}", share, f"{found.seconds * 1000:,.1f}"]
-        table.add_row(trial.name, *map(Text, cells))
+        table.add_row(trial.name, *cells)
     console().print(table)

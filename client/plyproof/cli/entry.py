@@ -10,7 +10,7 @@ from pathlib import Path
 import typer
 
 from plyproof.cli.app import app
-from plyproof.cli.output import IN_ASCII, complain
+from plyproof.cli.output import IN_ASCII, complain, filtered_output
 from plyproof.errors import InconclusiveError, InputError, PlyproofError
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
@@ -34,6 +34,7 @@ def main() -> None:
     sys.exit(status)
 
 
+@filtered_output()
 def run(arguments: list[str]) -> int:
     """Run a command, and return its exit status."""
     try:

@@ -72,12 +72,12 @@ class MatchScreen:
 
     def _say(self, text: str = "", style: str | None = None) -> None:
         """Prose, which a terminal gets wrapped between words."""
-        self._console.print(text, style=style, markup=False, soft_wrap=not self._console.is_terminal)
+        self._console.print(text, style=style, soft_wrap=not self._console.is_terminal)
 
     def _suggest(self, purpose: str, command: str) -> None:
         """A command for this chain, on one line so that it can be copied."""
         line = f"{purpose}: plyproof {command}{where(self._session.chain)}"
-        self._console.print(line, style="dim", markup=False)
+        self._console.print(line, style="dim")
 
     def _busy(self, words: str) -> AbstractContextManager[object]:
         return self._console.status(words) if self._console.is_terminal else nullcontext()
@@ -127,7 +127,8 @@ class MatchScreen:
     def _draw(self) -> None:
         session = self._session
         self._console.print(
-            f"\n{session.game.draw(session.position, int(session.bot_first != self._flipped))}\n"
+            f"\n{session.game.draw(session.position, int(session.bot_first != self._flipped))}\n",
+            markup=True,
         )
 
     def _player_moves(self) -> bool:
@@ -139,7 +140,7 @@ class MatchScreen:
             self._console.print("Your move: ", end="", style="bold")
             line = next(self.lines, None)
             if line is None or not sys.stdin.isatty():
-                self._say("".join(filter(str.isprintable, (line or "")[:40])))
+                self._say((line or "")[:40])
             try:
                 if line is None or not self._obey(line):
                     return False
@@ -161,7 +162,7 @@ class MatchScreen:
         session, game = self._session, self._session.game
 
         def position() -> None:
-            self._console.print(position_text(game, plies_of(session)), markup=False)
+            self._console.print(position_text(game, plies_of(session)))
 
         commands: dict[str, Callable[[], object]] = {
             "": lambda: None,
@@ -177,7 +178,7 @@ class MatchScreen:
         if "pgn" in standards_of(game):
             commands |= {
                 "fen": position,
-                "pgn": lambda: self._console.print(match_pgn(session), markup=False),
+                "pgn": lambda: self._console.print(match_pgn(session)),
             }
         return commands
 
@@ -237,7 +238,7 @@ class MatchScreen:
         self._say(f"The bot plays {reply.spoken}: {reply.words}.", "bold")
         self._verdicts.show(reply)
         if link := reply.tx and self._session.chain.link("tx", reply.tx):
-            self._console.print(link, style="dim", markup=False)
+            self._console.print(link, style="dim")
 
     def _offer_challenges(self) -> None:
         while reply := self._verdicts.next_false():

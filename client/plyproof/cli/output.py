@@ -2,10 +2,15 @@
 
 import codecs
 import json
+import logging
 import sys
 import time
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import TYPE_CHECKING
+
+from plyproof.terminal import FilteredStream, printable, unfiltered
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -33,19 +38,37 @@ def _replace_in_ascii(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error(IN_ASCII, _replace_in_ascii)
 
 
-def console(*, stderr: bool = False) -> "Console":
-    from rich.console import Console
+class _PrintableFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(super().format(record))
 
-    return Console(stderr=stderr, highlight=False, soft_wrap=True, emoji=False)
+
+@contextmanager
+def filtered_output() -> Iterator[None]:
+    """Within this, whatever is written to standard output or error is filtered."""
+    # While a spinner turns, Rich stands in for both streams, and would obey the colours in a log's lines.
+    if logging.lastResort:
+        logging.lastResort.setFormatter(_PrintableFormatter())
+    with redirect_stdout(FilteredStream(sys.stdout)), redirect_stderr(FilteredStream(sys.stderr)):
+        yield
+
+
+def console(*, stderr: bool = False) -> "Console":
+    """It filters all that it prints. Brackets are markup only where `print` is told so."""
+    from plyproof.cli.rich_console import FilteredConsole
+
+    file = unfiltered(sys.stderr if stderr else sys.stdout)
+    return FilteredConsole(
+        file=file, stderr=stderr, markup=False, highlight=False, soft_wrap=True, emoji=False
+    )
 
 
 def say(text: str = "", style: str | None = None) -> None:
-    """Print plain text: brackets in it are never markup."""
-    console().print(text, style=style, markup=False)
+    console().print(text, style=style)
 
 
 def note(text: str, style: str | None = "dim") -> None:
-    console(stderr=True).print(text, style=style, markup=False)
+    console(stderr=True).print(text, style=style)
 
 
 def complain(text: str) -> None:
@@ -53,7 +76,8 @@ def complain(text: str) -> None:
 
 
 def log(line: str) -> None:
-    """One line of a long-running command's log."""
+    """One line of a long-running command's log. A newline in it would forge another."""
+    line = printable(line).replace("\n", " ")
     sys.stderr.write(f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} {line}\n")
     sys.stderr.flush()
 

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, suppress
 from typing import TextIO
 
+from plyproof.terminal import FilteredStream, unfiltered
+
 _BACKLOG = 10_000
 _DRAIN_SECONDS = 2
 
@@ -44,9 +46,9 @@ class _Detached(io.TextIOBase):
 @contextmanager
 def detached_log() -> Iterator[None]:
     """Within this, writing to standard error never fails and never waits."""
-    log = _Detached(sys.stderr)
+    log = _Detached(unfiltered(sys.stderr))
     try:
-        with redirect_stderr(log):
+        with redirect_stderr(FilteredStream(log)):
             yield
     finally:
         log.drain()

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from plyproof.cli.output import note
+from plyproof.terminal import printable
 
 if TYPE_CHECKING:
     from plyproof.chain import Connection
@@ -125,7 +126,8 @@ def ask_password(keystore: Path) -> str:
     from getpass import getpass
 
     try:
-        return getpass(f"Password for {keystore}: ")
+        # This prompt goes straight to the terminal, past the standard streams.
+        return getpass(printable(f"Password for {keystore}: "))
     except EOFError:
         raise typer.Abort from None
 

@@ -80,6 +80,7 @@ def serve_public(
         create_public_app(site, hosts, daemon, trusted),
         http=limited_protocol(trusted.is_proxy),
         log_level="error",
+        use_colors=False,
         access_log=False,
         server_header=False,
         proxy_headers=bool(trusted.proxies),

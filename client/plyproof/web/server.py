@@ -33,6 +33,7 @@ def create_server(chain: Connection, hosts: Hosts) -> Server:
     config = uvicorn.Config(
         Guard(build_app(site), hosts),
         log_level="warning",
+        use_colors=False,
         server_header=False,
         proxy_headers=False,
         ws="none",

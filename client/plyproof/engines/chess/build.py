@@ -25,6 +25,7 @@ from plyproof.games.base import WIN
 from plyproof.games.chess import evaluation, network
 from plyproof.games.chess.packing import CLOCK_LIMIT
 from plyproof.search.base import INFINITY
+from plyproof.terminal import unfiltered
 
 Kernel = Callable[[int, int, int, int, int, int], int]
 """Takes the addresses of a Worker and a root Node, a move, a depth and a window, and releases the GIL.
@@ -108,7 +109,7 @@ class _Display(event.Listener):
         from rich.console import Console
         from rich.progress import BarColumn, Progress, TimeElapsedColumn
 
-        text, console = "Compiling the chess kernel for this machine", Console(stderr=True)
+        text, console = "Compiling the chess kernel for this machine", Console(file=unfiltered(sys.stderr))
         self._progress = Progress(
             text, BarColumn(), TimeElapsedColumn(), console=console, transient=True, redirect_stdout=False
         )

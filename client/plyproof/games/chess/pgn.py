@@ -9,6 +9,7 @@ from plyproof.errors import IllegalMove, InputError, quote
 from plyproof.games.base import Outcome
 from plyproof.games.chess.game import Chess
 from plyproof.games.chess.notation import parse_move
+from plyproof.terminal import printable
 
 _RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
 
@@ -36,7 +37,12 @@ def to_pgn(headers: dict[str, str], moves: list[tuple[str, str]]) -> str:
         game.headers[name] = _one_line(text)
     if game.headers["Result"] not in _RESULTS:
         raise InputError(f"A PGN result is one of {', '.join(_RESULTS)}, not {quote(headers['Result'])}.")
-    return game.accept(chess.pgn.StringExporter(columns=80)) + "\n"
+    return pgn_text(game)
+
+
+def pgn_text(game: chess.pgn.Game) -> str:
+    """A game as it is exported: with no control character but the newline, and ending in one."""
+    return printable(game.accept(chess.pgn.StringExporter(columns=80))).replace("\t", " ") + "\n"
 
 
 def _result(board: chess.Board) -> str:
@@ -48,7 +54,7 @@ def _result(board: chess.Board) -> str:
 
 
 def _one_line(text: str) -> str:
-    return " ".join("".join(mark if mark.isprintable() else " " for mark in text).split())
+    return " ".join(printable(text).split())
 
 
 def _comment(text: str) -> str:
