@@ -18,6 +18,10 @@ class DamagedDatabase(StorageError):
     """The file is not a database of ours that can be read."""
 
 
+class OlderDatabase(StorageError):
+    """The file has a format from before the one that was asked for."""
+
+
 class Database:
     def __init__(
         self,
@@ -45,7 +49,8 @@ class Database:
                     db.execute(statement)
                 db.execute(f"PRAGMA user_version = {version}")
         elif found != version:
-            raise StorageError(
+            self.close()
+            raise (OlderDatabase if found < version else StorageError)(
                 f"The {what} {path} has format {found}, and this plyproof reads {version}. Upgrade plyproof."
             )
 

@@ -34,15 +34,18 @@ def assert_equal_to_views(chain):
     assert index.matches(MatchQuery()) == [(match, bots[match.bot_id]) for match in matches]
     assert index.disputes() == arena.disputes()
 
-    openings = results_by_match(ReplayReader(arena).recorded_lines(matches, bots))
+    reader = ReplayReader(arena)
+    openings = results_by_match(reader.ordered(reader.recorded_lines(matches, bots)))
+    results = {match.id: match.standing(bots[match.bot_id]).result for match in matches}
+    results |= {match_id: opening.result for match_id, opening in openings.items()}
     plain = {bot_id: Counter() for bot_id in bots}
     for match in matches:
         opening = openings.get(match.id)
         if opening is None or opening.counted == match.id:
-            plain[match.bot_id][opening.result if opening else match.standing(bots[match.bot_id]).result] += 1
-    assert index.results(bots) == plain
+            plain[match.bot_id][results[match.id]] += 1
+    assert (index.results(bots), index.so_far(bots), index.openings(matches)) == (plain, set(), openings)
     for result in RESULTS:
-        fitting = [match.id for match in matches if match.standing(bots[match.bot_id]).result == result]
+        fitting = [match.id for match in matches if results[match.id] == result]
         assert index.count_by_game(MatchQuery(result=result)).total() == len(fitting)
         assert [match.id for match, _ in index.matches(MatchQuery(result=result))] == fitting
 

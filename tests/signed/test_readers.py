@@ -18,21 +18,12 @@ from plyproof.ether import ETHER
 from plyproof.play import Session
 from plyproof.rpc.node import Call
 from plyproof.signed import continue_on_chain, write_transcript
-from plyproof.signed.recording import record_call
 from tests.support.matches import claim, new_bot, pass_time, staged
 from tests.support.nodes import ROOT
-from tests.support.signing import STRANGER, line, opened
+from tests.support.signing import STRANGER, line, opened, put
 from tests.support.terminal import cli
 
 BOT_WINS = ("1", "5", "2", "3", "4", "7")
-
-
-def put(chain, transcript):
-    """Record it, however often it has been."""
-    sender, call = chain.sender("player"), record_call(chain.arena, transcript, [])
-    match_id = chain.arena.created_id(sender.send(call))
-    sender.forget(call)
-    return match_id
 
 
 def test_a_recorded_match_is_audited_exported_and_cached_like_any_other(chain, anvil, monkeypatch):
@@ -95,8 +86,8 @@ def test_an_opening_counts_once_however_often_it_is_recorded(chain, anvil):
         (("1", ("5", 1)), None, False, (2, "bot"), "player"),
         (("1", "5"), None, True, (3, "player"), "bot"),
         (BOT_WINS[:3], None, True, (4, "player"), "bot"),
-        (BOT_WINS[:5], None, True, None, "ongoing"),
-        (("1", "5"), Ending.BOT_RESIGNED, False, None, "bot"),
+        (BOT_WINS[:5], None, True, None, "bot"),
+        (("1", "5"), Ending.BOT_RESIGNED, False, (3, "bot"), "player"),
     ],
 )
 def test_a_fork_is_its_authors_loss(chain, other, declared, continued, fork, result):

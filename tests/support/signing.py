@@ -17,7 +17,7 @@ from plyproof.host import HostDaemon
 from plyproof.signed import Transcript
 from plyproof.signed.files import opening_json
 from plyproof.signed.protocol import ActionRequest, OpenRequest
-from plyproof.signed.recording import chain_time, domain_of
+from plyproof.signed.recording import chain_time, domain_of, record_call
 from plyproof.tx.signatures import sign
 from plyproof.web import Hosts
 from plyproof.web.public import serve_public
@@ -72,6 +72,14 @@ def line(chain, start, *moves, key=STRANGER, declared=None):
     if declared:
         transcript = transcript.declaring(declared)
     return signed_by_player(transcript, key).signed_by("bot", chain.signer("operator"))
+
+
+def put(chain, transcript):
+    """Record it, however often it has been."""
+    sender, call = chain.sender("player"), record_call(chain.arena, transcript, [])
+    match_id = chain.arena.created_id(sender.send(call))
+    sender.forget(call)
+    return match_id
 
 
 def open_request(transcript):

@@ -113,6 +113,9 @@ def replay_match(
             player,
         ):
             raise BrokenHistory(f"The opening of match {match.id} is not the one that its record stores.")
+        is_unchanged = not (match.continued or match.ending.by_dispute)
+        if is_unchanged and (record.plies, record.ending) != (match.ply, match.ending):
+            raise BrokenHistory(f"The record of match {match.id} does not end as the match does.")
         seed = Domain(chain_id, arena).opening(opening)
         return replace(_replay(game, game.start, seed, steps, match, match.ply), record=record)
     seed = _hash(chain_id, arena, match.id, match.player, bot.id, terms_hash(bot), match.bot_first)

@@ -1,10 +1,11 @@
 """Fetching moves from whichever of a chain's nodes still has them. The stored hashes prove them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from plyproof.arena.binding import Arena
 from plyproof.arena.logs import LogReader, Trail
+from plyproof.contracts.records import LogPosition
 from plyproof.errors import NodeError
 
 
@@ -28,6 +29,19 @@ class LogSources:
                     self._archive = reader
             if all(trail.complete for trail in trails):
                 return
+
+    def first_log(
+        self, event: str, subject: int, first: int, last: int, fits: Callable[[int], bool] = lambda _: True
+    ) -> LogPosition | None:
+        """As `LogReader.first_log`, from the first node that has one."""
+        for reader in self._readers():
+            try:
+                if found := reader.first_log(event, subject, first, last, fits):
+                    return found
+            except NodeError:
+                if reader is self._usual:
+                    raise
+        return None
 
     def _readers(self) -> Iterator[LogReader]:
         arena = self._arena

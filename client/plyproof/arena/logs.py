@@ -4,7 +4,7 @@ The arena stores the block of a last move, and each event names the block of the
 walks those pointers backwards, so its requests grow with the number of moves and not with the chain.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -15,7 +15,7 @@ from eth_abi.exceptions import DecodingError
 from plyproof.arena.binding import Arena
 from plyproof.arena.plies import unpack_plies
 from plyproof.contracts.abi import Member
-from plyproof.contracts.records import Ending, Match, Opening, Record, Step
+from plyproof.contracts.records import Ending, LogPosition, Match, Opening, Record, Step
 from plyproof.errors import InconclusiveError
 from plyproof.rpc.refusals import is_pruned
 from plyproof.rpc.transport import RpcError, attempts
@@ -97,6 +97,34 @@ class LogReader:
                 self._scan(event, trails)
                 return
 
+    def first_log(
+        self, event: str, subject: int, first: int, last: int, fits: Callable[[int], bool]
+    ) -> LogPosition | None:
+        """Search forwards through these blocks for an event about a match or a bot.
+
+        `fits` takes the first word of the event's data.
+        """
+        topics = [self._arena.events[event].topic, f"{subject:#066x}"]
+        for _ in range(SCAN_REQUESTS):
+            if first > last:
+                break
+            end = min(first + self._span - 1, last)
+            query = {"address": self._arena.address, "fromBlock": hex(first), "toBlock": hex(end)}
+            try:
+                found = self._arena.node.ask(
+                    partial(_positions, fits), "eth_getLogs", query | {"topics": topics}
+                )
+            except RpcError:
+                if first == end:
+                    break
+                self._shrink(end - first + 1)
+                continue
+            if found:
+                return min(found)
+            self._grow(end - first + 1)
+            first = end + 1
+        return None
+
     def _trusts_pointers(self) -> bool:
         if self._pointers_work is None:
             try:
@@ -153,8 +181,7 @@ class LogReader:
         except RpcError as error:
             # Providers word their caps in many ways, so any refusal is taken as "too much".
             if first < last:
-                self._refused_span, self._successes = last - first + 1, 0
-                self._span = self._refused_span // 2
+                self._shrink(last - first + 1)
                 return False
             for trail in trails:
                 trail.refusal, trail.pruned = error.message, trail.pruned or is_pruned(error)
@@ -178,12 +205,24 @@ class LogReader:
             for half in filter(None, (trails[1:middle], trails[middle:])):
                 self._fetch(event, half, block, block)
 
+    def _shrink(self, refused: int) -> None:
+        self._refused_span, self._successes, self._span = refused, 0, refused // 2
+
     def _grow(self, span: int) -> None:
         self._successes += 1
         if self._successes >= _PROBE_AFTER:
             self._refused_span = None
         if span == self._span and (self._refused_span is None or 2 * span < self._refused_span):
             self._span *= 2
+
+
+def _positions(fits: Callable[[int], bool], logs: list[dict[str, Any]] | None) -> list[LogPosition]:
+    # The embedded chain has one transaction to a block, and does not number its logs.
+    return [
+        LogPosition(int(log["blockNumber"], 16), int(log.get("logIndex", "0x0"), 16))
+        for log in logs or ()
+        if not log.get("removed") and fits(int(log["data"][:66], 16))
+    ]
 
 
 def _decode(

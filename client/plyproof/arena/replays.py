@@ -7,9 +7,9 @@ from plyproof.arena.binding import Arena
 from plyproof.arena.history import BrokenHistory, Replay, replay_dispute, replay_match
 from plyproof.arena.log_sources import LogSources
 from plyproof.arena.logs import Trail
-from plyproof.arena.openings import RecordedLine
+from plyproof.arena.openings import RecordedLine, unordered
 from plyproof.arena.typed_data import Domain
-from plyproof.contracts.records import Bot, Dispute, Match, Opening, Record, Step
+from plyproof.contracts.records import Bot, Dispute, Ending, LogPosition, Match, Opening, Record, Status, Step
 from plyproof.errors import HistoryError, InconclusiveError
 from plyproof.games import AnyGame
 from plyproof.rpc.node import FALLBACK_CONFIRMATIONS, Block, BlockTag
@@ -68,7 +68,8 @@ class ReplayReader:
     def recorded_lines(self, matches: Sequence[Match], bots: Mapping[int, Bot]) -> list[RecordedLine]:
         """Those of the matches that began as transcripts, as far as the node has their events.
 
-        They are not replayed, so they are as good as the node's word, as its views are.
+        They are not replayed, so they are as good as the node's word, as its views are. An opening's
+        result needs them `ordered` too.
         """
         recorded, lines = [match for match in matches if match.recorded], []
         for first in range(0, len(recorded), _CHUNK):
@@ -83,15 +84,36 @@ class ReplayReader:
     def lines_of(
         self, opening: Opening, bot: Bot, between: Sequence[Match], block: BlockTag = "latest"
     ) -> list[RecordedLine]:
-        """Every record of one opening, given all the matches between its bot and its player."""
+        """Every record of one opening, `ordered`, given all the matches between its bot and its player."""
+        lines = self.recorded_lines(self.candidates(opening, between, block), {bot.id: bot})
+        return self.ordered([line for line in lines if line.record.opening == opening])
+
+    def candidates(
+        self, opening: Opening, between: Sequence[Match], block: BlockTag = "latest"
+    ) -> list[Match]:
+        """The matches that may be records of an opening, by the views alone."""
         arena = self._arena
         matches = {match.id: match for match in between}
         if continued := arena.continued_as(
             Domain(arena.node.chain_id, arena.address).opening(opening), block
         ):
             matches[continued] = arena.match(continued, block)
-        lines = self.recorded_lines(list(matches.values()), {bot.id: bot})
-        return [line for line in lines if line.record.opening == opening]
+        return [match for match in matches.values() if match.recorded]
+
+    def ordered(self, lines: Sequence[RecordedLine]) -> list[RecordedLine]:
+        """The same lines, with the logs that tell which of two endings came first, where a node has them."""
+        found = {line.match.id: self._ending_log(line) for line in unordered(lines)}
+        return [line._replace(ended_at=found.get(line.match.id, line.ended_at)) for line in lines]
+
+    def _ending_log(self, line: RecordedLine) -> LogPosition | None:
+        find, moved_in = self._reader.first_log, line.steps[-1].block
+        if line.record.ending is not Ending.NONE:
+            return find("MatchRecorded", line.match.id, moved_in, moved_in)
+        head = self._arena.node.head().number
+        if line.ending is Ending.BOT_RETIRED:
+            # The match ended when its bot stopped. An `award` only takes note of that.
+            return find("BotStatusChanged", line.bot.id, moved_in, head, lambda now: now >= Status.RETIRED)
+        return find("MatchEnded", line.match.id, moved_in, head)
 
     def of_disputes(
         self, disputes: Sequence[Dispute], matches: Mapping[int, Replay], known: Known

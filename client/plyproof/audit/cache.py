@@ -1,4 +1,4 @@
-"""Events and contract answers from earlier audits. It saves requests, and is never believed.
+"""Events and contract answers from earlier audits. It saves requests, and no verdict rests on it.
 
 Cached moves are used only if they lead to the history hash that the chain holds now, and a cached answer
 only if the search agrees with it.
@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from plyproof.arena.replays import Known
-from plyproof.contracts.records import Ending, Opening, Record, Step
+from plyproof.contracts.records import Ending, LogPosition, Opening, Record, Step
 from plyproof.database import DamagedDatabase, Database
 from plyproof.rpc.node import Block, Node
 
@@ -66,6 +66,13 @@ class Cache:
             if saved.get(key) != record:
                 rows.append((str(key), 0, (fields, record.plies, record.ending)))
         self.write("record", rows)
+
+    def endings(self, ids: Iterable[int]) -> dict[int, LogPosition]:
+        """Where a node said that these matches ended. No hash covers that, so a reorg must drop it."""
+        return {int(key): LogPosition(*at) for key, at in self.read("ending", map(str, ids)).items()}
+
+    def save_endings(self, endings: Mapping[int, LogPosition]) -> None:
+        self.write("ending", [(str(key), at.block, at) for key, at in endings.items()])
 
     def read(self, kind: str, keys: Iterable[str]) -> dict[str, Any]:
         query = (

@@ -116,12 +116,15 @@ def _signed_json(report: MatchReport) -> Json | None:
         "counted": opening.counted,
         "result": opening.result,
         "fork": {"ply": opening.fork.ply, "by": opening.fork.author} if opening.fork else None,
+        "so_far": opening.so_far,
+        "ended_at": report.ended_at._asdict() if report.ended_at else None,
     }
 
 
 def _summary_json(summary: BotSummary) -> Json:
     counts = {name: dict(getattr(summary, name)) for name in ("results", "verdicts", "checked_by", "proofs")}
-    return bot_json(summary.bot, summary.game) | counts | {"marks": [mark.code for mark in summary.marks]}
+    remarks = {"so_far": summary.so_far, "marks": [mark.code for mark in summary.marks]}
+    return bot_json(summary.bot, summary.game) | counts | remarks
 
 
 def _move_json(move: MoveReport) -> Json:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from plyproof.arena.history import Replay
-from plyproof.contracts.records import Bot, Dispute, Match, Step
+from plyproof.contracts.records import Bot, Dispute, LogPosition, Match, Step
 from plyproof.games import AnyGame
 
 
@@ -32,3 +32,5 @@ class Case:
     """The events of a match under unknown rules."""
     disputes: list[tuple[Dispute, Replay | None]] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    ended_at: LogPosition | None = None
+    """As an export gives it."""

@@ -17,6 +17,7 @@ from plyproof.contracts.records import (
     Dispute,
     DisputeVerdict,
     Ending,
+    LogPosition,
     Match,
     MatchFlag,
     Record,
@@ -51,6 +52,8 @@ class Export:
     cases: list[Case]
     said: dict[int, tuple[Case, list[_Said]]]
     """Each match's case, and what the file says of its moves, by match id."""
+    so_far: frozenset[int] = frozenset()
+    """The ids of the matches whose openings may have records that the file lacks."""
 
     def differences(self, report: MatchReport) -> Iterator[str]:
         """How the file departs from a fresh report. A match may have gone on since it was exported."""
@@ -131,7 +134,7 @@ def _export(document: Json) -> Export:
     block = header.block
     origin = Origin(header.chain_id, header.arena, block.number, block.hash, block.timestamp)
     bots = {fields.id: _bot(fields) for fields in header.bots}
-    said = {}
+    said, signed = {}, {}
     for fields in map(MatchFields.model_validate, document["matches"]):
         if fields.id in said:
             raise ChangedExport(f"it holds match {fields.id} twice.")
@@ -139,7 +142,10 @@ def _export(document: Json) -> Export:
             raise ChangedExport(f"it lacks the bot of match {fields.id}.")
         verdicts = [_Said(move.verdict, (move.score, move.value)) for move in fields.moves]
         said[fields.id] = _case(origin, fields, *bots[fields.bot]), verdicts
-    return Export(origin, [case for case, _ in said.values()], said)
+        if fields.signed:
+            signed[fields.id] = fields.signed
+    so_far = (key for key, its in signed.items() if its.so_far or not signed.keys() >= set(its.records))
+    return Export(origin, [case for case, _ in said.values()], said, frozenset(so_far))
 
 
 def _bot(fields: BotFields) -> tuple[Bot, AnyGame | None]:
@@ -168,6 +174,8 @@ def _case(origin: Origin, fields: MatchFields, bot: Bot, game: AnyGame | None) -
     signed = fields.signed
     record = Record(signed.against(bot), signed.plies, signed.ending) if signed else None
     case = Case(match, bot, game)
+    if signed and signed.ended_at:
+        case.ended_at = LogPosition(signed.ended_at.block, signed.ended_at.log_index)
     if game is None:
         case.unproved = _steps(fields.moves, lambda number: int(number[:12]))
     elif fields.position is None:

@@ -74,9 +74,17 @@ class StoredMatch(_Strict):
     flags: Annotated[int, Field(ge=0, lt=16)] | None = None
 
 
+class LogFields(_Strict):
+    block: Uint64
+    log_index: Uint64
+
+
 class SignedFields(OpeningFields):
     plies: Uint16
     ending: Annotated[Ending, labelled(Ending)]
+    records: list[Uint32]
+    so_far: bool = False
+    ended_at: LogFields | None = None
 
 
 class MatchFields(_Strict):

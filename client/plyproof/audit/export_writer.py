@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -50,18 +51,20 @@ def _json(audit: Audit) -> Iterator[str]:
 
 
 def _csv(audit: Audit) -> Iterator[str]:
-    """A row for each move, and one for a match that has none."""
-    yield _csv_row(["match", *_MATCH_COLUMNS, *_MOVE_COLUMNS, "problems", "marks", "counted", "fork"])
+    """A row for each move, and one for a match that has none. A counted match has its opening's result."""
+    yield _csv_row(
+        ["match", *_MATCH_COLUMNS, *_MOVE_COLUMNS, "problems", "marks", "counted", "fork", "so_far"]
+    )
     for report in audit.matches:
         match, marks = match_json(report), [mark.code for mark in report.marks]
-        opening = report.opening
-        counted, fork = (
-            opening is None or opening.counted == report.id,
-            opening and opening.fork and opening.fork.words,
-        )
+        if report.counted:
+            match["result"] = report.result
+        fork = report.opening and report.opening.fork and report.opening.fork.words
         for move in match["moves"] or [{}]:
             cells = [*(match[name] for name in _MATCH_COLUMNS), *map(move.get, _MOVE_COLUMNS)]
-            yield _csv_row([match["id"], *cells, match["problems"], marks, counted, fork])
+            yield _csv_row(
+                [match["id"], *cells, match["problems"], marks, report.counted, fork, report.so_far]
+            )
 
 
 def _csv_row(cells: list[object]) -> str:
@@ -81,8 +84,17 @@ def _pgn(audit: Audit) -> Iterator[str]:
     games = [report for report in audit.matches if report.position and _has_pgn(report.game)]
     if not games:
         raise InputError("PGN holds only chess, and this audit has no chess match. Export to .json or .csv.")
-    for report in games:
+    for report in _one_for_each_opening(games):
         yield _pgn_game(audit, report) + "\n"
+
+
+def _one_for_each_opening(reports: Iterable[MatchReport]) -> Iterator[MatchReport]:
+    """The record that is counted, or if that was not audited, the longest that was."""
+    records = defaultdict(list)
+    for report in reports:
+        records[report.opening.counted if report.opening else report.id].append(report)
+    for same in records.values():
+        yield max(same, key=lambda report: (report.counted, report.match.ply))
 
 
 def _has_pgn(game: AnyGame | None) -> bool:
@@ -96,6 +108,7 @@ def _pgn_game(audit: Audit, report: MatchReport) -> str:
     names = {"bot": f"Bot {match.bot_id} (depth {terms.depth}, extension {terms.extension})"}
     names["player"] = match.player
     white, black = ("bot", "player") if match.bot_first else ("player", "bot")
+    reason = report.opening.reason if report.opening else report.ending.words
     headers = {
         "Event": f"plyproof match {match.id}" if match.id else "plyproof signed match",
         "Site": f"Chain {audit.origin.chain_id}, arena {audit.origin.arena}",
@@ -106,8 +119,8 @@ def _pgn_game(audit: Audit, report: MatchReport) -> str:
             white: "1-0",
             black: "0-1",
             "draw": "1/2-1/2",
-        }.get(report.ending.result, "*"),
-        "Ending": report.ending.words,
+        }.get(report.result, "*"),
+        "Ending": f"{reason}, so far" if report.so_far else reason,
     }
     return to_pgn(headers, [(move.move, _pgn_comment(report, move)) for move in report.moves])
 

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from plyproof.arena.history import Replay
-from plyproof.arena.openings import RecordedLine
+from plyproof.arena.openings import RecordedLine, unordered
 from plyproof.arena.replays import Known, ReplayReader
 from plyproof.audit.cache import Cache
 from plyproof.audit.evidence import Case, Origin
+from plyproof.audit.openings import judge_openings, lines_in
 from plyproof.audit.reports import MatchReport
 from plyproof.chain import Connection
-from plyproof.contracts.records import Dispute, Match, Record
+from plyproof.contracts.records import Bot, Dispute, Match, Opening, Record
 from plyproof.errors import InconclusiveError
 from plyproof.rpc.node import FALLBACK_CONFIRMATIONS
 
@@ -76,21 +77,49 @@ class Ledger:
             self._add_disputes(cases, given or {})
             yield cases
 
-    def other_records(self, reports: Sequence[MatchReport]) -> list[RecordedLine]:
-        """Every record of the reports' openings, since one that was not asked for may decide the result."""
+    def with_openings(self, reports: Sequence[MatchReport]) -> list[MatchReport]:
+        """The reports with their openings' results, which a record that was not asked for may decide."""
         openings = {report.record.opening: report.bot for report in reports if report.record}
+        candidates, reported = self._candidates(openings), {report.id for report in reports}
+        others = self._lines([match for match in candidates if match.id not in reported])
+        unrelated = {line.match.id for line in others if line.record.opening not in openings}
+        lines = self._ordered(
+            [*lines_in(reports), *(line for line in others if line.match.id not in unrelated)]
+        )
+        return judge_openings(reports, lines, (match for match in candidates if match.id not in unrelated))
+
+    def _candidates(self, openings: Mapping[Opening, Bot]) -> list[Match]:
+        """The recorded matches that may be of these openings."""
+        chain, block = self._chain, self.head.number
         if self._has_all_records:
             return []
         if len(openings) > _FEW_OPENINGS:
-            bots = {bot.id: bot for bot in openings.values()}
-            matches = [
-                m for bot_id in bots for m in self._chain.arena.matches(bot_id, block=self.head.number)
-            ]
-            return self._replays.recorded_lines(matches, bots)
-        lines = []
+            bot_ids = {bot.id for bot in openings.values()}
+            return [m for bot_id in bot_ids for m in chain.arena.matches(bot_id, block=block) if m.recorded]
+        found: dict[int, Match] = {}
         for opening, bot in openings.items():
-            between = self._chain.matches_between(bot.id, opening.player, self.head.number)
-            lines += self._replays.lines_of(opening, bot, between, self.head.number)
+            between = chain.matches_between(bot.id, opening.player, block)
+            found |= {match.id: match for match in self._replays.candidates(opening, between, block)}
+        return list(found.values())
+
+    def _lines(self, matches: Sequence[Match]) -> list[RecordedLine]:
+        """From the node's events, and where it has lost them, from the cache."""
+        lines = self._replays.recorded_lines(matches, self.bots)
+        lost = {match.id for match in matches} - {line.match.id for line in lines}
+        kept = self.cache.records(lost) if self.cache else {}
+        cases = [self._case(match) for match in matches if match.id in kept]
+        self._add_moves(cases, {})
+        return lines + [
+            RecordedLine(case.match, case.bot, case.replay.record, case.replay.steps)
+            for case in cases
+            if case.replay and case.replay.record
+        ]
+
+    def _ordered(self, lines: Sequence[RecordedLine]) -> list[RecordedLine]:
+        known = self.cache.endings(line.match.id for line in unordered(lines)) if self.cache else {}
+        lines = self._replays.ordered([line._replace(ended_at=known.get(line.match.id)) for line in lines])
+        if self.cache:
+            self.cache.save_endings({line.match.id: line.ended_at for line in lines if line.ended_at})
         return lines
 
     def _case(self, match: Match) -> Case:

@@ -1,9 +1,10 @@
 """Finding matches in the local index, with no search."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+from plyproof.arena.openings import OpeningResult
 from plyproof.chain import Connection
 from plyproof.contracts.records import Bot, Match
 from plyproof.errors import InputError, quote
@@ -31,7 +32,7 @@ def find_matches(
     player: str | None = None,
     result: str | None = None,
 ) -> list[tuple[Match, Bot]]:
-    """The matches that fit all that is given, oldest first."""
+    """The matches that fit all that is given, oldest first. A signed one has its opening's `result`."""
     query = _query(chain, game, bot, player, result)
     return chain.index.matches(query) if query else []
 
@@ -55,6 +56,13 @@ def page_of_matches(
     counts = chain.index.count_by_game(query)
     matches = chain.index.matches(query, newest_first=True, skip=skip, limit=limit)
     return Page(matches, counts.total(), list(filter(None, map(chain.game_at, counts))))
+
+
+def result_json(match: Match, openings: Mapping[int, OpeningResult]) -> dict[str, object]:
+    """What a list says of a signed match in place of its own result, given `Index.openings`."""
+    if opening := openings.get(match.id):
+        return {"result": opening.result, "so_far": opening.so_far}
+    return {"so_far": True} if match.recorded else {}
 
 
 def addresses_of(chain: Connection, game: AnyGame | None) -> list[str] | None:

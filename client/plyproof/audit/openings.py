@@ -1,21 +1,33 @@
-"""Giving each signed match one result, however often it has been recorded."""
+"""Giving each signed match in an audit one result, however often it has been recorded."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 
 from plyproof.arena.openings import RecordedLine, results_by_match
 from plyproof.audit.reports import MatchReport
+from plyproof.contracts.records import Match
 
 
-def judge_openings(reports: Sequence[MatchReport], others: Iterable[RecordedLine] = ()) -> list[MatchReport]:
+def lines_in(reports: Iterable[MatchReport]) -> list[RecordedLine]:
+    return [line for report in reports if (line := report.line)]
+
+
+def judge_openings(
+    reports: Sequence[MatchReport],
+    lines: Sequence[RecordedLine],
+    among: Iterable[Match] = (),
+    so_far: Container[int] = (),
+) -> list[MatchReport]:
     """The reports, each recorded one with its opening's result.
 
-    `others` are records that were not audited.
+    `lines` are the reports' own, and any other records. `among` are other matches whose lines were looked
+    for. `so_far` are the ids of reports whose openings may have more records in any case.
     """
-    lines = {line.match.id: line for line in others}
-    for report in reports:
-        if report.record:
-            steps = [move.step for move in report.moves]
-            lines[report.id] = RecordedLine(report.match, report.bot, report.record, steps)
-    results = results_by_match(lines.values())
-    return [replace(report, opening=results[report.id]) if report.record else report for report in reports]
+    results = results_by_match(lines, [*among, *(report.match for report in reports)])
+    ended_at = {line.match.id: line.ended_at for line in lines}
+
+    def judged(report: MatchReport) -> MatchReport:
+        opening = replace(results[report.id], so_far=True) if report.id in so_far else results[report.id]
+        return replace(report, opening=opening, ended_at=ended_at[report.id])
+
+    return [judged(report) if report.record else report for report in reports]

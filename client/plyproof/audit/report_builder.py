@@ -51,6 +51,7 @@ class ReportBuilder:
             problems,
             marks,
             replay.record if replay else None,
+            ended_at=case.ended_at,
         )
 
     def _assessment(self, case: Case, game: AnyGame, ply: Ply, by_bot: bool) -> Assessment:

@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
-from plyproof.arena.openings import OpeningResult
+from plyproof.arena.openings import OpeningResult, RecordedLine
 from plyproof.audit.evidence import Origin
-from plyproof.contracts.records import Bot, Dispute, Ending, Match, Record, Step
+from plyproof.contracts.records import Bot, Dispute, Ending, LogPosition, Match, Record, Step
 from plyproof.games import AnyGame
 from plyproof.judge import MoveVerdict
 from plyproof.marks import Mark
@@ -92,6 +92,30 @@ class MatchReport:
     """For a match that began as a transcript."""
     opening: OpeningResult | None = None
     """The result of all the records of that transcript's opening."""
+    ended_at: LogPosition | None = None
+    """The log that ended it, where that result depends on it."""
+
+    @property
+    def line(self) -> RecordedLine | None:
+        if self.record is None:
+            return None
+        steps = [move.step for move in self.moves]
+        return RecordedLine(self.match, self.bot, self.record, steps, self.ended_at)
+
+    @property
+    def counted(self) -> bool:
+        """Whether it stands for its opening, or is a match that has none."""
+        return self.opening is None or self.opening.counted == self.id
+
+    @property
+    def result(self) -> str:
+        """What it counts as, which for a signed match is its opening's result."""
+        return self.opening.result if self.opening else self.ending.result
+
+    @property
+    def so_far(self) -> bool:
+        """Whether a record that was not read may change that result."""
+        return self.opening.so_far if self.opening else self.match.recorded
 
     @property
     def never_challengeable(self) -> bool:
@@ -133,11 +157,14 @@ class BotSummary:
 
     _seen: set[object] = field(default_factory=set, repr=False, compare=False)
     """The openings that have been counted, and their lines."""
+    so_far: bool = False
+    """Whether a record that was not read may change `results`."""
 
     def add(self, report: MatchReport) -> None:
         """A signed match counts once, and so does each of its claims, however often they are recorded."""
         if not report.record or self._is_new(report.record.opening):
-            self.results[report.opening.result if report.opening else report.ending.result] += 1
+            self.results[report.result] += 1
+        self.so_far |= report.so_far
         self.unsettled_matches += report.unsettled
         line: object = report.record and report.record.opening
         for move in report.moves:
@@ -175,7 +202,7 @@ class Audit:
     def bots(self) -> list[BotSummary]:
         summaries: dict[int, BotSummary] = {}
         # A claim's state is counted from the record that stands for its opening.
-        for report in sorted(self.matches, key=lambda r: bool(r.opening and r.opening.counted != r.id)):
+        for report in sorted(self.matches, key=lambda report: not report.counted):
             if report.bot.id not in summaries:
                 summaries[report.bot.id] = BotSummary(report.bot, report.game, marks=report.marks)
             summaries[report.bot.id].add(report)

@@ -12,7 +12,7 @@ from plyproof.audit.contract_checks import ContractChecks
 from plyproof.audit.evidence import Case, Origin
 from plyproof.audit.export_reader import Export, read_export
 from plyproof.audit.ledger import Given, Ledger
-from plyproof.audit.openings import judge_openings
+from plyproof.audit.openings import judge_openings, lines_in
 from plyproof.audit.report_builder import ReportBuilder
 from plyproof.audit.reports import Audit, MatchReport
 from plyproof.audit.searching import Searches
@@ -76,7 +76,8 @@ def audit_export(
         total = sum(case.match.ply for case in export.cases)
         reports = assess([export.cases], total, export.origin.timestamp, work)
         note = "No node was asked, so this shows that the export is consistent, not that a chain holds it."
-        result = Audit(export.origin, judge_openings(reports), [note], on_ledger=False)
+        reports = judge_openings(reports, lines_in(reports), so_far=export.so_far)
+        result = Audit(export.origin, reports, [note], on_ledger=False)
     elif export.cases:
         result = _prove(export, chain, work)
     else:
@@ -119,10 +120,11 @@ def _at_one_block(
         reports = assess(
             ledger.chunks(given), total, ledger.origin.timestamp, work, contract, ledger.head.base_fee
         )
+        reports = ledger.with_openings(reports)
         # A node that lags has no such block yet, which is no sign of a reorg.
         now = chain.node.block(ledger.head.number)
         if now is None or now.hash == ledger.head.hash:
-            return Audit(ledger.origin, judge_openings(reports, ledger.other_records(reports)), ledger.notes)
+            return Audit(ledger.origin, reports, ledger.notes)
     raise InconclusiveError(f"The chain was reorganised during each of {_REORGS} audits. Try again later.")
 
 

@@ -101,10 +101,9 @@ def record_in_words(report: MatchReport) -> list[str]:
             "It was recorded after the bot's last window had closed, so it could never be challenged."
         )
     if others := [str(match_id) for match_id in opening.matches if match_id not in (0, report.id)]:
-        winner = {"player": "the player's win", "bot": "the bot's win", "draw": "a draw"}.get(opening.result)
-        lines.append(
-            f"The same opening is match {', '.join(others)}. It counts once, as {winner or opening.result}."
-        )
+        lines.append(f"The same opening is match {', '.join(others)}. It counts once, as {opening.words}.")
+    elif opening.so_far or opening.result != report.ending.result:
+        lines.append(f"It counts as {opening.words}.")
     if opening.fork:
         lines.append(
             f"The {opening.fork.author} forked it at ply {opening.fork.ply}, by signing two continuations."

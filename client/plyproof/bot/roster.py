@@ -30,11 +30,14 @@ class Listing:
     marks: list[Mark] = field(default_factory=list)
     silence: str | None = None
     """A sentence, if it has left recent matches unanswered."""
+    so_far: bool = False
+    """Whether `results` may be changed by a signed match's log that no node has given."""
 
     def to_json(self) -> dict[str, Any]:
         return bot_json(self.bot, self.game) | {
             "known_code": bool(self.game),
             "results": dict(self.results),
+            "so_far": self.so_far,
             "marks": [mark.code for mark in self.marks],
             "silent": self.silence is not None,
         }
@@ -62,7 +65,7 @@ def list_bots(
     index, now = chain.index, chain.index.update().timestamp
     query = BotQuery(addresses_of(chain, game), operator, only.active, only.ids, only.active_first)
     bots = index.bots(query, first=first, limit=-1 if limit is None else limit)
-    results = index.results(bot.id for bot in bots)
+    results, so_far = index.results(bot.id for bot in bots), index.so_far(bot.id for bot in bots)
     return [
         Listing(
             bot,
@@ -70,6 +73,7 @@ def list_bots(
             results[bot.id],
             marks_on(chain, bot),
             _silence(chain, bot, now),
+            bot.id in so_far,
         )
         for bot in bots
     ]

@@ -101,6 +101,7 @@ def _show_bot(summary: BotSummary) -> None:
     say(
         f"  Matches  {results['bot']:,} won, {results['draw']:,} drawn, {results['player']:,} lost, "
         f"{results['ongoing'] + results['adjourned']:,} unfinished"
+        + (", so far" if summary.so_far else "")
         + (f"; {summary.unsettled_matches:,} not fully checked" if summary.unsettled_matches else "")
     )
     for mark in summary.marks:

@@ -240,7 +240,8 @@ def show_bots(listings: "Sequence[Listing]", *, stderr: bool = False) -> None:
             format_ether(terms.fee),
             format_duration(terms.move_clock),
             bot.status.label,
-            "/".join(str(listing.results[winner]) for winner in ("bot", "draw", "player")),
+            "/".join(str(listing.results[winner]) for winner in ("bot", "draw", "player"))
+            + (" so far" if listing.so_far else ""),
             ", ".join(
                 [*(mark.label for mark in listing.marks), *(["not answering"] if listing.silence else [])]
             ),

@@ -158,16 +158,21 @@ def _ask_for_bot(chain: "Connection", game: str | None) -> int | None:
 
 
 def _list(chain: "Connection", as_json: bool) -> None:
+    from plyproof.audit.listing import result_json
     from plyproof.play import my_matches
 
     matches = my_matches(chain)
+    openings = chain.index.openings(match for match, _ in matches) if matches else {}
     if as_json:
-        print_json({"matches": [_match_json(chain, *pair) for pair in matches]})
+        listed = [_match_json(chain, match, bot) | result_json(match, openings) for match, bot in matches]
+        print_json({"matches": listed})
         return
     for match, bot in matches:
         fields, ending = _match_json(chain, match, bot), match.standing(bot)
         turn = "the bot's move" if match.bot_to_move else "your move"
         state = ending.words if ending else f"{turn}: resume with --match {match.id}"
+        if (opening := openings.get(match.id)) and (opening.so_far or opening.result != ending.result):
+            state += f"; its opening counts as {opening.words}"
         say(f"Match {match.id}: {fields['game']} against bot {bot.id}, ply {match.ply}, {state}")
     if not matches:
         say("You have no matches here.")

@@ -249,6 +249,13 @@ class Step(NamedTuple):
     tx: str | None = None
 
 
+class LogPosition(NamedTuple):
+    """Where an event stands on the ledger. Earlier ones are less."""
+
+    block: int
+    log_index: int
+
+
 class Opening(NamedTuple):
     """What both sides of a signed match agree to."""
 

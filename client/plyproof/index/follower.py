@@ -7,12 +7,12 @@ be had, and now and then in case a node left some out, every record that can sti
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from plyproof.arena.binding import Arena
-from plyproof.arena.openings import results_by_match
+from plyproof.arena.openings import RecordedLine, results_by_match
 from plyproof.arena.replays import ReplayReader
 from plyproof.contracts.records import HOUR, Bot, Counts, DisputeVerdict, Match, Status
 from plyproof.database import Database
@@ -89,7 +89,7 @@ class Follower:
         raise NodeError(f"The chain was reorganised during each of {_REORGS} attempts to list it. Try again.")
 
     def read_lines(self) -> None:
-        """Count each signed match once. One whose events the node has lost counts alone."""
+        """Count each signed match once. One whose events the node has lost counts alone, so far."""
         reader, lost = ReplayReader(self._arena), False
         while due := self._lines_due():
             matches, bots = [match for match, _ in due], {bot.id: bot for _, bot in due}
@@ -97,7 +97,12 @@ class Follower:
             lines = [] if lost else reader.recorded_lines(matches, bots)
             lost = not lines
             with self._database.writing() as db:
-                _recount(db, {rows.save_line(db, line) for line in lines})
+                for line in lines:
+                    rows.save_line(db, line)
+                lines = rows.lines_with(db, [match.id for match in matches])
+            lines = reader.ordered(lines)
+            with self._database.writing() as db:
+                _recount(db, lines)
                 db.executemany("UPDATE matches SET line_is_due = 0 WHERE id = ?", [(m.id,) for m in matches])
 
     def _lines_due(self) -> list[tuple[Match, Bot]]:
@@ -137,7 +142,7 @@ class Follower:
             return False
 
         with self._database.writing() as db:
-            _roll_back(db, before)
+            _roll_back(db, before, base.block if base else -1)
             changed = [bot for bot in bots.values() if rows.save_bot(db, block, bot)]
             # A bot that stops gives its unfinished matches to their players.
             unfinished = "SELECT fields FROM matches WHERE bot = ? AND +ended = 0"
@@ -198,10 +203,14 @@ class Follower:
             return {match_id for (match_id,) in db.execute(query, (json.dumps(list(dispute_ids)),))}
 
 
-def _roll_back(db: sqlite3.Connection, counts: Counts) -> None:
-    """After a reorg, the ids past these counts may be other records."""
-    siblings = "SELECT match FROM lines WHERE opening IN (SELECT opening FROM lines WHERE match > ?)"
-    db.execute(f"UPDATE matches SET line_is_due = 1 WHERE id IN ({siblings})", (counts.matches,))
+def _roll_back(db: sqlite3.Connection, counts: Counts, block: int) -> None:
+    """After a reorg to this block, the ids past its counts may be other records.
+
+    And later endings may have changed places, though the views are as they were.
+    """
+    later = "SELECT opening FROM matches CROSS JOIN lines ON match = id WHERE changed > ?"
+    siblings = f"SELECT match FROM lines WHERE opening IN ({later})"
+    db.execute(f"UPDATE matches SET line_is_due = 1 WHERE id IN ({siblings})", (block,))
     for table in _CAN_CHANGE:
         db.execute(f"DELETE FROM {table} WHERE id > ?", (getattr(counts, table),))
 
@@ -211,11 +220,12 @@ def _bots_in(db: sqlite3.Connection, ids: Iterable[int]) -> dict[int, Bot]:
     return {key: rows.bot_in(fields) for key, fields in db.execute(query, (json.dumps(list(ids)),))}
 
 
-def _recount(db: sqlite3.Connection, openings: Iterable[str]) -> None:
-    query = """SELECT m.fields, b.fields, opening, record, plies FROM lines
-               JOIN matches m ON m.id = lines.match JOIN bots b ON b.id = m.bot WHERE opening = ?"""
-    lines = [rows.line_in(*row) for opening in openings for row in db.execute(query, (opening,))]
-    counted = [
-        (found.result if found.counted == key else "", key) for key, found in results_by_match(lines).items()
+def _recount(db: sqlite3.Connection, lines: Sequence[RecordedLine]) -> None:
+    for line in lines:
+        if line.ended_at:
+            rows.save_line(db, line)
+    results = [
+        (found.result, found.result if found.counted == key else "", found.so_far, key)
+        for key, found in results_by_match(lines).items()
     ]
-    db.executemany("UPDATE matches SET counts_as = ? WHERE id = ?", counted)
+    db.executemany("UPDATE matches SET result = ?, counts_as = ?, so_far = ? WHERE id = ?", results)

@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 from filelock import FileLock
 
 from plyproof.arena.binding import Arena
+from plyproof.arena.openings import OpeningResult, results_by_match
 from plyproof.contracts.records import Bot, Dispute, DisputeVerdict, Match, Status
-from plyproof.database import DamagedDatabase, Database
+from plyproof.database import DamagedDatabase, Database, OlderDatabase
 from plyproof.index import rows
 from plyproof.index.follower import Follower
 from plyproof.rpc.node import Block
@@ -30,6 +31,7 @@ class MatchQuery:
     bot: int | None = None
     player: str | None = None
     result: str | None = None
+    """For a signed match, that of its opening."""
     bots: Collection[int] | None = None
 
 
@@ -68,7 +70,7 @@ class Index:
     def matches(
         self, query: MatchQuery, *, newest_first: bool = False, skip: int = 0, limit: int = -1
     ) -> list[tuple[Match, Bot]]:
-        condition, values = _conditions(vars(query))
+        condition, values = self._match_conditions(query)
         order = "DESC" if newest_first else "ASC"
         statement = f"""SELECT m.fields, b.fields FROM matches m JOIN bots b ON b.id = m.bot WHERE m.id IN (
                         SELECT id FROM matches {self._best_index(query)} WHERE {condition}
@@ -79,7 +81,7 @@ class Index:
 
     def count_by_game(self, query: MatchQuery) -> Counter[str]:
         """How many matches fit, by the address of their rules."""
-        condition, values = _conditions(vars(query))
+        condition, values = self._match_conditions(query)
         by_bot = query.bot is not None or query.bots is not None
         table = "player_tallies" if query.player else "tallies" if by_bot else "totals"
         found = self._select(
@@ -117,6 +119,28 @@ class Index:
             results[bot_id][result] += count
         return results
 
+    def so_far(self, bot_ids: Iterable[int]) -> set[int]:
+        """Those of the bots whose `results` may be changed by a log that no node has given."""
+        self._healing(self._read_lines)
+        query = f"SELECT DISTINCT bot FROM matches INDEXED BY matches_so_far WHERE so_far AND bot {_IN}"
+        return {bot_id for (bot_id,) in self._select(query, json.dumps(list(bot_ids)))}
+
+    def openings(self, matches: Iterable[Match]) -> dict[int, OpeningResult]:
+        """By match id, the result of each signed match's opening, unless the match's events are lost."""
+        bots = {match.id: match.bot_id for match in matches if match.recorded}
+        if not bots:
+            return {}
+        query = f"SELECT fields FROM matches INDEXED BY matches_so_far WHERE so_far AND bot {_IN}"
+
+        def read(database: Database) -> dict[int, OpeningResult]:
+            self._read_lines(database)
+            with database.reading() as db:
+                unread = db.execute(query, (json.dumps(list(set(bots.values()))),))
+                among = [rows.match_in(fields) for (fields,) in unread]
+                return results_by_match(rows.lines_with(db, [*bots, *(m.id for m in among)]), among)
+
+        return self._healing(read)
+
     def since_last_answer(self, bot_id: int, after: int) -> list[Match]:
         """The matches that have waited for the bot since its last move on chain, and since `after`."""
         answered = "SELECT coalesce(max(moved_at), 0) FROM matches WHERE bot = ?1 AND last_word = 'bot'"
@@ -144,6 +168,11 @@ class Index:
         lost = f"verdict IN ({DisputeVerdict.REFUTED.value}, {DisputeVerdict.FORFEITED.value})"
         query = f"SELECT count(*) FROM disputes CROSS JOIN matches m ON m.id = match WHERE {lost} AND bot = ?"
         return int(self._select(query, bot_id)[0][0])
+
+    def _match_conditions(self, query: MatchQuery) -> tuple[str, list[object]]:
+        if query.result is not None:
+            self._healing(self._read_lines)
+        return _conditions(vars(query))
 
     def _best_index(self, query: MatchQuery) -> str:
         """SQLite has no statistics here, and would as soon read all of a game's matches as one player's."""
@@ -174,10 +203,10 @@ class Index:
         return self._healing(select)
 
     def _healing(self, work: Callable[[Database], T]) -> T:
-        """A file that is damaged is built again."""
+        """A file that is damaged, or of an earlier format, is built again."""
         try:
             return work(self._opened())
-        except DamagedDatabase:
+        except (DamagedDatabase, OlderDatabase):
             with self._updating, self._file_lock:
                 self.path.unlink(missing_ok=True)
             return work(self._opened())

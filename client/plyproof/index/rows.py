@@ -13,6 +13,7 @@ from plyproof.contracts.records import (
     Dispute,
     DisputeVerdict,
     Ending,
+    LogPosition,
     Match,
     MatchFlag,
     Mode,
@@ -22,7 +23,7 @@ from plyproof.contracts.records import (
     Terms,
 )
 
-FORMAT = 1
+FORMAT = 2
 
 _TALLY = """INSERT INTO tallies VALUES ({0}.bot, {0}.game, {0}.result, {0}.counts_as, {1})
             ON CONFLICT DO UPDATE SET matches = matches + {1};
@@ -39,15 +40,20 @@ SCHEMA = (
        (block INTEGER PRIMARY KEY, hash TEXT NOT NULL, counts TEXT NOT NULL, swept_at INTEGER NOT NULL)""",
     f"""CREATE TABLE IF NOT EXISTS bots
         ({_RECORD}, operator TEXT NOT NULL, game TEXT NOT NULL, status INTEGER NOT NULL)""",
+    # A signed match's `result` is its opening's, and is `so_far` while a log that it needs is unread.
     # `counts_as` is the result in the bot's record, which is "" for all but one record of a signed match.
     # `last_word` is "bot" if the bot moved last on chain, "player" if it has not answered, and otherwise "".
     f"""CREATE TABLE IF NOT EXISTS matches ({_RECORD}, bot INTEGER NOT NULL, player TEXT NOT NULL,
         game TEXT NOT NULL, ended INTEGER NOT NULL, result TEXT NOT NULL, counts_as TEXT NOT NULL,
-        last_word TEXT NOT NULL, moved_at INTEGER NOT NULL, line_is_due INTEGER NOT NULL)""",
+        last_word TEXT NOT NULL, moved_at INTEGER NOT NULL, line_is_due INTEGER NOT NULL,
+        so_far INTEGER NOT NULL)""",
     f"""CREATE TABLE IF NOT EXISTS disputes
         ({_RECORD}, match INTEGER NOT NULL, challenger TEXT NOT NULL, verdict INTEGER NOT NULL)""",
-    """CREATE TABLE IF NOT EXISTS lines
-       (match INTEGER PRIMARY KEY, opening TEXT NOT NULL, record TEXT NOT NULL, plies BLOB NOT NULL)""",
+    # `block` is that of the last ply.
+    """CREATE TABLE IF NOT EXISTS lines (match INTEGER PRIMARY KEY, opening TEXT NOT NULL,
+       record TEXT NOT NULL, plies BLOB NOT NULL, block INTEGER NOT NULL, ended_at TEXT NOT NULL,
+       history BLOB NOT NULL)""",
+    "CREATE INDEX IF NOT EXISTS matches_so_far ON matches (bot) WHERE so_far",
     """CREATE TABLE IF NOT EXISTS tallies (bot INTEGER, game TEXT, result TEXT, counts_as TEXT,
        matches INTEGER, PRIMARY KEY (bot, game, result, counts_as)) WITHOUT ROWID""",
     """CREATE TABLE IF NOT EXISTS player_tallies (player TEXT, game TEXT, result TEXT, bot INTEGER,
@@ -98,6 +104,7 @@ def save_match(db: sqlite3.Connection, block: int, match: Match, bot: Bot) -> No
         "last_word": last_word,
         "moved_at": match.moved_at,
         "line_is_due": match.recorded,
+        "so_far": match.recorded,
     }
     _save(db, "matches", match.id, block, _text([*astuple(match), result]), columns)
 
@@ -107,13 +114,22 @@ def save_dispute(db: sqlite3.Connection, block: int, dispute: Dispute) -> None:
     _save(db, "disputes", dispute.id, block, _text(astuple(dispute)), columns)
 
 
-def save_line(db: sqlite3.Connection, line: RecordedLine) -> str:
-    """Returns the key of its opening."""
+def save_line(db: sqlite3.Connection, line: RecordedLine) -> None:
     opening, record = _text(line.record.opening), _text([line.record.plies, line.record.ending])
+    plies, ended_at = pack_plies(line.steps), _text(line.ended_at or ())
     db.execute(
-        "REPLACE INTO lines VALUES (?, ?, ?, ?)", (line.match.id, opening, record, pack_plies(line.steps))
+        "REPLACE INTO lines VALUES (?, ?, ?, ?, ?, ?, ?)",
+        (line.match.id, opening, record, plies, line.steps[-1].block, ended_at, line.match.history),
     )
-    return opening
+
+
+def lines_with(db: sqlite3.Connection, match_ids: Iterable[int]) -> list[RecordedLine]:
+    """Every record of these matches' openings, but for those that have moved on since they were read."""
+    query = """SELECT history, m.fields, b.fields, opening, record, plies, block, ended_at FROM lines
+               JOIN matches m ON m.id = lines.match JOIN bots b ON b.id = m.bot WHERE opening IN
+               (SELECT opening FROM lines WHERE match IN (SELECT value FROM json_each(?)))"""
+    found = ((history, _line_in(*row)) for history, *row in db.execute(query, (_text(match_ids),)))
+    return [line for history, line in found if history == line.match.history]
 
 
 def bot_in(fields: str) -> Bot:
@@ -141,12 +157,19 @@ def dispute_in(fields: str) -> Dispute:
     )
 
 
-def line_in(match: str, bot: str, opening: str, record: str, plies: bytes) -> RecordedLine:
+def _line_in(
+    match: str, bot: str, opening: str, record: str, plies: bytes, block: int, ended_at: str
+) -> RecordedLine:
     bot_id, terms_hash, bot_first, player, salt, expires = json.loads(opening)
     signed = Opening(bot_id, bytes.fromhex(terms_hash), bot_first, player, bytes.fromhex(salt), expires)
     signed_plies, ending = json.loads(record)
+    *steps, last = unpack_plies(plies)
     return RecordedLine(
-        match_in(match), bot_in(bot), Record(signed, signed_plies, Ending(ending)), unpack_plies(plies)
+        match_in(match),
+        bot_in(bot),
+        Record(signed, signed_plies, Ending(ending)),
+        [*steps, last._replace(block=block)],
+        LogPosition(*position) if (position := json.loads(ended_at)) else None,
     )
 
 

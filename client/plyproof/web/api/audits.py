@@ -11,7 +11,7 @@ from plyproof.analysis.scale import Scale
 from plyproof.analysis.words import line_in_words, score_in_words
 from plyproof.audit import Audit, MatchReport, MoveReport, audit
 from plyproof.audit.export_writer import FORMATS
-from plyproof.audit.listing import Page, page_of_matches
+from plyproof.audit.listing import Page, page_of_matches, result_json
 from plyproof.audit.words import ATTACKS, PROOFS, move_in_words
 from plyproof.dispute import Challenger
 from plyproof.errors import InconclusiveError, InputError
@@ -56,10 +56,15 @@ class Exported(Filters):
 def listing(site: SiteDependency, query: Annotated[Paged, Query()]) -> Json:
     shown, total, games = query.find(site, (query.page - 1) * PAGE, PAGE)
     now = chain_time(site.chain) if shown else 0
+    openings = site.chain.index.openings(match for match, _ in shown) if shown else {}
     matches = [
         match_view(site.chain, match, bot) | {"window_open": bot.bonded and now < match.challenges_close(bot)}
         for match, bot in shown
     ]
+    for view, (match, _) in zip(matches, shown, strict=True):
+        if (opening := openings.get(match.id)) and opening.result != view["result"]:
+            view["reason"] = opening.reason
+        view.update(result_json(match, openings))
     listed = {"matches": matches, "total": total, "pages": -(-total // PAGE)}
     return listed | {"pgn": True} if any("pgn" in standards_of(game) for game in games) else listed
 

@@ -52,7 +52,10 @@ def bots(site: SiteDependency, limit: Annotated[int | None, Query(ge=1, lt=2**32
     """With a `limit`, those that take matches come first, and `more` says whether any were left out."""
     only = BotFilter(ids=site.served, active_first=limit is not None)
     listings = list_bots(site.chain, only, limit=limit and limit + 1)
-    views = [bot_view(site.chain, it.bot, it.silence) | {"results": it.results} for it in listings[:limit]]
+    views = [
+        bot_view(site.chain, it.bot, it.silence) | {"results": it.results, "so_far": it.so_far}
+        for it in listings[:limit]
+    ]
     return {"bots": views, "more": True} if len(listings) > len(views) else {"bots": views}
 
 
