@@ -30,6 +30,7 @@ from plyproof.chain import Connection, connect
 from plyproof.contracts.artifacts import arena_artifact
 from plyproof.contracts.records import Bot, Ending
 from plyproof.engines import choose, engine_for
+from plyproof.fetch import Response, fetch
 from plyproof.games import get_game
 from plyproof.games.base import MAX_PLIES
 from plyproof.judge import Judge
@@ -103,6 +104,11 @@ def measure_here(job: Callable[[], object]) -> dict[str, float]:
         sizes.append(len(response.content))
         return response
 
+    def fetching(*arguments: Any, **options: Any) -> Response:
+        response = fetch(*arguments, **options)
+        sizes.append(len(response.body))
+        return response
+
     searches: list[None] = []
     search = Judge._search
 
@@ -112,6 +118,7 @@ def measure_here(job: Callable[[], object]) -> dict[str, float]:
 
     with (
         mock.patch.object(requests.Session, "send", counting),
+        mock.patch("plyproof.rpc.endpoint.fetch", fetching),
         mock.patch.object(Judge, "_search", searching),
         contextlib.redirect_stdout(sys.stderr),
     ):

@@ -109,7 +109,7 @@ def test_the_source_of_chess_nn_holds_the_hash_of_its_weights(sepolia, service):
 
 
 def test_etherscan_gets_what_reproduces_each_contract(sepolia, service, caplog):
-    caplog.set_level(logging.DEBUG, "urllib3")
+    caplog.set_level(logging.DEBUG)
     service.replies = [ok("guid-1"), not_ok("Pending in queue"), ok("Pass - Verified")] * 2
     shown = deploy_and_publish(sepolia, "etherscan")
     query = {"chainid": "11155111", "module": "contract", "apikey": API_KEY}
@@ -124,7 +124,6 @@ def test_etherscan_gets_what_reproduces_each_contract(sepolia, service, caplog):
             "compilerversion": f"v{artifact.compiler}",
         }
     assert service.seen[1][2] == query | {"action": "checkverifystatus", "guid": "guid-1"}
-    assert "apikey=***" in caplog.text
     assert API_KEY not in shown.err + caplog.text
 
 

@@ -1,6 +1,5 @@
 """Rate limits, broken connections, odd replies, and the secret in a provider's URL."""
 
-import logging
 import time
 from email.utils import formatdate
 
@@ -220,9 +219,7 @@ def test_a_quoted_url_reaches_no_export(world, proxy, tmp_path):
 
 def test_debug_logs_are_redacted(through, caplog):
     through()
-    loggers = {r.name.partition(".")[0] for r in caplog.records if "***" in r.getMessage()}
-    assert loggers == {"web3", "urllib3"}
-    assert logging.getLogger("web3").isEnabledFor(logging.DEBUG)
+    assert "/*** for eth_chainId" in caplog.text
 
 
 def test_a_whole_process_with_the_url_in_its_env_file(world, proxy, tmp_path):

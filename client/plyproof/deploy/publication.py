@@ -5,13 +5,12 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
-import requests
-
 from plyproof.chain import Connection
 from plyproof.chain.deployments import Deployment
 from plyproof.contracts.artifacts import Artifact, arena_artifact, load_artifact
 from plyproof.contracts.releases import arena_release
 from plyproof.errors import InconclusiveError, InputError, quote
+from plyproof.fetch import FetchError, fetch
 from plyproof.games import get_game
 from plyproof.redaction import hide_url, one_line, origin
 from plyproof.reporting import Report, silent
@@ -21,6 +20,7 @@ SOURCIFY = "https://sourcify.dev/server"
 ETHERSCAN = "https://api.etherscan.io"
 _NEXT = "The contracts stand: run the command again, without --fresh, to publish them."
 _POLLS, _POLL_SECONDS, _TIMEOUT = 40, 3, 60
+_ANSWER_LIMIT = 8 << 20
 _WORKING = "it is still working on it"
 # Another job for the contract is under way, or Sourcify's own node lags or is down. Each passes.
 _SOURCIFY_DELAYS = ("duplicate_verification_request", "contract_not_deployed", "cannot_fetch_bytecode")
@@ -129,12 +129,11 @@ _SERVICES: dict[str, Callable[[Connection, str, Artifact], None]] = {
 def _ask(method: str, url: str, **request: Any) -> dict[str, Any]:
     for _ in transport.attempts(4):
         try:
-            response = requests.request(method, url, timeout=_TIMEOUT, **request)
-            reply = response.json()
-        except (requests.RequestException, ValueError, RecursionError):
-            # The exception's text quotes the URL, with its key.
+            response = fetch(method, url, seconds=_TIMEOUT, limit=_ANSWER_LIMIT, **request)
+            reply = json.loads(response.body)
+        except (FetchError, ValueError, RecursionError):
             continue
-        busy = response.status_code == 429 or response.status_code >= 500
+        busy = response.status == 429 or response.status >= 500
         if isinstance(reply, dict) and (not busy or reply.get("customCode") in _SOURCIFY_DELAYS):
             return reply
     raise InconclusiveError(f"{origin(url)} did not answer. {_NEXT}")

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import TypeVar
 from urllib.parse import urlsplit
 
-import requests
 from pydantic import BaseModel, ValidationError
 
 from plyproof.bot.player import BotPlayer
@@ -23,7 +22,7 @@ from plyproof.signed.transcript import Transcript
 M = TypeVar("M", bound=BaseModel)
 
 _TIMEOUT = 30
-"""Longer than a host waits for its own search before it says "thinking"."""
+"""Seconds for a whole request: longer than a host waits for its own search before it says "thinking"."""
 _CLIENT = "local"
 
 
@@ -43,7 +42,6 @@ class Site:
         hide_url(f"{parts.scheme}://{parts.netloc}")
         self.name = origin(url)
         self._api = f"{parts.scheme}://{parts.netloc}/api/signed"
-        self._session = requests.Session()
 
     def info(self) -> HostInfo:
         return self._ask(HostInfo, "")
@@ -67,24 +65,21 @@ class Site:
         raise refusal(f"The site {self.name} refused. {cause}")
 
     def _fetch(self, path: str, body: BaseModel | None) -> tuple[int, bytes]:
-        fields = body.model_dump(mode="json") if body else None
+        # A match against the local bot does not wait for this import.
+        from plyproof.fetch import FetchError, fetch
+
         try:
-            with self._session.request(
+            response = fetch(
                 "POST" if body else "GET",
                 self._api + path,
-                json=fields,
-                timeout=_TIMEOUT,
+                seconds=_TIMEOUT,
+                limit=TRANSCRIPT_LIMIT,
+                json=body.model_dump(mode="json") if body else None,
                 allow_redirects=False,
-                stream=True,
-            ) as response:
-                content = b""
-                for piece in response.iter_content(1 << 16):
-                    content += piece
-                    if len(content) > TRANSCRIPT_LIMIT:
-                        raise NoAnswer(f"The site {self.name} sent more than {TRANSCRIPT_LIMIT:,} bytes.")
-                return response.status_code, content
-        except requests.RequestException:
-            raise Unreachable(f"The site {self.name} does not answer.") from None
+            )
+        except FetchError as error:
+            raise Unreachable(f"The site {self.name} does not answer: {error}.") from None
+        return response.status, response.body
 
 
 class LocalHost:

@@ -1,27 +1,27 @@
 """One node's URL, and a single attempt at a request to it."""
 
+import json
+import logging
 import re
 import time
-import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import urlsplit
 
-import requests
-from eth_typing import URI
-from web3 import HTTPProvider
+from web3.providers import JSONBaseProvider
 from web3.types import RPCEndpoint
 
 from plyproof.errors import InputError, NodeError
+from plyproof.fetch import FetchError, Response, fetch
 from plyproof.redaction import hide_url
 from plyproof.rpc.refusals import is_rate_limit
 from plyproof.rpc.transport import Request, RpcError
 
 TIMEOUT = 60
-
-# Replies that cannot be matched to their requests are dropped here, so web3's warning of them is noise.
-warnings.filterwarnings("ignore", "Received batch response with missing `id`")
+"""Seconds for a whole request, to the last byte of its answer."""
+ANSWER_LIMIT = 128 << 20
+_HEADERS = {"Content-Type": "application/json"}
 
 
 class NoAnswer(NodeError):
@@ -48,28 +48,27 @@ class Endpoint:
         self.answered = False
         """Whether anything that could be a node has ever replied."""
         self.chain_id: int | None = None
-        self._url = URI(url)
-        self._provider = self._provider_with(TIMEOUT)
+        self._url, self._encoder = url, JSONBaseProvider()
         self._takes_batches = True
 
     def request(self, method: str, params: Sequence[Any], timeout: float | None = None) -> Any:
         """The result. Raises RpcError, NoAnswer, or NodeError if the node will have nothing to do with us."""
-        provider = self._provider_with(timeout) if timeout else self._provider
-        return self.result(method, self._post(lambda: provider.make_request(RPCEndpoint(method), params)))
+        logging.getLogger(__name__).debug("Asking %s for %s.", self.name, method)
+        payload = self._encoder.encode_rpc_request(RPCEndpoint(method), params)
+        return self.result(method, self._post(payload, timeout or TIMEOUT))
 
     def batch(self, group: Sequence[Request]) -> list[Any] | None:
         """The replies in order, each for `result`, or None if the requests must go one by one."""
         if self._takes_batches and len(group) > 1:
             payload = [(RPCEndpoint(method), params) for method, params in group]
-            replies: Any
             try:
-                replies = self._post(lambda: self._provider.make_batch_request(payload))
+                replies = self._post(self._encoder.encode_batch_rpc_request(payload), TIMEOUT)
             except NoAnswer:
                 raise
-            except (NodeError, TypeError, AttributeError, KeyError):
+            except NodeError:
                 replies = None
             if _answers_each(replies, len(group)):
-                return list(replies)
+                return sorted(replies, key=lambda reply: reply["id"])
             self._takes_batches = False
         return None
 
@@ -86,31 +85,25 @@ class Endpoint:
             raise NoAnswer(self.name, f"it is limiting requests ({error.message})")
         raise error
 
-    def _provider_with(self, timeout: float) -> HTTPProvider:
-        return HTTPProvider(self._url, {"timeout": timeout}, exception_retry_configuration=None)
-
-    def _post(self, send: Callable[[], Any]) -> Any:
-        # The libraries' own exceptions quote the URL, so none of them is chained or repeated.
+    def _post(self, payload: bytes, seconds: float) -> Any:
         self.requests += 1
         try:
-            reply = send()
-        except requests.HTTPError as error:
-            response = error.response
-        except requests.Timeout:
-            raise NoAnswer(self.name, "the request timed out") from None
-        except requests.exceptions.SSLError:
-            raise NoAnswer(self.name, "the TLS connection failed") from None
-        except requests.RequestException:
-            raise NoAnswer(self.name, "the connection was refused or dropped") from None
+            response = fetch(
+                "POST", self._url, seconds=seconds, limit=ANSWER_LIMIT, data=payload, headers=_HEADERS
+            )
+        except FetchError as error:
+            raise NoAnswer(self.name, str(error)) from None
+        if response.status >= 400:
+            return self._error_reply(response)
+        try:
+            reply = json.loads(response.body)
         except (ValueError, RecursionError):
             raise NoAnswer(self.name, "its reply is not JSON") from None
-        else:
-            self.answered = True
-            return reply
-        return self._error_reply(response)
+        self.answered = True
+        return reply
 
-    def _error_reply(self, response: Any) -> Any:
-        status = response.status_code
+    def _error_reply(self, response: Response) -> Any:
+        status = response.status
         if status in (408, 429) or status >= 500:
             self.answered = True
             wait = _retry_after(response.headers.get("Retry-After", ""))
@@ -118,7 +111,7 @@ class Endpoint:
         if status == 401:
             raise NodeError(f"The node at {self.name} refused the API key or password (HTTP 401).")
         try:
-            return {"error": response.json()["error"]}
+            return {"error": json.loads(response.body)["error"]}
         except (ValueError, KeyError, TypeError, RecursionError):
             # These speak of the request. Any other page is a firewall's or a gateway's, and may pass.
             if status in (400, 413):
@@ -127,7 +120,7 @@ class Endpoint:
 
 
 def _answers_each(replies: Any, count: int) -> bool:
-    """Whether each request has a reply of its own. web3 sorts them by id, unless one has none."""
+    """Whether each request has a reply of its own, with an id by which to sort them."""
     if not isinstance(replies, list) or len(replies) != count:
         return False
     ids = [reply.get("id") if isinstance(reply, dict) else None for reply in replies]

@@ -1,0 +1,61 @@
+"""A server that never stops answering holds no request."""
+
+import threading
+from contextlib import contextmanager
+
+import pytest
+
+from plyproof.chain import connect
+from plyproof.deploy import publication
+from plyproof.errors import InconclusiveError
+from plyproof.play.opponents import Site
+from tests.support.proxy import Handler, Http, serve
+
+HEAD = b"HTTP/1.1 200 OK\r\n"
+ASKERS = {
+    "a node": lambda url: connect(rpc=url),
+    "a site": lambda url: Site(url).info(),
+    "a service that publishes source": lambda url: publication._ask("GET", url),
+}
+
+
+@contextmanager
+def dripping(start):
+    """Gives a server's URL, and an event that is set if a client sits through a whole answer."""
+    sat_through = threading.Event()
+
+    class Drip(Handler):
+        def do_POST(self):
+            self.body()
+            self.wfile.write(start)
+            for _ in range(150):
+                sat_through.wait(0.02)
+                self.wfile.write(b" ")
+            sat_through.set()
+            self.close_connection = True
+
+        do_GET = do_POST
+
+    with serve(Drip) as url:
+        yield url, sat_through
+
+
+@pytest.mark.parametrize("ask", ASKERS.values(), ids=ASKERS)
+@pytest.mark.parametrize(
+    "start", [HEAD + b"X-Slow: a", HEAD + b"Content-Length: 999\r\n\r\n"], ids=["headers", "body"]
+)
+def test_a_dripping_answer_is_given_up(monkeypatch, ask, start):
+    for name in ("rpc.endpoint.TIMEOUT", "play.opponents._TIMEOUT", "deploy.publication._TIMEOUT"):
+        monkeypatch.setattr(f"plyproof.{name}", 0.1)
+    with dripping(start) as (url, sat_through), pytest.raises(InconclusiveError, match="not answer"):
+        ask(url)
+    assert not sat_through.is_set()
+
+
+def test_an_answer_past_the_limit_is_not_parsed():
+    class Padded(Handler):
+        def do_GET(self):
+            self.respond(Http(200, " " * (2 << 20)))
+
+    with serve(Padded) as url, pytest.raises(InconclusiveError, match="1,048,576 bytes"):
+        Site(url).info()
