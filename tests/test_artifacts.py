@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 from importlib.metadata import requires
 from pathlib import Path
 
@@ -83,7 +84,7 @@ def test_npms_compiler_is_preferred():
 
 def test_without_it_the_pinned_version_is_downloaded(checkout, monkeypatch):
     installed = []
-    monkeypatch.setattr(solcx, "install_solc", installed.append)
+    monkeypatch.setattr(subprocess, "run", lambda command, **_: installed.append(command[-1]))
     monkeypatch.setattr(solcx.install, "get_executable", lambda version: checkout / f"solc-v{version}")
     pinned = script.compiler_config()["solc"]["version"]
     assert script.find_solc() == checkout / f"solc-v{pinned}"
@@ -91,11 +92,11 @@ def test_without_it_the_pinned_version_is_downloaded(checkout, monkeypatch):
 
 
 def test_a_failed_download_names_the_way_round(checkout, monkeypatch):
-    def offline(_):
-        raise ConnectionError
+    def stalled(command, *, timeout, **_):
+        raise subprocess.TimeoutExpired(command, timeout)
 
-    monkeypatch.setattr(solcx, "install_solc", offline)
-    with pytest.raises(InconclusiveError, match=r"Cannot download solc .* --solc"):
+    monkeypatch.setattr(subprocess, "run", stalled)
+    with pytest.raises(InconclusiveError, match=r"Cannot download solc .*Timeout.* --solc"):
         script.find_solc()
 
 

@@ -1,6 +1,5 @@
 """Keeping keys and the secret parts of RPC URLs out of everything that is shown or saved."""
 
-import logging
 import re
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -12,14 +11,6 @@ _PLAIN_WORDS = re.compile(r"(?:[-_/]|eth|ethereum|base|op|optimism|arbitrum|sepo
 # Some providers put the key in the host name.
 _KEY_IN_HOST = re.compile(r"(?=.*[0-9])[0-9a-z]{20,}")
 _BETWEEN_URLS = re.compile(r"\s*,[\s,]*(?=\w+://|(?:localhost|[\w-]+(?:\.[\w-]+)+)(?::\d+)?(?:[/,]|$))")
-_URL_LOGGERS = (
-    "web3.providers.HTTPProvider",
-    "web3._utils.http_session_manager.HTTPSessionManager",
-    "urllib3.connection",
-    "urllib3.connectionpool",
-    "urllib3.poolmanager",
-    "urllib3.util.retry",
-)
 _secrets: set[str] = set()
 
 
@@ -50,8 +41,6 @@ def hide_url(url: str) -> str:
     for piece in pieces:
         hide(piece)
         hide(unquote(piece))
-    for name in _URL_LOGGERS:
-        logging.getLogger(name).addFilter(_redact_record)
     return f"{origin(url)}/***" if login or tail.strip("/") else origin(url)
 
 
@@ -70,8 +59,3 @@ def one_line(text: str, limit: int = 200) -> str:
     """A remote service's words, fit to be part of a message: redacted, short, and on one line."""
     words = " ".join(printable(redact(text[:10_000])).split())
     return words if len(words) <= limit else words[:limit] + "..."
-
-
-def _redact_record(record: logging.LogRecord) -> bool:
-    record.msg, record.args = redact(record.getMessage()), None
-    return True

@@ -4,6 +4,8 @@ import json
 import logging
 import posixpath
 import re
+import subprocess
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,7 @@ LIBRARY = "plyproof/"
 """A game outside this package imports "plyproof/Verifier.sol" and "plyproof/IGame.sol"."""
 
 MAX_SOURCE_BYTES = 1 << 20
+_DOWNLOAD_SECONDS = 600
 _OUTPUTS = ["abi", "evm.bytecode.object", "evm.deployedBytecode.object"]
 _STRING_OR_COMMENT = re.compile(
     r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|//[^\n]*|/\*.*?\*/""", re.DOTALL
@@ -74,7 +77,9 @@ def download_solc(version: str) -> Path:
     import solcx
 
     try:
-        solcx.install_solc(version)
+        # py-solc-x sets no deadline for its requests, and only a process can be stopped from outside.
+        install = [sys.executable, "-m", "solcx.install", version]
+        subprocess.run(install, check=True, capture_output=True, timeout=_DOWNLOAD_SECONDS)
         return Path(solcx.install.get_executable(version))
     except Exception as error:
         raise InconclusiveError(
