@@ -51,32 +51,40 @@ def decode(data: bytes) -> str:
 
 
 def read_text(path: Path, limit: int, what: str) -> str:
-    """The text of a file of at most `limit` bytes. `what` names the file in errors."""
+    return decode(read_bytes(path, limit, what))
+
+
+def read_bytes(path: Path, limit: int, what: str) -> bytes:
+    """The content of a file of at most `limit` bytes. `what` names the file in errors."""
     try:
         with path.open("rb") as stream:
-            too_large = os.fstat(stream.fileno()).st_size > limit
+            is_over = os.fstat(stream.fileno()).st_size > limit
             # A pipe has no size, so the read is bounded too.
-            data = b"" if too_large else stream.read(limit + 1)
+            data = b"" if is_over else stream.read(limit + 1)
     except OSError as error:
         raise InputError(f"Cannot read the {what} {path}: {error.strerror}.") from None
-    if too_large or len(data) > limit:
-        raise InputError(f"The {what} {path} is larger than the limit of {limit:,} bytes.")
-    return decode(data)
+    if is_over or len(data) > limit:
+        raise too_large(path, limit, what)
+    return data
+
+
+def too_large(path: Path, limit: int, what: str) -> InputError:
+    return InputError(f"The {what} {path} is larger than the limit of {limit:,} bytes.")
 
 
 def read_lines(path: Path, limit: int, what: str) -> Iterator[str]:
     """`read_text` a line at a time, for a file that need not fit in memory."""
-    too_large = InputError(f"The {what} {path} is larger than the limit of {limit:,} bytes.")
+    refusal = too_large(path, limit, what)
     try:
         with path.open("rb") as stream:
             if os.fstat(stream.fileno()).st_size > limit:
-                raise too_large
+                raise refusal
             wide = next((name for mark, name in _MARKS if stream.peek(4).startswith(mark)), None)
             # Latin-1 keeps every byte for `decode`, which judges each line alone: collections mix encodings.
             text = io.TextIOWrapper(stream, wide or "latin-1", errors="replace")
             while line := text.readline(MAX_LINE + 1):
                 if (limit := limit - len(line)) < 0:
-                    raise too_large
+                    raise refusal
                 if len(line) > MAX_LINE:
                     raise InputError(f"The {what} {path} has a line of over {MAX_LINE:,} characters.")
                 yield line if wide or line.isascii() else decode(line.encode("latin-1"))
@@ -85,7 +93,10 @@ def read_lines(path: Path, limit: int, what: str) -> Iterator[str]:
 
 
 def read_json(path: Path, limit: int, what: str) -> Any:
-    text = read_text(path, limit, what)
+    return parse_json(read_text(path, limit, what), path, what)
+
+
+def parse_json(text: str, path: Path, what: str) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:

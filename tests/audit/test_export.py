@@ -190,6 +190,32 @@ def test_other_files_get_one_line(content, cause):
     assert cause in cli("audit", "--file", EXPORT, status=2).error
 
 
+@pytest.mark.parametrize(
+    ("start", "filler", "end", "cause"),
+    [
+        ('{"format": "plyproof-transcript", "comment": "', "x", '"}', "limit of 1,048,576 bytes"),
+        ('{"format": "plyproof-transcript", "comment": [', "[],", "never parsed", "limit of 1,048,576 bytes"),
+        (
+            '{"format": "plyproof-transcript", "a": {"format": "plyproof-audit"}',
+            " ",
+            "}",
+            "limit of 1,048,576",
+        ),
+        ('{"format": "plyproof-audit", "matches": [', "[],", "never parsed", "more objects and lists"),
+    ],
+    ids=range(4),
+)
+def test_a_padded_file_is_refused(start, filler, end, cause):
+    EXPORT.write_text(start + filler * (1 << 20) + end)
+    assert cause in cli("audit", "--file", EXPORT, "--offline", status=2).error
+
+
+def test_an_export_may_be_larger_than_a_transcript(ledger):
+    document = ledger[1]["all"]
+    EXPORT.write_text(json.dumps(document, sort_keys=True) + " " * (1 << 20))
+    assert summary(cli("audit", "--file", EXPORT, "--json", status=1).json) == summary(document)
+
+
 def test_a_file_past_the_limit_is_refused():
     EXPORT.touch()
     os.truncate(EXPORT, EXPORT_LIMIT + 1)

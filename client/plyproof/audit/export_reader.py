@@ -1,5 +1,6 @@
 """Reading an export back. Nothing in it is believed: its moves are replayed against its hashes."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,13 +25,16 @@ from plyproof.contracts.records import (
     Step,
 )
 from plyproof.errors import InconclusiveError, InputError
-from plyproof.files import read_json
+from plyproof.files import decode, parse_json, read_bytes, too_large
 from plyproof.games import AnyGame, Outcome, get_game, read_move
 from plyproof.schema import first_fault, whole_numbers
 from plyproof.signed import Transcript
-from plyproof.signed.files import is_transcript, transcript_in
+from plyproof.signed.files import TRANSCRIPT_LIMIT, is_transcript, transcript_in
 
 EXPORT_LIMIT = 128 << 20
+_NAMES_THE_FORMAT = re.compile(rf'"format"\s*:\s*"{FORMAT}"')
+_LEAST_OBJECT_SIZE = 32
+"""An export has more characters than this for each object or list, each of which takes 60 bytes of memory."""
 
 
 class ChangedExport(InconclusiveError):
@@ -95,8 +99,28 @@ def read_evidence(path: Path) -> Export | Transcript:
     """An export or a transcript, whichever the file is."""
     if path.suffix.lower() in (".csv", ".pgn"):
         raise InputError(f"Only a JSON export can be read back, and {path} is {path.suffix[1:].upper()}.")
-    document = read_json(path, EXPORT_LIMIT, "export")
-    return transcript_in(document, path) if is_transcript(document) else _checked_export(document, path)
+    try:
+        document = _read_document(path)
+        return transcript_in(document, path) if is_transcript(document) else _checked_export(document, path)
+    except MemoryError:
+        raise InputError(
+            f"There is too little memory to read {path}. Export by bot, player or match."
+        ) from None
+
+
+def _read_document(path: Path) -> Any:
+    """A file that is too large for a transcript is parsed only if its text is like an export's."""
+    data = read_bytes(path, EXPORT_LIMIT, "file")
+    is_large, text = len(data) > TRANSCRIPT_LIMIT, decode(data)
+    del data
+    if is_large and not _NAMES_THE_FORMAT.search(text):
+        raise too_large(path, TRANSCRIPT_LIMIT, "transcript")
+    if is_large and (text.count("{") + text.count("[")) * _LEAST_OBJECT_SIZE > len(text):
+        raise InputError(f"{path} has more objects and lists than an export of its size can have.")
+    document = parse_json(text, path, "file")
+    if is_large and is_transcript(document):
+        raise too_large(path, TRANSCRIPT_LIMIT, "transcript")
+    return document
 
 
 def read_export(path: Path) -> Export:
