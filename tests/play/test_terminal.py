@@ -5,8 +5,10 @@ import subprocess
 import pytest
 
 from plyproof.chain import connect
+from plyproof.units import format_time
 from tests.support.cli import command
-from tests.support.terminal import cli
+from tests.support.matches import new_bot, staged
+from tests.support.terminal import cli, outcome
 
 EVERY_CELL = "".join(f"{cell}\n" for cell in range(1, 10))
 
@@ -176,3 +178,15 @@ def test_a_suggested_command_names_the_embedded_chain_over_the_environment(anvil
     assert (
         "plyproof play --match 1 --network embedded" in cli("play", "--network", "embedded", stdin="1\n").out
     )
+
+
+@pytest.mark.parametrize("moves", [("5", "1"), ("5",)], ids=["the player's turn", "the bot's turn"])
+def test_a_player_who_leaves_is_told_the_deadline(chain, anvil, monkeypatch, moves):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    bot = new_bot(chain, fee=10**15)
+    match = staged(chain, bot, *moves).match
+    monkeypatch.setattr("plyproof.matches.OnChain.wait", interrupt)
+    _, shown = outcome("play", "--match", match.id, "--rpc", anvil, stdin="quit\n")
+    assert f"Be back by {format_time(match.moved_at + bot.terms.move_clock)}" in shown.out

@@ -13,3 +13,8 @@ def anvil():
 @pytest.fixture(autouse=True)
 def no_gathering(monkeypatch):
     monkeypatch.setattr("plyproof.host.recorder.GATHER_SECONDS", 0)
+
+
+@pytest.fixture
+def no_patience(monkeypatch):
+    monkeypatch.setattr("plyproof.matches.signed.PATIENCE", 0)

@@ -22,12 +22,8 @@ from tests.support.processes import eventually
 from tests.support.signing import serving
 from tests.support.terminal import cli
 
+pytestmark = pytest.mark.usefixtures("no_patience")
 EVERY_CELL = "".join(f"{cell}\n" for cell in range(1, 10))
-
-
-@pytest.fixture(autouse=True)
-def no_patience(monkeypatch):
-    monkeypatch.setattr("plyproof.matches.signed.PATIENCE", 0.5)
 
 
 def test_a_player_with_no_key_and_no_ether_plays_and_the_operator_records(chain, anvil, home):

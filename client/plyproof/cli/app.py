@@ -10,6 +10,7 @@ from plyproof.cli import (
     bot,
     compare,
     conform,
+    continuation,
     deploy,
     disputes,
     duel,
@@ -57,6 +58,7 @@ app.command(cls=ListsGames)(analyze.analyze)
 app.command(cls=ListsGames)(verify.verify)
 app.command()(audit.audit)
 app.command()(record.record)
+app.command("continue")(continuation.continue_match)
 app.command()(deploy.deploy)
 app.add_typer(keys.app, name="key")
 app.add_typer(bot.app, name="bot")

@@ -11,7 +11,7 @@ from plyproof.cli.match_record import match_pgn, move_list, plies_of, position_t
 from plyproof.cli.output import console
 from plyproof.cli.target import Target, where
 from plyproof.cli.verdicts import Verdicts
-from plyproof.contracts.records import Ending
+from plyproof.contracts.records import Bot, Ending, Match
 from plyproof.errors import Declined, InconclusiveError, InputError, Reverted, Unfunded, quote
 from plyproof.ether import format_ether
 from plyproof.games.base import standards_of
@@ -58,7 +58,7 @@ class MatchScreen:
         session = self._session
         self._check_earlier_claims()
         self._offer_challenges()
-        while not session.over:
+        while self._goes_on():
             if session.bot_to_move:
                 self._bot_moves()
             else:
@@ -69,6 +69,9 @@ class MatchScreen:
         with self._busy("Checking the bot's claims"):
             self._verdicts.finish()
         self._offer_challenges()
+
+    def _goes_on(self) -> bool:
+        return not self._session.over
 
     def _say(self, text: str = "", style: str | None = None) -> None:
         """Prose, which a terminal gets wrapped between words."""
@@ -136,7 +139,7 @@ class MatchScreen:
         session, before = self._session, self._session.match
         if not session.local_bot and (left := session.seconds_left()) is not None:
             self._say(f"Your clock: {format_duration(left)}.", "dim")
-        while session.match == before and not session.over:
+        while session.match == before and self._goes_on():
             self._console.print("Your move: ", end="", style="bold")
             line = next(self.lines, None)
             if line is None or not sys.stdin.isatty():
@@ -277,4 +280,12 @@ class MatchScreen:
             if session.bot.terms.fee and not session.match.fee_earned:
                 self._suggest("Get your entry fee back", "withdraw")
         else:
+            if not session.local_bot:
+                self._say(_deadline_in_words(session.match, session.bot), "yellow")
             self._suggest("Resume with", f"play --match {session.match.id}")
+
+
+def _deadline_in_words(match: Match, bot: Bot) -> str:
+    """A bot that is to move may have done so already, so its deadline is the player's earliest too."""
+    starts = "starts when the bot moves" if match.bot_to_move else "keeps running"
+    return f"Your clock {starts}. Be back by {format_time(match.deadline(bot))}, or you may lose on time."

@@ -1,6 +1,7 @@
 """`plyproof play`."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,7 +15,8 @@ from plyproof.errors import InputError, quote
 if TYPE_CHECKING:
     from plyproof.chain import Connection
     from plyproof.contracts.records import Bot, Match
-    from plyproof.play import SignedSession
+    from plyproof.play import Session, SignedSession
+    from plyproof.play.transcript_file import TranscriptFile
 
 
 @on_chain(signs=True)
@@ -119,7 +121,6 @@ def play(
 
 def _play_signed(session: "SignedSession", target: Target, as_json: bool) -> None:
     """A match that is continued on chain goes on there."""
-    from plyproof.cli.match_screen import MatchScreen
     from plyproof.cli.signed_screen import SignedScreen
     from plyproof.play import resume_match
 
@@ -128,11 +129,31 @@ def _play_signed(session: "SignedSession", target: Target, as_json: bool) -> Non
     match, bot = screen.on_ledger or session.signed.match, session.bot
     if match.continued:
         continued = resume_match(session.chain, match.id, judge=session.judge, report=session.report)
-        MatchScreen(continued, target, stderr=as_json, lines=screen.lines).run()
+        play_continued(continued, session.file, target, as_json, screen.lines)
         match, bot = continued.open(), continued.bot
-    if as_json:
-        fields = {"id": match.id or None, "transcript": str(session.path)}
-        print_json(_match_json(session.chain, match, bot) | fields if session.signed.ply else None)
+    if as_json and session.signed.ply:
+        print_signed(session.chain, match, bot, session.path)
+    elif as_json:
+        print_json(None)
+
+
+def play_continued(
+    session: "Session",
+    file: "TranscriptFile",
+    target: Target,
+    as_json: bool,
+    lines: Iterator[str] | None = None,
+) -> None:
+    """Play the match that a signed one has become. Until it ends, its transcript leads back to it."""
+    from plyproof.cli.match_screen import MatchScreen
+
+    MatchScreen(session, target, stderr=as_json, lines=lines).run()
+    if session.over:
+        file.put_away()
+
+
+def print_signed(chain: "Connection", match: "Match", bot: "Bot", transcript: Path) -> None:
+    print_json(_match_json(chain, match, bot) | {"id": match.id or None, "transcript": str(transcript)})
 
 
 def _ask_for_bot(chain: "Connection", game: str | None) -> int | None:

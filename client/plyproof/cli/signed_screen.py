@@ -1,6 +1,8 @@
 """A signed match in the terminal."""
 
 import shlex
+from collections.abc import Callable
+from threading import Timer
 
 from plyproof.bot.terms import terms_in_words
 from plyproof.cli.match_screen import RESULTS, MatchScreen
@@ -10,8 +12,10 @@ from plyproof.errors import Declined, InputError
 from plyproof.ether import format_ether
 from plyproof.marks import marks_on
 from plyproof.matches import Open
+from plyproof.matches.signed import TIME_TO_CONTINUE
 from plyproof.play import Reply, SignedSession
-from plyproof.signed.protocol import NoAnswer, Unreachable
+from plyproof.redaction import one_line
+from plyproof.signed.protocol import Expiring, NoAnswer, Unreachable
 from plyproof.units import format_time
 
 
@@ -24,29 +28,96 @@ class SignedScreen(MatchScreen):
         """The match's record or continuation, if this run made one."""
         self._closed = False
         """Whether the host has refused to go on."""
+        self._expiry_told = False
+        self._promised: bool | None = None
+        """Whether the host has promised a record, as the player was last told."""
 
     def run(self) -> None:
         session = self._session
         if not session.signed.bot_signature:
             session.channel.submit("player", Open())
-        elif session.signed.ending:
+        elif session.signed.ending and not session.signed.continuing:
             # The run that ended it may have been killed before the host heard.
             session.channel.deliver()
         super().run()
 
+    def _goes_on(self) -> bool:
+        return super()._goes_on() and not self._session.signed.continuing
+
     def _play(self) -> None:
         session = self._session
         try:
-            super()._play()
+            if not session.signed.continuing:
+                super()._play()
         except NoAnswer as silence:
             self._say(str(silence), "yellow")
             self._closed = not isinstance(silence, Unreachable)
             if not self._offer_to_continue():
                 raise
-        if session.ending is Ending.BOT_RETIRED and not self.on_ledger:
+        if self.on_ledger:
+            return
+        if session.signed.continuing or session.ending is Ending.BOT_RETIRED:
             self._offer_to_continue()
-        elif session.signed.ending and session.bot_runs_here and session.signed.ply and not self.on_ledger:
+        elif session.signed.ending and session.bot_runs_here and session.signed.ply:
             self.on_ledger = session.record()
+
+    def _bot_moves(self) -> None:
+        try:
+            super()._bot_moves()
+        except Expiring as delay:
+            self._say(str(delay), "yellow")
+            self._expiry_told = True
+            self._offer_to_continue()
+
+    def _player_moves(self) -> bool:
+        session = self._session
+        self._follow_promise()
+        if session.bot_runs_here or self._expiry_told or not session.signed.ply:
+            return super()._player_moves()
+        if session.channel.expiring:
+            self._say(self._expiry_in_words(), "yellow")
+            self._expiry_told = True
+            return self._offer_to_continue() or super()._player_moves()
+        # The prompt blocks, and the player may think until it is too late.
+        seconds = session.channel.seconds_to_expiry() - TIME_TO_CONTINUE
+        reminder = Timer(max(seconds, 0), self._remind)
+        reminder.start()
+        try:
+            return super()._player_moves()
+        finally:
+            reminder.cancel()
+
+    def _remind(self) -> None:
+        if self._session.channel.expiring:
+            self._say(f"\n{self._expiry_in_words()} Type `continue` to go on on chain.", "yellow")
+
+    def _expiry_in_words(self) -> str:
+        expires = format_time(self._session.signed.opening.expires)
+        return f"The opening expires at {expires}. After that, the bot cannot be made to move."
+
+    def _commands(self) -> dict[str, Callable[[], object]]:
+        return super()._commands() | {"continue": self._continue}
+
+    def _help(self) -> None:
+        super()._help()
+        self._say("continue     go on on chain, where the bot must move or lose")
+
+    def _continue(self) -> None:
+        self.on_ledger = self._session.continue_on_chain(confirm=self._target.confirm_on(self._session.chain))
+
+    def _follow_promise(self) -> None:
+        """Say once that the operator will not record the match, or no longer will."""
+        session, hosted = self._session, self._session.channel.hosted
+        if session.bot_runs_here or hosted is None or hosted.will_record == self._promised:
+            return
+        if not hosted.will_record:
+            news = "has withdrawn its promise" if self._promised else "will not pay"
+            reason = f" It says: {one_line(hosted.note, 400)}" if hosted.note else ""
+            self._say(
+                f"The operator {news} to record this match. You can, with `plyproof record`.{reason}",
+                "yellow",
+            )
+        self._promised = hosted.will_record
 
     def _introduce(self) -> None:
         session, bot, game = self._session, self._session.bot, self._session.game
@@ -61,11 +132,11 @@ class SignedScreen(MatchScreen):
             )
             for mark in marks_on(session.chain, bot):
                 self._say(f"Warning: {mark.words}", "yellow")
-            if (hosted := session.channel.hosted) and not hosted.will_record:
-                self._say(
-                    "The operator will not pay to record this match. You can, with `plyproof record`.",
-                    "yellow",
-                )
+        if session.signed.continuing:
+            self._say("This match goes on on chain.", "dim")
+            return
+        if not session.over:
+            self._follow_promise()
         if session.signed.ply > session.bot_first:
             self._say(f"Resuming at ply {session.signed.ply}, from {session.path}.", "dim")
         self._say(f"{game.instructions} Type `help` for more.", "dim")
@@ -77,8 +148,12 @@ class SignedScreen(MatchScreen):
         try:
             self.on_ledger = session.continue_on_chain(confirm=self._target.confirm)
         except Declined:
-            self._say(f"It can be continued on chain until {format_time(session.signed.opening.expires)}.")
-        return self.on_ledger is not None
+            return False
+        except InputError as error:
+            # A player who cannot pay may still go on by signed moves.
+            self._say(str(error), "red")
+            return False
+        return True
 
     def _offer_challenge(self, reply: Reply) -> None:
         session = self._session
@@ -103,24 +178,47 @@ class SignedScreen(MatchScreen):
         return shlex.quote(str(self._session.path))
 
     def _conclude(self) -> None:
-        session, hosted = self._session, self._session.channel.hosted
+        session = self._session
         if not session.signed.ply:
             self._say("No move was made, so there is no transcript.", "dim")
+            return
+        if self.on_ledger and self.on_ledger.continued:
             return
         if session.over:
             self._draw()
             result, style = RESULTS[session.ending.result]
             self._say(f"{result}. The match is over: {session.ending.words}.", style)
-        if session.over or self.on_ledger or self._closed:
+        if session.over or self.on_ledger or (self._closed and not session.signed.continuing):
             session.put_away()
-        if self.on_ledger and self.on_ledger.continued:
+        if not self.on_ledger:
+            self._say_who_records()
+        if not (self.on_ledger or session.signed.ending):
+            self._say_how_to_go_on()
+        self._suggest("Check the transcript", f"audit --file {self._kept_path()}")
+
+    def _say_who_records(self) -> None:
+        session, hosted = self._session, self._session.channel.hosted
+        if match := session.hosts_record():
+            self._say(f"It is on the ledger as match {match.id}.")
+            self.on_ledger = match if session.signed.ending else None
             return
-        if session.over and not self.on_ledger:
-            if hosted and hosted.will_record and hosted.state == "over":
-                self._say("The operator says that it will record the match within a minute.")
-            else:
-                self._suggest("To put it on the ledger", f"record {self._kept_path()}")
-        if not session.signed.ending and not self.on_ledger:
+        self._follow_promise()
+        if hosted and hosted.match:
+            self._say(
+                "The operator says that it has recorded the match, but your node does not show that.",
+                "yellow",
+            )
+        elif hosted and hosted.will_record and hosted.state == "over":
+            self._say("The operator says that it will record the match within a minute.")
+            return
+        if session.over or self._closed or self._promised is False:
+            self._suggest("To put it on the ledger", f"record {self._kept_path()}")
+
+    def _say_how_to_go_on(self) -> None:
+        session = self._session
+        if not (session.over or session.signed.continuing):
             where = f"--url {session.site}" if session.site else f"--signed --bot {session.bot.id}"
             self._suggest("Resume with", f"play {where} --save {self._kept_path()}")
-        self._suggest("Check the transcript", f"audit --file {self._kept_path()}")
+        if (session.site or session.signed.continuing) and session.channel.seconds_to_expiry() >= 0:
+            expires = format_time(session.signed.opening.expires)
+            self._suggest(f"To continue on chain, by {expires}", f"continue {self._kept_path()}")

@@ -1,24 +1,28 @@
 """Beginning or resuming a signed match, at a site or against the local bot."""
 
+import time
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 from plyproof.analysis import as_game
 from plyproof.arena.history import terms_hash
 from plyproof.bot.player import BotPlayer
 from plyproof.chain import Connection, connect
-from plyproof.chain.networks import name_of_chain
+from plyproof.chain.networks import EMBEDDED_CHAIN_ID, name_of_chain
 from plyproof.contracts.records import Bot
 from plyproof.errors import InputError
 from plyproof.games import AnyGame
 from plyproof.games.base import goes_by
 from plyproof.judge import Judge
 from plyproof.play.opponents import LocalHost, Site
-from plyproof.play.signed_session import SignedSession, open_signed, resume_signed, unfinished
+from plyproof.play.signed_session import SignedSession, open_signed, resume_signed
+from plyproof.play.transcript_file import TranscriptFile, unfinished
 from plyproof.redaction import one_line
 from plyproof.reporting import Report, silent
 from plyproof.signed import Transcript, read_transcript
 from plyproof.signed.protocol import HostInfo
+from plyproof.signed.recording import chain_time, confirmed
 
 _MOST_OFFERS = 200
 
@@ -44,6 +48,7 @@ def play_at(
     """
     site, rules = Site(url), None if game is None else as_game(game)
 
+    @cache
     def connected(chain_id: int) -> Connection:
         if chain is None:
             return connect(name_of_chain(chain_id))
@@ -56,7 +61,7 @@ def play_at(
     def fits(earlier: Transcript) -> bool:
         return is_wanted(earlier.bot, earlier.game)
 
-    if found := _earlier(save, site.name, fits, resume):
+    if found := _earlier(save, site.name, fits, resume, connected):
         own = connected(found[1].domain.chain_id)
         return resume_signed(own, *found, lambda *_: site, site=site.name, judge=judge, report=report)
 
@@ -85,7 +90,7 @@ def play_locally(
     def host(chain: Connection, bot: Bot) -> LocalHost:
         return LocalHost(chain, bot, player, judge)
 
-    if found := _earlier(save, None, fits, resume):
+    if found := _earlier(save, None, fits, resume, lambda _: chain):
         return resume_signed(chain, *found, host, site=None, judge=judge, report=report)
     return open_signed(
         chain, bot, host(chain, bot), bot_first=bot_first, site=None, path=save, judge=judge, report=report
@@ -93,10 +98,17 @@ def play_locally(
 
 
 def _earlier(
-    save: Path | None, site: str | None, fits: Callable[[Transcript], bool], resume: bool
+    save: Path | None,
+    site: str | None,
+    fits: Callable[[Transcript], bool],
+    resume: bool,
+    connected: Callable[[int], Connection],
 ) -> tuple[Path, Transcript] | None:
     if save is None:
-        return next((found for found in unfinished(site) if fits(found[1])), None) if resume else None
+        for file, transcript in unfinished(site) if resume else ():
+            if fits(transcript) and _goes_on(file, transcript, connected):
+                return file.path, transcript
+        return None
     if not save.parent.is_dir():
         raise InputError(f"Cannot write {save}: there is no folder {save.parent}.")
     if not save.exists():
@@ -108,6 +120,25 @@ def _earlier(
             "Name another file."
         )
     return save, transcript
+
+
+def _goes_on(file: TranscriptFile, transcript: Transcript, connected: Callable[[int], Connection]) -> bool:
+    """Whether a kept match can still be played, on chain or by signed moves. The local bot waits for ever."""
+    chain_id, expires = transcript.domain.chain_id, transcript.opening.expires
+    # Only the embedded chain's time falls behind the wall clock, so no other node is asked about old matches.
+    if file.site and expires < time.time() and chain_id != EMBEDDED_CHAIN_ID and not transcript.continuing:
+        return False
+    try:
+        chain, bot = confirmed(connected(chain_id), transcript)
+    except InputError:
+        # It was played on another chain.
+        return False
+    if continued := chain.arena.continued_as(transcript.opening_hash):
+        if over := bool(chain.arena.match(continued).standing(bot)):
+            file.put_away()
+        return not over
+    waits = file.site is None and not transcript.continuing
+    return waits or chain_time(chain, chain.node.head()) <= expires
 
 
 def _at_arena(chain: Connection, info: HostInfo) -> Connection:

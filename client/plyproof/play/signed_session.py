@@ -1,8 +1,7 @@
 """The player's side of a signed match, from its opening to its record."""
 
 import secrets
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,19 +13,18 @@ from plyproof.arena.history import terms_hash
 from plyproof.chain import Connection
 from plyproof.contracts.records import MINUTE, Bot, Dispute, Match, Opening
 from plyproof.dispute import challenge_transcript
-from plyproof.errors import InputError
-from plyproof.files import home, read_json
+from plyproof.errors import InconclusiveError, InputError
 from plyproof.host.daemon import TOO_LONG
 from plyproof.judge import Judge
 from plyproof.matches.signed import Signed
 from plyproof.play.player_key import key_for_new_match, key_of
 from plyproof.play.session import Session
+from plyproof.play.transcript_file import TranscriptFile
 from plyproof.reporting import Confirm, Report, agree
-from plyproof.signed import Transcript, continue_on_chain, record, write_transcript
+from plyproof.signed import Transcript, continue_on_chain, record
 from plyproof.signed.costs import record_gas
-from plyproof.signed.files import TRANSCRIPT_LIMIT, transcript_in
 from plyproof.signed.protocol import LIFETIME, Opponent
-from plyproof.signed.recording import chain_time, confirmed, domain_of
+from plyproof.signed.recording import chain_time, confirmed, domain_of, is_record_of
 
 _SHORTEST_LIFE = 30 * MINUTE
 
@@ -53,10 +51,14 @@ class SignedSession(Session):
         With no `path`, the transcript is kept under PLYPROOF_HOME.
         """
         self.site, self._key = site, key
-        self.path = path or _folder(finished=False) / f"{transcript.opening_hash.hex()[:16]}.json"
-        """Where the transcript is, once a move has been made."""
-        channel = Signed(chain, transcript, key, opponent, self._keep)
+        self.file = TranscriptFile.of(transcript, path, site)
+        channel = Signed(chain, transcript, key, opponent, self.file.save)
         super().__init__(chain, transcript.bot, judge=judge, report=report, channel=channel)
+
+    @property
+    def path(self) -> Path:
+        """Where the transcript is, once a move has been made."""
+        return self.file.path
 
     @property
     def signed(self) -> Transcript:
@@ -73,10 +75,23 @@ class SignedSession(Session):
     def record(self, *, confirm: Confirm = agree) -> Match:
         return record(self.chain, self.signed, confirm=confirm, report=self.report)
 
+    def hosts_record(self) -> Match | None:
+        """The record that the host names, if the player's own node shows it to be this match."""
+        if (hosted := self.channel.hosted) and hosted.match:
+            with suppress(InputError, InconclusiveError):
+                match = self.chain.arena.match(hosted.match)
+                return match if is_record_of(match, self.signed) else None
+        return None
+
     def continue_on_chain(self, *, confirm: Confirm = agree) -> Match:
         """Make a silent bot move or lose. `resume_match` plays on in the match that this returns."""
-        match = continue_on_chain(self.chain, self.signed, self._key, confirm=confirm, report=self.report)
-        self.put_away()
+        match = None
+        try:
+            match = continue_on_chain(
+                self.chain, self.signed, self._key, save=self.file.save, confirm=confirm, report=self.report
+            )
+        finally:
+            self.channel.catch_up(continued=match is not None)
         return match
 
     def challenge(self, ply: int, *, force: bool = False, confirm: Confirm = agree) -> Dispute:
@@ -107,12 +122,7 @@ class SignedSession(Session):
 
     def put_away(self) -> None:
         """Move the transcript from among those that are resumed by default."""
-        if self.path.parent == _folder(finished=False) and self.path.exists():
-            self.path = self.path.replace(_folder(finished=True) / self.path.name)
-
-    def _keep(self, transcript: Transcript) -> None:
-        if transcript.ply:
-            write_transcript(transcript, self.path, self.site)
+        self.file.put_away()
 
 
 def open_signed(
@@ -154,25 +164,13 @@ def resume_signed(
     judge: Judge | None,
     report: Report,
 ) -> SignedSession:
+    """Take up a match. The ledger, another run or the host may know more of it than its file does."""
     chain, bot = confirmed(chain, transcript)
     key, transcript = key_of(chain, transcript.opening.player), replace(transcript, bot=bot)
-    return SignedSession(
+    session = SignedSession(
         chain, transcript, key, opponent(chain, bot), site=site, path=path, judge=judge, report=report
     )
-
-
-def unfinished(site: str | None) -> Iterator[tuple[Path, Transcript]]:
-    """The kept transcripts of matches at a site that the player has not seen to their end, newest first."""
-    for path in sorted(_folder(finished=False).glob("*.json"), key=lambda path: -path.stat().st_mtime):
-        # A damaged file is left where it is, and stops no other match.
-        with suppress(InputError):
-            document = read_json(path, TRANSCRIPT_LIMIT, "transcript")
-            transcript = transcript_in(document, path)
-            if document.get("site") == site and (site is None or transcript.opening.expires > time.time()):
-                yield path, transcript
-
-
-def _folder(*, finished: bool) -> Path:
-    folder = home() / "transcripts" / ("" if finished else "unfinished")
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
+    session.channel.catch_up(continued=bool(chain.arena.continued_as(transcript.opening_hash)))
+    if not (session.signed.continuing or session.over or session.bot_to_move):
+        session.channel.ask_host()
+    return session

@@ -1,6 +1,7 @@
 """A transcript as JSON: a file that anyone can audit, record or challenge from, and the API's answer."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -68,6 +69,8 @@ class TranscriptFields(_Strict):
     signatures: SignatureFields
     site: Annotated[str, Field(max_length=2048)] | None = None
     """Where the bot was reached. Nobody signs this."""
+    continuing: bool = False
+    """The player's note that it has begun to continue the match on chain. Nobody signs this."""
 
 
 def opening_json(opening: Opening) -> dict[str, Any]:
@@ -99,7 +102,7 @@ def transcript_json(transcript: Transcript) -> dict[str, Any]:
             "player": "0x" + transcript.player_signature.hex(),
             "bot": "0x" + transcript.bot_signature.hex(),
         },
-    }
+    } | ({"continuing": True} if transcript.continuing else {})
 
 
 def is_transcript(document: object) -> bool:
@@ -138,7 +141,7 @@ def parse_transcript(document: Any) -> Transcript:
         transcript = transcript.declaring(Ending.from_label(fields.declared))
     for side in SIDES:
         transcript = transcript.with_signature(side, getattr(fields.signatures, side))
-    return transcript
+    return replace(transcript, continuing=fields.continuing)
 
 
 def read_transcript(path: Path) -> Transcript:

@@ -21,6 +21,10 @@ class Unreachable(NoAnswer):
     """The same request may yet succeed."""
 
 
+class Expiring(NoAnswer):
+    """The bot may yet answer, but little time is left in which to continue on chain. One may wait again."""
+
+
 class OpenRequest(OpeningFields):
     """An opening, with the player's signature of its ply 0."""
 

@@ -1,7 +1,7 @@
 """Putting a transcript on the ledger: to record it, or to play on from it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -10,23 +10,26 @@ from plyproof.arena.history import terms_hash
 from plyproof.arena.plies import pack_plies
 from plyproof.arena.typed_data import Domain
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, Ending, Match
+from plyproof.contracts.records import MINUTE, Bot, Ending, Match
 from plyproof.engines import engine_for
 from plyproof.engines.hints import hints_for
-from plyproof.errors import Declined, InputError
+from plyproof.errors import Declined, InputError, Unfunded
 from plyproof.ether import format_ether
 from plyproof.reporting import Confirm, Report, agree, silent
 from plyproof.rpc.node import Block, Call
 from plyproof.rpc.transport import caught_up
+from plyproof.signed.player_store import PlayerStore
 from plyproof.signed.transcript import BadTranscript, Transcript
 from plyproof.tx.fees import read_market
-from plyproof.tx.quotes import quote
+from plyproof.tx.quotes import estimate_for, quote
 from plyproof.tx.signatures import sign
+from plyproof.units import format_time
 
 if TYPE_CHECKING:
     from eth_account.signers.local import LocalAccount
 
 _CALL_MARGIN = 25_000
+_TIME_TO_CHALLENGE = 15 * MINUTE
 
 
 def domain_of(chain: Connection) -> Domain:
@@ -67,9 +70,9 @@ def record(
     chain, bot = confirmed(chain, transcript)
     if not transcript.ply:
         raise InputError("No move has been made, so there is nothing to record.")
-    now = chain.node.head().timestamp
-    for match in reversed(_records_of(chain, transcript)):
-        if not (bot.live and bot.bonded) or now < match.challenges_close(bot):
+    now = chain_time(chain, chain.node.head())
+    for match in reversed(records_of(chain, transcript)):
+        if not _needs_new_window(match, bot, now):
             report(f"It is on the ledger already, as match {match.id}.")
             return match
     call = record_call(chain.arena, transcript, first_hint(transcript))
@@ -80,21 +83,43 @@ def record(
     return _send(chain, call, report)
 
 
+def _needs_new_window(match: Match, bot: Bot, now: int) -> bool:
+    """Whether a record leaves too little time for a challenge, and a new one would leave more."""
+    if not bot.bonded or match.ending.by_dispute:
+        return False
+    closes, would_close = match.challenges_close(bot), replace(match, moved_at=now).challenges_close(bot)
+    return closes < now + _TIME_TO_CHALLENGE and would_close > max(closes, now)
+
+
 def continue_on_chain(
     chain: Connection,
     transcript: Transcript,
     key: "LocalAccount",
     *,
+    save: Callable[[Transcript], None] = lambda _: None,
     confirm: Confirm = agree,
     report: Report = silent,
 ) -> Match:
-    """Make a silent bot move or lose. `key` signed the transcript, and the connection's player plays on."""
+    """Make a silent bot move or lose. `key` signed the transcript, and the connection's player plays on.
+
+    It goes on from the last ply that was signed here, even if the transcript is older. `save` is given that
+    line, marked as `continuing`, before the transaction is sent.
+    """
     chain, bot = confirmed(chain, transcript)
     if earlier := chain.arena.continued_as(transcript.opening_hash):
         report(f"It has been continued already, as match {earlier}.")
         return chain.arena.match(earlier)
     if not transcript.ply:
         raise InputError("No move has been made, so there is nothing to continue. Open a match with --bot.")
+    store = PlayerStore()
+    transcript = store.latest(transcript)
+    if transcript.ending:
+        raise InputError(f"The match is over: {transcript.ending.words}. It can be recorded.")
+    if chain_time(chain, chain.node.head()) > transcript.opening.expires:
+        raise InputError(
+            f"The opening expired at {format_time(transcript.opening.expires)}, so the match cannot be "
+            "continued. It can be recorded, and its claims challenged."
+        )
     account = chain.signer("player").address
     digest = transcript.domain.continuation(
         transcript.opening_hash, transcript.ply, transcript.history, account
@@ -109,7 +134,20 @@ def continue_on_chain(
     )
     if not confirm(question):
         raise Declined
-    return _send(chain, continue_call(chain.arena, signed, fee), report)
+    call = continue_call(chain.arena, signed, fee)
+    # The mark is for good, so a player who cannot pay must not get it. Only `account` can use the signature.
+    if not transcript.continuing:
+        _require_funds(chain, call, account)
+    store.keep(replace(transcript, continuing=True), save)
+    return _send(chain, call, report)
+
+
+def _require_funds(chain: Connection, call: Call, account: str) -> None:
+    node, market, balance = chain.node, read_market(chain.node), chain.node.balance(account)
+    gas = estimate_for(node, market, call, account, balance)
+    needed = quote(node, market, call, gas, market.offer(chain.policy.max_fee)).needed
+    if balance < needed:
+        raise Unfunded(account, balance, needed, call.what)
 
 
 def continue_call(arena: Arena, transcript: Transcript, fee: int) -> Call:
@@ -151,17 +189,18 @@ def _fields(transcript: Transcript, hints: Sequence[int]) -> tuple[object, ...]:
     return transcript.opening, plies, transcript.declared, *signatures, hints
 
 
-def _records_of(chain: Connection, transcript: Transcript) -> list[Match]:
-    """A history hash names its opening and every ply, so the views alone find a line."""
-    earlier = {ply.previous for ply in transcript.replay.plies}
-    return [
-        match
-        for match in chain.matches_between(transcript.bot.id, transcript.opening.player)
-        if (match.history == transcript.history and match.ending is transcript.record.ending)
-        # An enforced bot's false claim ends a record early.
-        or (match.history == transcript.history and match.ending.by_dispute)
-        or (match.history in earlier and match.ending is Ending.REFUTED and not transcript.bot.bonded)
-    ]
+def records_of(chain: Connection, transcript: Transcript) -> list[Match]:
+    between = chain.matches_between(transcript.bot.id, transcript.opening.player)
+    return [match for match in between if is_record_of(match, transcript)]
+
+
+def is_record_of(match: Match, transcript: Transcript) -> bool:
+    """A history hash names its opening and every ply, so the views alone tell."""
+    if match.history == transcript.history:
+        return match.ending is transcript.record.ending or match.ending.by_dispute
+    # An enforced bot's false claim ends a record early.
+    is_cut = match.ending is Ending.REFUTED and not transcript.bot.bonded
+    return is_cut and transcript.includes(match.history, Ending.NONE)
 
 
 def _send(chain: Connection, call: Call, report: Report) -> Match:

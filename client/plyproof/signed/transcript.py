@@ -35,6 +35,8 @@ class Transcript:
     """A resignation or a claim of repetition, which one side signs in place of its last ply."""
     player_signature: bytes = b""
     bot_signature: bytes = b""
+    continuing: bool = False
+    """Whether the player may have sent a Continuation. Any further ply of its own would then be a fork."""
 
     @classmethod
     def opened(cls, domain: Domain, bot: Bot, game: AnyGame, opening: Opening) -> Self:
@@ -89,6 +91,12 @@ class Transcript:
     @property
     def record(self) -> Record:
         return Record(self.opening, self.ply, self.ending or Ending.ADJOURNED)
+
+    def includes(self, history: bytes, declared: Ending) -> bool:
+        """Whether it is the line with this history hash and declaration, or goes on from that line."""
+        if declared:
+            return (self.history, self.declared) == (history, declared)
+        return self.history == history or any(ply.previous == history for ply in self.replay.plies)
 
     def after(self, move: Any, score: int = 0) -> Self:
         """With one more ply, a legal one, which its mover has yet to sign."""

@@ -1,0 +1,32 @@
+"""`plyproof continue`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from plyproof.cli.output import note, say
+from plyproof.cli.play import play_continued, print_signed
+from plyproof.cli.target import Json, Target, on_chain
+
+
+@on_chain(signs=True)
+def continue_match(
+    target: Target,
+    path: Annotated[Path, typer.Argument(metavar="TRANSCRIPT", help="That of a signed match of yours.")],
+    as_json: Json = False,
+) -> None:
+    """Go on with a signed match on chain, where the bot must move or lose. It needs nothing of the site."""
+    from plyproof.play import resume_match
+    from plyproof.play.player_key import key_of
+    from plyproof.play.transcript_file import TranscriptFile
+    from plyproof.signed import continue_on_chain
+
+    file, transcript = TranscriptFile.read(path)
+    chain, report = target.connect_to(transcript.domain.chain_id), note if as_json else say
+    key, confirm = key_of(chain, transcript.opening.player), target.confirm_on(chain)
+    match = continue_on_chain(chain, transcript, key, save=file.save, confirm=confirm, report=report)
+    session = resume_match(chain.at(transcript.domain.arena), match.id, report=report)
+    play_continued(session, file, target, as_json)
+    if as_json:
+        print_signed(session.chain, session.open(), session.bot, file.path)
