@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -32,20 +32,24 @@ class Database:
         remedy: str = "",
         *,
         disposable: bool = False,
+        upgrades: Mapping[int, Sequence[str]] | None = None,
     ) -> None:
-        """`remedy` says what to do if the file is damaged.
+        """`remedy` says what to do if the file is damaged. `upgrades` has the statements for older formats.
 
         A `disposable` file waits only a moment for another writer, and not at all for the disk.
         """
         self._disposable = disposable
         self.path, self._what, self._remedy = path, what, remedy
         self._local = threading.local()
+        self._inode: int | None = None
         path.parent.mkdir(parents=True, exist_ok=True)
         with self.reading() as db:
             found = db.execute("PRAGMA user_version").fetchone()[0]
-        if found == 0:
+        statements = {0: schema, **(upgrades or {})}
+        if found in statements:
             with self.writing() as db:
-                for statement in schema:
+                # Another process may have been first.
+                for statement in statements.get(db.execute("PRAGMA user_version").fetchone()[0], ()):
                     db.execute(statement)
                 db.execute(f"PRAGMA user_version = {version}")
         elif found != version:
@@ -78,6 +82,7 @@ class Database:
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
         try:
+            self._require_same_file()
             db = self._connection()
             with db:
                 db.execute(begin)
@@ -102,6 +107,11 @@ class Database:
                 f"Cannot use the {self._what} {self.path}: {error.strerror}. {CHECK_DISK}"
             ) from None
 
+    def _require_same_file(self) -> None:
+        """SQLite goes on writing to a file that has been deleted, and all of that would be lost."""
+        if self._inode is not None and not (self.path.exists() and self.path.stat().st_ino == self._inode):
+            raise self.damaged("it was deleted or replaced while in use")
+
     def _connection(self) -> sqlite3.Connection:
         db: sqlite3.Connection | None = getattr(self._local, "db", None)
         if db is None:
@@ -114,5 +124,5 @@ class Database:
                 with FileLock(f"{self.path}.lock"):
                     db.execute("PRAGMA journal_mode = WAL")
             db.execute(f"PRAGMA synchronous = {'OFF' if self._disposable else 'FULL'}")
-            self._local.db = db
+            self._local.db, self._inode = db, self.path.stat().st_ino
         return db

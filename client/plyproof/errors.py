@@ -14,6 +14,7 @@ __all__ = [
     "MalformedMove",
     "NodeError",
     "OutOfGas",
+    "OverBudget",
     "PendingTransaction",
     "PlyproofError",
     "Reverted",
@@ -88,6 +89,10 @@ class NodeError(InconclusiveError):
 
 class OutOfGas(NodeError):
     """A call needs more gas or time than the node allows."""
+
+
+class OverBudget(InconclusiveError):
+    """A transaction was not signed, since it could pass a budget or spend a reserve."""
 
 
 class PendingTransaction(InconclusiveError):

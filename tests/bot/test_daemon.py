@@ -106,7 +106,7 @@ def test_an_operators_pause_stands_after_the_daemon_has_resumed(chain, anvil):
 
 
 def test_the_budget_pauses_the_bot_while_it_can_still_finish(chain):
-    bot, budget, rng = new_bot(chain), 4_000_000 * GWEI, Random(0)
+    bot, budget, rng = new_bot(chain), 8_000_000 * GWEI, Random(0)
     before = chain.node.balance(bot.operator)
     daemon, sessions = Daemon(chain, bounds=DaemonLimits(budget)), []
     while status(chain, bot) is Status.ACTIVE:
@@ -140,7 +140,7 @@ def test_a_stalling_challenger_loses_its_stake(chain, anvil):
     staged(chain, new_bot(chain, mode="bonded"), "1", "5")
     challenger = Challenger(chain)
     challenger.open(challenger.examine(1, 2))
-    pass_time(anvil, 5 * HOUR)
+    pass_time(anvil, DAY + HOUR)
     serve(Daemon(chain))
     assert chain.arena.dispute(1).verdict is DisputeVerdict.ABANDONED
 
@@ -152,7 +152,7 @@ def test_dear_gas_and_a_low_balance_pause_a_bonded_bot(chain, anvil, lines):
         (GWEI, ETHER, Status.ACTIVE),
         (50 * GWEI, ETHER, Status.PAUSED),
         (GWEI, ETHER, Status.ACTIVE),
-        (GWEI, ETHER // 1000, Status.PAUSED),
+        (GWEI, ETHER // 300, Status.PAUSED),
     ]:
         rpc(anvil, "anvil_setBalance", bot.operator, hex(balance))
         rpc(anvil, "anvil_setNextBlockBaseFeePerGas", hex(base_fee))
@@ -202,7 +202,7 @@ def test_a_pause_whose_reason_passes_before_it_is_mined_is_undone(chain, anvil):
     bot = new_bot(chain, mode="bonded")
     daemon = Daemon(chain)
     rpc(anvil, "evm_setAutomine", False)
-    for balance in (ETHER // 1000, ETHER):
+    for balance in (ETHER // 300, ETHER):
         rpc(anvil, "anvil_setBalance", bot.operator, hex(balance))
         serve(daemon)
     rpc(anvil, "evm_mine")

@@ -11,22 +11,17 @@ import pytest
 
 from plyproof.bot import Daemon, TermsOptions, register
 from plyproof.chain import Options, connect
-from plyproof.contracts.records import DisputeVerdict
+from plyproof.contracts.records import HOUR, DisputeVerdict, Status
 from plyproof.dispute import Challenger, Watcher
 from plyproof.errors import StorageError
 from plyproof.ether import ETHER, GWEI
 from tests.support.cli import command
 from tests.support.matches import new_bot, pass_time, staged
-from tests.support.nodes import rpc
+from tests.support.nodes import rpc, set_base_fee
 from tests.support.processes import eventually
 from tests.support.terminal import cli
 
 BONDED = {"mode": "bonded", "bond": ETHER, "stake": ETHER // 10}
-
-
-def set_base_fee(url, gwei):
-    rpc(url, "anvil_setNextBlockBaseFeePerGas", hex(gwei * GWEI))
-    rpc(url, "evm_mine")
 
 
 def challenged(chain, reply="5"):
@@ -86,7 +81,7 @@ def test_a_defence_that_is_passed_over_bids_harder_as_its_deadline_nears(chain, 
         (pending,) = pooled(anvil)
         tips.append(int(pending["maxPriorityFeePerGas"], 16))
         assert int(pending["maxFeePerGas"], 16) * int(pending["gas"], 16) <= ETHER
-        pass_time(anvil, 18 * 60)
+        pass_time(anvil, 108 * 60)
         rpc(anvil, "evm_setBlockGasLimit", hex(30_000_000))
         daemon.round(Event())
         rpc(anvil, "evm_setBlockGasLimit", hex(21_000))
@@ -119,6 +114,60 @@ def test_a_defence_overtakes_moves_that_a_spike_has_stranded(chain, anvil, spike
         set_base_fee(anvil, 1)
         daemon.round(Event())
     assert [match.ply for match in chain.arena.matches(plain.id)] == [2, 2, 2]
+
+
+def flooded(chain, anvil, challenges, moves):
+    """So many disputes of one true claim, each at the operator's turn, and its ether for so many moves."""
+    first = challenged(chain)
+    challenger, bot = Challenger(chain), chain.arena.bot(1)
+    charge = challenger.examine(first.match_id, 2)
+    for _ in range(challenges - 1):
+        chain.sender("player").send(chain.arena.argue(chain.arena.dispute(challenger.open(charge)), 1))
+    set_base_fee(anvil, 0)
+    rpc(anvil, "anvil_setBalance", bot.operator, hex(moves * 50_000 * GWEI))
+    return challenger, bot
+
+
+def test_short_of_ether_the_daemon_finishes_some_disputes_and_their_stakes_pay_for_the_rest(chain, anvil):
+    (challenger, bot), daemon = flooded(chain, anvil, challenges=12, moves=10), Daemon(chain)
+    for _ in range(20):
+        daemon.round(Event())
+        now = chain.node.head().timestamp
+        for dispute in chain.arena.disputes():
+            if challenger.player.owed(dispute, now):
+                chain.sender("player").send(challenger.player.turn(bot, dispute, now).call)
+    assert {dispute.verdict for dispute in chain.arena.disputes()} == {DisputeVerdict.DEFENDED}
+    assert chain.node.balance(bot.operator) > bot.terms.stake // 2
+
+
+def test_a_stalled_dispute_keeps_no_ether_from_one_that_is_about_to_be_forfeited(chain, anvil):
+    flooded(chain, anvil, challenges=3, moves=20)
+    daemon = Daemon(chain)
+    daemon.round(Event())
+    assert [dispute.step for dispute in chain.arena.disputes()] == [3, 2, 2]
+    pass_time(anvil, 20 * HOUR)
+    daemon.round(Event())
+    assert [dispute.step for dispute in chain.arena.disputes()] == [3, 3, 3]
+
+
+def test_the_daemon_collects_its_fees_before_it_runs_short(chain, anvil):
+    bot = new_bot(chain, fee=ETHER // 10, **BONDED)
+    staged(chain, bot, "1", "5")
+    Daemon(chain).round(Event())
+    assert chain.arena.credit(bot.operator) == bot.terms.fee
+    rpc(anvil, "anvil_setBalance", bot.operator, hex(ETHER // 200))
+    Daemon(chain).round(Event())
+    assert (chain.arena.credit(bot.operator), chain.arena.bot(bot.id).status) == (0, Status.ACTIVE)
+
+
+def test_on_the_proposed_terms_a_bond_outlasts_a_night_offline(chain, anvil):
+    staged(chain, new_bot(chain, mode="bonded"), "1", "5")
+    challenger = Challenger(chain)
+    dispute = chain.arena.dispute(challenger.open(challenger.examine(1, 2)))
+    chain.sender("player").send(chain.arena.argue(dispute, 1))
+    pass_time(anvil, 12 * HOUR)
+    Daemon(chain).round(Event())
+    assert chain.arena.dispute(dispute.id).step == 3
 
 
 def test_a_search_that_never_ends_holds_up_no_match_and_no_dispute(chain, anvil):

@@ -25,7 +25,7 @@ def test_a_bot_whose_fee_covers_its_gas_is_never_paused_by_the_budget(chain):
         staged(chain, bot, "e4")
         serve(daemon)
     assert chain.arena.bot(bot.id).status is Status.ACTIVE
-    assert "The budget allows any number of matches against bot 1, whose fee covers its gas." in lines
+    assert any("allows bot 1 any number of matches on chain, whose fee covers" in line for line in lines)
 
 
 def test_the_budget_outlasts_a_restart_and_counts_what_was_mined_meanwhile(chain, anvil):
@@ -34,7 +34,7 @@ def test_the_budget_outlasts_a_restart_and_counts_what_was_mined_meanwhile(chain
     before = chain.node.balance(bot.operator)
     rpc(anvil, "evm_setAutomine", False)
     Daemon(chain, limits=limits, report=lines.append).round(Event())
-    assert any(line.startswith("The budget allows") and "more matches" in line for line in lines)
+    assert any("the budget allows bot 1" in line and "more matches" in line for line in lines)
     rpc(anvil, "evm_mine")
     serve(Daemon(connect(rpc=anvil), limits=limits))
 
@@ -69,6 +69,12 @@ def test_status_is_0_only_while_nothing_needs_the_operator(chain, anvil):
         cli(*status)
         rpc(anvil, "anvil_setBalance", chain.signer("operator").address, "0x1")
         assert "a low balance" in cli(*status, status=1).out
+
+
+def test_status_shows_every_bond_that_is_locked(chain, anvil):
+    staged(chain, new_bot(chain, **BONDED), "1", "5")
+    new_bot(chain, "fingers", **BONDED)
+    assert "2 ETH locked, 1 ETH at risk" in cli("bot", "status", "--rpc", anvil, status=1).out
 
 
 def test_damaged_books_are_named_and_stop_no_move(chain, anvil):

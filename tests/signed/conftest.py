@@ -12,7 +12,7 @@ def anvil():
 
 @pytest.fixture(autouse=True)
 def no_gathering(monkeypatch):
-    monkeypatch.setattr("plyproof.host.recorder.GATHER_SECONDS", 0)
+    monkeypatch.setattr("plyproof.bot.recorder.GATHER_SECONDS", 0)
 
 
 @pytest.fixture

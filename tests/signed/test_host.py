@@ -1,5 +1,6 @@
 """The operator's side: one answer for each history, and records within the budget."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
@@ -7,11 +8,11 @@ import pytest
 import requests
 
 from plyproof.audit import audit
-from plyproof.bot import Daemon, DaemonLimits, operator_status, retire, set_paused
+from plyproof.bot import Daemon, operator_status, retire, set_paused
 from plyproof.chain import connect
 from plyproof.contracts.records import DAY, HOUR, Ending
 from plyproof.errors import InputError, StorageError
-from plyproof.ether import ETHER, GWEI
+from plyproof.ether import ETHER
 from plyproof.host import HostDaemon, answers
 from plyproof.host.answers import Busy, Conflict
 from plyproof.signed import continue_on_chain, record
@@ -28,19 +29,10 @@ from tests.support.signing import (
     open_request,
     opened,
     played_at,
+    serve,
     serving,
+    started,
 )
-
-
-def started(chain, **options):
-    daemon = HostDaemon(chain, **options)
-    daemon.round(Event())
-    return daemon
-
-
-def serve(daemon, rounds=2):
-    for _ in range(rounds):
-        daemon.round(Event())
 
 
 def test_finished_matches_share_one_transaction(chain):
@@ -56,8 +48,8 @@ def test_finished_matches_share_one_transaction(chain):
 
 
 def test_only_the_first_and_the_last_match_of_a_batch_wake_the_daemon(chain, monkeypatch):
-    monkeypatch.setattr("plyproof.host.recorder.GATHER_SECONDS", 3600)
-    monkeypatch.setattr("plyproof.host.recorder.BATCH_SIZE", 3)
+    monkeypatch.setattr("plyproof.bot.recorder.GATHER_SECONDS", 3600)
+    monkeypatch.setattr("plyproof.bot.recorder.BATCH_SIZE", 3)
     wakes, woken_by = [], []
     monkeypatch.setattr("plyproof.scheduler.Alarm.ring", lambda _: wakes.append(True))
     bot, daemon = new_bot(chain), started(chain)
@@ -71,7 +63,7 @@ def test_only_the_first_and_the_last_match_of_a_batch_wake_the_daemon(chain, mon
 
 
 def test_a_batch_that_would_be_too_large_is_split(chain, monkeypatch):
-    monkeypatch.setattr("plyproof.host.recorder.BATCH_GAS", 300_000)
+    monkeypatch.setattr("plyproof.bot.recorder.BATCH_GAS", 300_000)
     bot = new_bot(chain, mode="bonded")
     daemon = started(chain)
     transcripts = [played_at(daemon.host, opened(chain, bot)) for _ in range(5)]
@@ -132,20 +124,6 @@ def test_an_abandoned_match_is_adjourned_and_an_unplayed_one_costs_nothing(chain
         daemon.host.act(left.opening_hash, move_request(left, "2"))
 
 
-def test_the_player_is_told_beforehand_when_the_budget_has_no_room_for_a_record(chain):
-    bot, budget = new_bot(chain, mode="bonded"), 1_500_000 * GWEI
-    before, daemon = chain.node.balance(bot.operator), started(chain, limits=DaemonLimits(budget))
-    transcripts = [played_at(daemon.host, opened(chain, bot)) for _ in range(12)]
-    promised = [daemon.host.view(transcript.opening_hash).will_record for transcript in transcripts]
-    assert promised == sorted(promised, reverse=True)
-    assert (promised[0], promised[-1], daemon.host.info().bots[0].will_record) == (True, False, False)
-    serve(daemon, 3)
-    assert [
-        daemon.host.view(transcript.opening_hash).match is not None for transcript in transcripts
-    ] == promised
-    assert before - chain.node.balance(bot.operator) < budget
-
-
 def test_one_move_is_taken_at_each_ply_and_it_has_one_answer(chain, anvil):
     start = opened(chain, new_bot(chain))
     hosts = [started(connect(rpc=anvil), seed=seed).host for seed in range(4)]
@@ -189,7 +167,7 @@ def test_on_chain_the_bot_gives_the_answer_that_it_signed_and_the_longer_line_is
         continue_on_chain(chain, line(chain, start, "5"), STRANGER)
     # A plain daemon with other chances, as after a change of options.
     Daemon(connect(rpc=anvil), seed=5).round(Event())
-    assert [match.history for match in chain.arena.matches()] == [transcript.history for transcript in held]
+    assert [match.history for match in chain.arena.matches(last=3)] == [each.history for each in held]
 
     serve(daemon, 3)
     with pytest.raises(Conflict, match="continued on chain, as match 1"):
@@ -225,8 +203,8 @@ def test_nothing_is_signed_that_cannot_be_stored(chain, monkeypatch):
 
 
 def test_openings_are_capped_in_life_and_in_number(chain, monkeypatch):
-    monkeypatch.setattr(answers, "MOST_FOR_A_CLIENT", Load(playing=1, unexpired=2, stored_bytes=10**6))
-    monkeypatch.setattr(answers, "MOST_FOR_ALL", Load(playing=9, unexpired=3, stored_bytes=10**6))
+    monkeypatch.setattr(answers, "MOST_FOR_A_CLIENT", Load(playing=1, recent=2, stored_bytes=10**6))
+    monkeypatch.setattr(answers, "MOST_FOR_ALL", Load(playing=9, recent=3, stored_bytes=10**6))
     bot = new_bot(chain)
     host = started(chain).host
     for life in (-60, DAY):
@@ -240,9 +218,26 @@ def test_openings_are_capped_in_life_and_in_number(chain, monkeypatch):
     host.open(open_request(opened(chain, bot)), "another")
     with pytest.raises(Busy, match="This site has opened 3"):
         host.open(open_request(opened(chain, bot)), "a third")
-    monkeypatch.setattr(answers, "MOST_FOR_A_CLIENT", Load(playing=9, unexpired=9, stored_bytes=500))
+    monkeypatch.setattr(answers, "MOST_FOR_A_CLIENT", Load(playing=9, recent=9, stored_bytes=500))
     with pytest.raises(Busy, match="of matches stored"):
         host.open(open_request(opened(chain, bot)), "another")
+
+
+def test_the_caps_pass_on_an_embedded_chain_whose_clock_stands_still(monkeypatch):
+    monkeypatch.setattr(answers, "MOST_FOR_A_CLIENT", Load(9, 1, 500))
+    chain, clock = connect(), time.time
+    bot = new_bot(chain, mode="bonded")
+    daemon = started(chain)
+    played_at(daemon.host, opened(chain, bot))
+    serve(daemon)
+    again = open_request(opened(chain, bot, now=daemon.host.offers().now))
+    for days, limit in [(0, "opened 1 matches lately"), (1, "of matches stored")]:
+        monkeypatch.setattr(time, "time", lambda days=days: clock() + days * DAY)
+        with pytest.raises(Busy, match=limit):
+            daemon.host.open(again, "test")
+    monkeypatch.setattr(time, "time", lambda: clock() + 8 * DAY)
+    serve(daemon)
+    assert daemon.host.open(open_request(opened(chain, bot)), "test").ply == 0
 
 
 def test_a_bot_that_has_signed_must_stay_online_until_it_has_retired(chain, anvil):

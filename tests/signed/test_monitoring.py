@@ -1,6 +1,8 @@
 """/healthz, /metrics, and the files that an operator installs beside `serve`."""
 
+import contextlib
 import re
+import resource
 import subprocess
 import sys
 import threading
@@ -17,13 +19,21 @@ from plyproof.chain import connect
 from plyproof.cli.app import app
 from plyproof.ether import ETHER
 from plyproof.web.public import Trusted
+from tests.support.cli import command
 from tests.support.matches import new_bot, staged
+from tests.support.nodes import free_port
 from tests.support.processes import eventually
 from tests.support.proxy import answer, error, run_proxy
-from tests.support.signing import opened, played_at, serving
+from tests.support.signing import open_request, opened, played_at, serving
+from tests.support.terminal import cli
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 UNIT = (DEPLOY / "plyproof.service").read_text()
+
+
+def health(url):
+    with contextlib.suppress(requests.ConnectionError):
+        return requests.get(url + "healthz", timeout=60).status_code
 
 
 def metrics(url):
@@ -33,7 +43,7 @@ def metrics(url):
 
 
 def test_metrics_follow_the_daemon_and_the_alert_rules_name_real_ones(chain, anvil, monkeypatch):
-    monkeypatch.setattr("plyproof.host.recorder.GATHER_SECONDS", 3600)
+    monkeypatch.setattr("plyproof.bot.recorder.GATHER_SECONDS", 3600)
     bot = new_bot(chain, mode="bonded", move_clock=7200)
     staged(chain, bot, "5")
     refusal = answer(error(-32000, "insufficient funds for gas"), "eth_sendRawTransaction")
@@ -58,16 +68,46 @@ def test_health_follows_the_node(chain, anvil, monkeypatch):
     down = threading.Event()
     outage = answer(error(-32603, "bad gateway", status=502), when=lambda _: down.is_set())
     with run_proxy(anvil, outage) as proxy, serving(connect(rpc=proxy.url)) as (_, url):
-
-        def health():
-            return requests.get(url + "healthz", timeout=60).status_code
-
-        assert (health(), metrics(url)["node_errors_total"]) == (200, 0)
+        assert (health(url), metrics(url)["node_errors_total"]) == (200, 0)
         down.set()
-        eventually(lambda: health() == 503)
+        eventually(lambda: health(url) == 503)
         assert metrics(url)["node_errors_total"] > 0
         down.clear()
-        eventually(lambda: health() == 200)
+        eventually(lambda: health(url) == 200)
+
+
+@pytest.mark.parametrize("fault", ["deleted", "full disk"])
+def test_health_fails_when_moves_cannot_be_stored_and_only_the_log_says_why(chain, anvil, home, fault):
+    start, port = opened(chain, new_bot(chain)), free_port()
+    url = f"http://127.0.0.1:{port}/"
+    arguments = command("serve", "--rpc", anvil, "--port", port)
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            server.stdout.readline()
+            assert eventually(lambda: health(url)) == 200
+            if fault == "deleted":
+                for path in chain.folder.glob("signed-*"):
+                    path.unlink()
+            else:
+                resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (0, 0))
+            answer = requests.post(
+                f"{url}api/signed/matches", json=open_request(start).model_dump(mode="json")
+            )
+            assert answer.status_code == 503
+            assert answer.json() == {"error": "The site cannot store anything now. Try again later."}
+            eventually(lambda: health(url) == 503)
+            assert metrics(url)["balance_ether"]
+        finally:
+            server.terminate()
+        log = server.stderr.read()
+    assert (str(home) in log, "backup" in log, "Traceback" in log) == (True, False, False)
+
+
+def test_a_second_daemon_on_one_key_and_home_refuses_to_start(chain, anvil):
+    new_bot(chain)
+    with serving(chain):
+        for second in (("bot", "run", "--once"), ("serve", "--port", 0)):
+            assert "already running" in cli(*second, "--rpc", anvil, status=2).error
 
 
 @pytest.mark.parametrize(("proxies", "allowed"), [([ip_network("127.0.0.1")], ["10.1.1.1"]), ([], [])])

@@ -35,6 +35,12 @@ def rpc(url, method, *params):
     return reply["result"]
 
 
+def set_base_fee(url, gwei):
+    """Mine a block that has it."""
+    rpc(url, "anvil_setNextBlockBaseFeePerGas", hex(gwei * 10**9))
+    rpc(url, "evm_mine")
+
+
 @contextlib.contextmanager
 def _serving(command, port, cwd=None):
     url = f"http://127.0.0.1:{port}"

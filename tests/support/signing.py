@@ -11,7 +11,7 @@ from eth_account import Account
 from eth_utils import keccak, to_checksum_address
 
 from plyproof.arena.history import terms_hash
-from plyproof.contracts.records import HOUR, Opening
+from plyproof.contracts.records import HOUR, Ending, Opening
 from plyproof.engines import engine_for
 from plyproof.host import HostDaemon
 from plyproof.signed import Transcript
@@ -97,15 +97,32 @@ def move_request(transcript, text, key=STRANGER):
     )
 
 
+def resignation(transcript, key=STRANGER):
+    after = signed_by_player(transcript.declaring(Ending.PLAYER_RESIGNED), key)
+    signature = "0x" + after.player_signature.hex()
+    return ActionRequest.model_validate({"ply": transcript.ply, "action": "resign", "signature": signature})
+
+
+def started(chain, **options):
+    daemon = HostDaemon(chain, **options)
+    daemon.round(threading.Event())
+    return daemon
+
+
+def serve(daemon, rounds=2):
+    for _ in range(rounds):
+        daemon.round(threading.Event())
+
+
 def answered(host, transcript):
     if search := host.answer(transcript, "test"):
         search.result()
     return host.transcript(transcript.opening_hash)
 
 
-def played_at(host, start, *moves):
+def played_at(host, start, *moves, client="test"):
     """The host's transcript after these moves of the player's, or with none after the first free cells."""
-    transcript = answered(host, host.open(open_request(start), "test"))
+    transcript = answered(host, host.open(open_request(start), client))
     for text in moves:
         transcript = answered(host, host.act(start.opening_hash, move_request(transcript, text)))
     while not (moves or transcript.ending):

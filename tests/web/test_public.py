@@ -43,7 +43,7 @@ QUERIES = {
 def without_its_daemon(chain):
     """The site over an idle daemon, so that whatever is mined or asked of the node is a request's doing."""
     daemon = HostDaemon(chain)
-    offers = Offers(chain.node.head().timestamp, {1: Offer(chain.arena.bot(1), None, 0)}, 0)
+    offers = Offers(chain.node.head().timestamp, {1: Offer(chain.arena.bot(1), None, 0)})
     daemon.host.offers = lambda: offers
     app = create_public_app(public_site(daemon, {}), Hosts(), daemon, Trusted())
     with running(uvicorn.Server(uvicorn.Config(app, log_level="warning")), chain) as site:

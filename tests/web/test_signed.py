@@ -69,7 +69,7 @@ def anvil():
 
 @pytest.fixture(autouse=True)
 def prompt_records(monkeypatch):
-    monkeypatch.setattr("plyproof.host.recorder.GATHER_SECONDS", 0)
+    monkeypatch.setattr("plyproof.bot.recorder.GATHER_SECONDS", 0)
 
 
 def with_axe(page):

@@ -6,13 +6,14 @@ The figures are rounded up from the dearest price list that a supported chain us
 from plyproof.contracts.records import Terms
 
 _OPENING_GAS = 600_000
-_STEP_GAS = 100_000
+STEP_GAS = 100_000
+WITHDRAWAL_GAS = 60_000
 _SETTLING_GAS = 300_000
 
 
-def defence_gas(terms: Terms) -> int:
-    """The operator's half of the longest line, and its end."""
-    return (terms.depth + terms.extension + 1) // 2 * _STEP_GAS + _SETTLING_GAS
+def defence_gas(terms: Terms, played: int = 0) -> int:
+    """The operator's half of the longest line after so many moves, and its end."""
+    return (terms.depth + terms.extension - played + 1) // 2 * STEP_GAS + _SETTLING_GAS
 
 
 def challenge_gas(terms: Terms) -> int:

@@ -1,42 +1,115 @@
-"""What an operator's account has spent on gas in one arena, and its budget there. They outlast a restart."""
+"""The one account of an operator's money in an arena: what is promised, what is in flight, what is spent.
+
+A transaction counts at its worst price from when it is signed until its receipt shows its true cost. The
+difference stays out of reach until its block is final, since a reorg could mine it again at a higher price.
+"""
 
 import json
 import logging
-from typing import Literal
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
+from plyproof.arena.dispute_costs import defence_gas
 from plyproof.chain import Connection
+from plyproof.contracts.records import DAY, HOUR, Bot, Match
 from plyproof.errors import InputError, StorageError
 from plyproof.files import read_text, write_text
+from plyproof.rpc.node import Block, Call, Receipt
+from plyproof.signed.store import SignedStore
+from plyproof.tx.journal import Entry, idempotency_key
+from plyproof.tx.quotes import forecast_price
+from plyproof.tx.sender import Allowance
 
-_LIMIT = 64 * 1024
-_DEFENCES = ("argue", "stop", "expire")
-_UPKEEP = ("claim", "claimRepetition", "claimTime", "setPaused", "record", "recordBatch")
+Kind = Literal["upkeep", "defence", "other"]
+"""The budget is for upkeep. The books leave out what is neither that nor a defence."""
+
+_LIMIT = 16 << 20
+_RECORDS = ("record", "recordBatch")
+_UPKEEP = ("claim", "claimRepetition", "claimTime", "setPaused", *_RECORDS)
+_DEFENCES = ("argue", "stop", "expire", "withdraw")
+
+
+@dataclass(frozen=True)
+class Funds:
+    """What the ledger shows of an account."""
+
+    price: int
+    balance: int
+    fees: int
+    """All the entry fees that it has earned."""
+    live: Sequence[tuple[Bot, Match]]
+    """The matches on chain that it must play on."""
+    own: Sequence[Bot]
+    """All of its bots, served or not, since one balance defends every bond."""
+
+    def reserve(self, defences: int) -> int:
+        """The wei to defend the open disputes, and so many more against each bond."""
+        bonded = (bot for bot in self.own if bot.holds_bond)
+        return sum((defences + bot.open_disputes) * defence_gas(bot.terms) for bot in bonded) * self.price
 
 
 class _Budget(BaseModel):
     wei: int
     loss_before: int
     """Upkeep less fees when the budget was set."""
+    named: bool = True
+    """Otherwise it is the default."""
+    hours: list[tuple[float, int]] = []
+    """Times about an hour apart, from a day ago on, with the upkeep less fees at each."""
+
+
+class _Signed(BaseModel):
+    kind: Kind
+    most: int
 
 
 class _Accounts(BaseModel):
     format: Literal[1] = 1
     next_nonce: int = 0
-    """The first transaction that is not counted yet."""
+    """The first transaction in the journal that has not been looked at."""
     upkeep: int = 0
+    """For the transactions that are final, as is `defences`."""
     defences: int = 0
+    unsettled: dict[int, dict[str, _Signed]] = {}
+    """By nonce and hash, the transactions that are not final. One of each nonce's can be mined."""
     budget: _Budget | None = None
 
 
+class _Unsettled(NamedTuple):
+    """Sums over the transactions that are not final."""
+
+    upkeep: int = 0
+    """By their receipts, as is `defences`."""
+    defences: int = 0
+    in_flight: int = 0
+    """The worst cost of the upkeep that has no receipt."""
+    held: int = 0
+    """The worst cost of all the upkeep."""
+    committed: int = 0
+    """The worst cost of all that the balance has yet to pay."""
+
+
 class Books:
-    """They are filled from the sender's journal, so they miss nothing that is mined during a restart."""
+    """Counts an operator's spending, and limits its `sender`. Other threads may read the sums."""
 
     def __init__(self, chain: Connection) -> None:
-        self._sender, self._arena = chain.sender("operator"), chain.arena
-        self.path = chain.folder / f"books-{chain.arena.address}-{self._sender.address}.json"
-        self._accounts, self._saved = _Accounts(), ""
+        self._chain, self._arena = chain, chain.arena
+        self._arenas = {chain.arena.address, *chain.deployment().arenas}
+        self.sender, self.store = chain.sender("operator").within(self), SignedStore(chain)
+        self.path = chain.folder / f"books-{chain.arena.address}-{self.sender.address}.json"
+        self.funds = Funds(0, 0, 0, [], [])
+        """As of the last `update`."""
+        self._accounts, self._saved, self._sums = _Accounts(), "", _Unsettled()
+        self._used = 0
+        """The nonces below this had been used when the balance was read."""
+        self._receipts: dict[int, Receipt] = {}
+        self._missing: dict[int, tuple[float, float]] = {}
+        """By nonce, when a receipt was first missed, and when it was last asked for."""
+        self._failing = False
         self.damage: StorageError | None = None
         if self.path.exists():
             try:
@@ -47,46 +120,227 @@ class Books:
                     f"The operator's books {self.path} cannot be read. `plyproof bot run` starts them afresh."
                 )
 
-    @property
-    def upkeep(self) -> int:
-        """Wei spent on moves, records, pauses and closing matches."""
-        return self._accounts.upkeep
+    # The sums, in wei
 
     @property
-    def defences(self) -> int:
-        return self._accounts.defences
+    def spent(self) -> int:
+        """On everything that the daemon sends, by the receipts."""
+        return self._upkeep + self._accounts.defences + self._sums.defences
+
+    @property
+    def in_flight(self) -> int:
+        """The most that the upkeep with no receipt yet may cost."""
+        return self._sums.in_flight
+
+    @property
+    def promised(self) -> int:
+        """For the records that have yet to be sent. A store that cannot be read will have none sent."""
+        try:
+            return self.store.promised()
+        except StorageError:
+            return 0
 
     @property
     def budget(self) -> int | None:
         return self._accounts.budget.wei if self._accounts.budget else None
 
-    def loss(self, fees: int) -> int:
-        """Upkeep less fees since the budget was set, given all the fees that the account has ever earned."""
+    @property
+    def budget_is_named(self) -> bool:
+        return bool(self._accounts.budget and self._accounts.budget.named)
+
+    @property
+    def left(self) -> int | None:
+        """The budget, less what is spent, in flight and promised, plus the fees earned."""
         budget = self._accounts.budget
-        return self.upkeep - fees - (budget.loss_before if budget else 0)
+        return budget.wei - self._loss(budget) - self.in_flight - self.promised if budget else None
 
-    def set_budget(self, wei: int | None, fees: int) -> None:
+    @property
+    def left_today(self) -> int | None:
+        """What can be signed for now, promises included. Half of the budget is the most for one day."""
+        budget = self._accounts.budget
+        if budget is None:
+            return None
+        loss = self._accounts.upkeep + self._sums.held - self.funds.fees
+        a_day_ago = budget.hours[0][1] if budget.hours else budget.loss_before
+        return min(budget.wei - loss + budget.loss_before, budget.wei // 2 - loss + a_day_ago)
+
+    @property
+    def free_balance(self) -> int:
+        """The balance, less what the transactions in flight may take from it."""
+        return self.funds.balance - self._sums.committed
+
+    @property
+    def upkeep_pending(self) -> int:
+        """The most that upkeep which is not mined yet may take from the balance."""
+        return sum(
+            _worst(signed, "upkeep") for n, signed in self._accounts.unsettled.items() if n >= self._used
+        )
+
+    @property
+    def _upkeep(self) -> int:
+        return self._accounts.upkeep + self._sums.upkeep
+
+    def _loss(self, budget: _Budget) -> int:
+        return self._upkeep - self.funds.fees - budget.loss_before
+
+    # The budget
+
+    def set_budget(self, wei: int) -> None:
         """The same amount as before goes on counting. Another starts from nothing."""
-        if wei != self.budget:
-            self._accounts.budget = None if wei is None else _Budget(wei=wei, loss_before=self.upkeep - fees)
+        budget = self._accounts.budget
+        if budget and budget.wei == wei:
+            budget.named = True
+        else:
+            self._accounts.budget = _Budget(wei=wei, loss_before=self._upkeep - self.funds.fees)
 
-    def update(self) -> None:
-        """Count the transactions that have been mined since the last time."""
-        accounts = self._accounts
-        for entry, receipt in self._sender.mined_since(accounts.next_nonce):
-            function = self._arena.function_in(entry.call)
-            if receipt and function in _DEFENCES:
-                accounts.defences += receipt.cost
-            elif receipt and function in _UPKEEP:
-                accounts.upkeep += receipt.cost
-            accounts.next_nonce = entry.nonce + 1
+    def set_default_budget(self) -> None:
+        """Where ether is free there is none. Elsewhere a named one stands, or else it is half the balance.
+
+        The loss so far is added to the balance, so that a restart leaves it alone and funding raises it.
+        """
+        budget = self._accounts.budget
+        if self._chain.traits.free_ether:
+            self._accounts.budget = None
+        elif budget is None or not (budget.named or self.in_flight):
+            budget = budget or _Budget(wei=0, loss_before=self._upkeep - self.funds.fees, named=False)
+            credit = self._arena.credit(self.sender.address)
+            budget.wei = max(self.funds.balance + credit + self._loss(budget), 0) // 2
+            self._accounts.budget = budget
+
+    # What the sender asks
+
+    def allowance(self, entry: Entry, price: int) -> Allowance | None:
+        """The most that a transaction may cost. A defence has no limit."""
+        if self._kind(entry.call) != "upkeep":
+            return None
+        replaced = _worst(self._accounts.unsettled.get(entry.nonce, {}), "upkeep")
+        spare = self.free_balance + replaced - replace(self.funds, price=price).reserve(1)
+        cause = "is kept for a defence" if any(bot.holds_bond for bot in self.funds.own) else "is too little"
+        limits = [Allowance(spare, f"The ether left {cause}, so this waits. Fund {self.sender.address}.")]
+        if (left := self.left_today) is not None:
+            shortage = "The budget is spent, or today's half of it, so this waits. --budget names another."
+            limits.append(Allowance(left + replaced + self._fee_earned_by(entry.call), shortage))
+        if self._arena.function_in(entry.call) in _RECORDS:
+            promised = self.store.promised_for(idempotency_key(entry.call))
+            limits.append(Allowance(promised, "Gas costs more than was set aside, so this waits."))
+        return min(limits)
+
+    def add(self, entry: Entry) -> None:
+        self._note(entry)
+        self._add_up()
+        self.save()
+
+    def remove(self, entry: Entry) -> None:
+        signed = self._accounts.unsettled.pop(entry.nonce, {})
+        if others := {tx: each for tx, each in signed.items() if tx not in entry.hashes}:
+            self._accounts.unsettled[entry.nonce] = others
+        self._add_up()
+
+    # Following the ledger
+
+    def update(self, head: Block, fees: int, live: Sequence[tuple[Bot, Match]], own: Sequence[Bot]) -> None:
+        """Read the balance, the price of gas, and the receipts that are new."""
+        node, accounts = self._chain.node, self._accounts
+        # Other commands with this key, such as `bot pause`, write only to the journal.
+        entries = self.sender.sent_since(accounts.next_nonce)
+        for entry in entries:
+            self._note(entry)
+        used = node.nonce(self.sender.address) if entries or accounts.unsettled else self._used
+        accounts.next_nonce = max([accounts.next_nonce, *(e.nonce + 1 for e in entries if e.nonce < used)])
+        funds = Funds(forecast_price(node), node.balance(self.sender.address), fees, live, own)
+        self.funds, self._used = funds, used
+        try:
+            self._receipts = {nonce: receipt for nonce, receipt in self._receipts.items() if nonce < used}
+            for nonce in [nonce for nonce in accounts.unsettled if nonce < used]:
+                self._settle(nonce, head)
+        finally:
+            self._add_up()
+        self._note_hour()
 
     def save(self) -> None:
         """A failure is only logged: the count goes on in memory, and is saved when it can be."""
         text = json.dumps(self._accounts.model_dump()) + "\n"
         if text != self._saved:
-            self._saved = text
             try:
                 write_text(self.path, text)
+                self._saved, self._failing = text, False
             except (InputError, StorageError) as error:
-                logging.getLogger(__name__).warning("Warning: %s", error)
+                if not self._failing:
+                    logging.getLogger(__name__).warning("Warning: %s", error)
+                self._failing = True
+
+    def _kind(self, call: Call) -> Kind:
+        if self._arena.function_in(call) in _UPKEEP or (call.to == self.sender.address and not call.data):
+            return "upkeep"
+        # The daemon defends its earlier arenas too.
+        function = call.to in self._arenas and self._arena.function_in(replace(call, to=self._arena.address))
+        return "defence" if function in _DEFENCES else "other"
+
+    def _fee_earned_by(self, call: Call) -> int:
+        owed = ((bot, match) for bot, match in self.funds.live if match.holds_fee)
+        return sum(bot.terms.fee for bot, m in owed if self._arena.idempotency_key("claim", m) == call.once)
+
+    def _note(self, entry: Entry) -> None:
+        kind, unsettled = self._kind(entry.call), self._accounts.unsettled
+        if kind != "other" or entry.nonce in unsettled:
+            # An entry that has overtaken others keeps the hashes that it had under its first nonce.
+            for tx in entry.hashes:
+                if not any(tx in signed for signed in unsettled.values()):
+                    unsettled.setdefault(entry.nonce, {})[tx] = _Signed(kind=kind, most=entry.most_cost)
+
+    def _settle(self, nonce: int, head: Block) -> None:
+        """Find the true cost of a nonce that has been used, and book it for good once it is final."""
+        accounts, earlier = self._accounts, self._receipts.get(nonce)
+        if earlier and earlier.block > self._chain.final_block(head).number:
+            return
+        # An earlier receipt may be from a block that a reorg has replaced.
+        receipt = self._receipt(nonce)
+        if receipt is None:
+            self._receipts.pop(nonce, None)
+        elif receipt.block > self._chain.final_block(head).number:
+            self._receipts[nonce] = receipt
+        else:
+            # The journal must not bring it back.
+            accounts.next_nonce = max(accounts.next_nonce, nonce + 1)
+            self._receipts.pop(nonce, None)
+            kind = accounts.unsettled.pop(nonce)[receipt.tx].kind
+            accounts.upkeep += receipt.cost if kind == "upkeep" else 0
+            accounts.defences += receipt.cost if kind == "defence" else 0
+
+    def _receipt(self, nonce: int) -> Receipt | None:
+        """One that stays missing is asked for less and less often."""
+        now = time.monotonic()
+        since, asked_at = self._missing.get(nonce, (now, now))
+        if now - asked_at < min((asked_at - since - self.sender.policy.lag) / 4, HOUR):
+            return None
+        self._missing[nonce] = since, now
+        for tx in reversed(self._accounts.unsettled[nonce]):
+            if receipt := self._chain.node.receipt(tx):
+                del self._missing[nonce]
+                return replace(receipt, tx=tx)
+        return None
+
+    def _add_up(self) -> None:
+        unsettled, receipts = self._accounts.unsettled, self._receipts
+        costs = [(unsettled[nonce][receipt.tx].kind, receipt.cost) for nonce, receipt in receipts.items()]
+        upkeep = {nonce: _worst(signed, "upkeep") for nonce, signed in unsettled.items()}
+        self._sums = _Unsettled(
+            upkeep=sum(cost for kind, cost in costs if kind == "upkeep"),
+            defences=sum(cost for kind, cost in costs if kind == "defence"),
+            in_flight=sum(most for nonce, most in upkeep.items() if nonce not in receipts),
+            held=sum(upkeep.values()),
+            committed=sum(_worst(signed) for nonce, signed in unsettled.items() if nonce >= self._used),
+        )
+
+    def _note_hour(self) -> None:
+        if budget := self._accounts.budget:
+            now, loss = time.time(), self._accounts.upkeep - self.funds.fees
+            hours = budget.hours or [(now, budget.loss_before)]
+            if now - hours[-1][0] >= HOUR and loss != hours[-1][1]:
+                hours = [*hours, (now, loss)]
+            past = sum(at <= now - DAY for at, _ in hours)
+            budget.hours = hours[max(past - 1, 0) :]
+
+
+def _worst(signed: dict[str, _Signed], kind: Kind | None = None) -> int:
+    return max((each.most for each in signed.values() if kind in (None, each.kind)), default=0)

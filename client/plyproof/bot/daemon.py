@@ -13,10 +13,11 @@ from plyproof.arena.tracker import Snapshot, Tracker
 from plyproof.bot.books import Books
 from plyproof.bot.defence import Defence
 from plyproof.bot.exposure import exposure_of
-from plyproof.bot.governor import DaemonLimits, Funds, Governor
+from plyproof.bot.governor import DaemonLimits, Governor, allowance_in_words
 from plyproof.bot.lifecycle import own_bots, pause_marker
 from plyproof.bot.player import BotPlayer
 from plyproof.bot.presence import present
+from plyproof.bot.recorder import Recorder
 from plyproof.bot.replies import Replies
 from plyproof.chain import Connection
 from plyproof.contracts.records import Bot, Ending, Match, Status
@@ -27,7 +28,6 @@ from plyproof.rpc.node import Block
 from plyproof.scheduler import Alarm, Scheduler
 from plyproof.tx.journal import idempotency_key
 from plyproof.tx.outbox import Outbox, PreparedTransaction
-from plyproof.tx.quotes import forecast_price
 from plyproof.units import format_time
 
 
@@ -55,19 +55,20 @@ class Daemon:
         self._chain, self._named, self._report = chain, set(bots), report
         self._alarm, self._notices = Alarm(), Notices(report)
         self._failures = Failures(self._notices)
-        self._outbox = Outbox(chain.sender("operator"), report)
-        self._governor = Governor(chain, limits or bounds or DaemonLimits())
+        self._limits, self._books = limits or bounds or DaemonLimits(), Books(chain)
+        self._outbox = Outbox(self._books.sender, report)
+        self._governor = Governor(chain, self._books, self._limits.max_matches)
+        self._recorder = Recorder(chain, self._books, self._governor, self._outbox, report)
         self._searches = Scheduler(judge, self._alarm)
         self._replies = Replies(chain, self._player, self._searches, self._governor, self._outbox, report)
-        self._defence = Defence(chain, self._outbox, judge, self._alarm, report)
+        self._defence = Defence(chain, self._books, self._outbox, judge, self._alarm, report)
         self._tracker = Tracker(chain.arena, self._matters, self._outbox.sender.address)
-        self._books = Books(chain)
         self._fees: dict[int, int] = {}
         """By match id, each entry fee that the account has earned."""
         self._snapshot: Snapshot | None = None
         self._live: set[int] = set()
+        self._has_budget = False
         self._told_budget: set[int] = set()
-        self._prepare()
         own = own_bots(chain, bots) if bots else list(self._tracker.refresh().bots.values())
         for bot in own if bots else ():
             chain.game_of(bot)
@@ -75,19 +76,15 @@ class Daemon:
         if not self.bots:
             raise InputError("This account has no bot to run. Register one with `plyproof bot register`.")
 
-    def _prepare(self) -> None:
-        """For a subclass to build what its `_matters` needs, before the chain is first read."""
-
     def run(self, stop: Event | None = None, *, once: bool = False) -> None:
         """Serve until `stop` is set. With `once`, end when all is sent, or raise if it cannot be."""
         stop = stop or Event()
-        self._report(
-            f"Serving bot {', '.join(str(bot.id) for bot in self.bots)} as {self._outbox.sender.address}."
-        )
-        if self._books.damage:
-            self._report(f"Warning: {self._books.damage}")
         try:
             with present(self._chain):
+                ids = ", ".join(str(bot.id) for bot in self.bots)
+                self._report(f"Serving bot {ids} as {self._outbox.sender.address}.")
+                if self._books.damage:
+                    self._report(f"Warning: {self._books.damage}")
                 self._loop(stop, once=once)
         finally:
             self._searches.close()
@@ -136,13 +133,14 @@ class Daemon:
             if hurry or searching or self._has_work():
                 rest(0 if hurry else poll)
             else:
-                self._tracker.await_news(rest, poll)
+                # Another process, such as `bot retire`, can make a record due.
+                self._tracker.await_news(lambda seconds: rest(seconds) or self._recorder.busy, poll)  # noqa: B023
 
     def _has_work(self) -> bool:
         """Whether anything may need doing before the arena next changes."""
         if self._snapshot is None or self._failures.lines or self._outbox.busy or self._defence.open:
             return True
-        return any(match.bot_to_move for match in self._snapshot.matches if match.id in self._live)
+        return self._recorder.busy or any(match.bot_to_move for _, match in self._books.funds.live)
 
     def _round(self, stop: Event, *, patient: bool) -> bool:
         failures = self._failures
@@ -153,16 +151,26 @@ class Daemon:
         self._snapshot = snapshot = self._tracker.refresh()
         self._defence.attend(snapshot, failures, stop if patient else None)
 
-        funds = self._further_duties(snapshot, self._funds(snapshot))
-        self._note_changes(snapshot, {match.id for _, match in funds.live})
-        for bot in filter(self._serves, funds.own):
-            with failures.of(f"Bot {bot.id}"):
-                self._govern(bot, funds)
-        return self._replies.attend(funds, snapshot.head.timestamp, failures, stop, patient=patient)
+        ledger = [(snapshot.bots[match.bot_id], match) for match in snapshot.matches]
+        own = [bot for bot in snapshot.bots.values() if bot.operator == self._outbox.sender.address]
+        self._update_books(snapshot.head, ledger, own)
+        with failures.of("Following records"):
+            self._recorder.follow(snapshot.head, ledger)
+        with failures.of("Recording"):
+            self._recorder.record_due()
+        collecting = False
+        with failures.of("Collecting the credit"):
+            collecting = self._governor.runs_short() and self._defence.collect()
 
-    def _further_duties(self, snapshot: Snapshot, funds: Funds) -> Funds:
-        """For a subclass to add to each round. Returns the funds that it leaves for matches on chain."""
-        return funds
+        live = [
+            (bot, match) for bot, match in self._books.funds.live if match.id not in self._recorder.decided
+        ]
+        self._note_changes(snapshot, {match.id for _, match in live})
+        # A pause is judged by the balance that the credit will make.
+        for bot in () if collecting else filter(self._serves, own):
+            with failures.of(f"Bot {bot.id}"):
+                self._govern(bot)
+        return self._replies.attend(live, snapshot.head.timestamp, failures, stop, patient=patient)
 
     def _serves(self, bot: Bot) -> bool:
         chosen = bot.operator == self._outbox.sender.address and (not self._named or bot.id in self._named)
@@ -173,22 +181,25 @@ class Daemon:
         if bot.operator == self._outbox.sender.address and bot.terms.fee:
             self._fees[match.id] = bot.terms.fee if match.fee_earned else 0
         challengeable = bot.bonded and head.timestamp < match.challenges_close(bot)
-        return self._serves(bot) and (match.standing(bot) is Ending.NONE or challengeable)
+        if self._serves(bot) and (match.standing(bot) is Ending.NONE or challengeable):
+            return True
+        return bot.operator == self._outbox.sender.address and self._recorder.needs(match, head.timestamp)
 
-    def _funds(self, snapshot: Snapshot) -> Funds:
-        node, operator, fees = self._chain.node, self._outbox.sender.address, sum(self._fees.values())
-        self._books.update()
-        self._books.set_budget(self._governor.limits.budget, fees)
-        self._books.save()
-        pairs = [(snapshot.bots[match.bot_id], match) for match in snapshot.matches]
-        return Funds(
-            price=forecast_price(node),
-            balance=node.balance(operator),
-            loss=self._books.loss(fees),
-            live=[(bot, match) for bot, match in pairs if match.standing(bot) is Ending.NONE],
-            own=[bot for bot in snapshot.bots.values() if bot.operator == operator],
-            in_flight=self._outbox.budgeted,
-        )
+    def _update_books(self, head: Block, ledger: Sequence[tuple[Bot, Match]], own: Sequence[Bot]) -> None:
+        books, decided = self._books, self._recorder.decided
+        unfinished = [(bot, match) for bot, match in ledger if match.standing(bot) is Ending.NONE]
+        live = [(bot, match) for bot, match in unfinished if self._serves(bot) and match.id not in decided]
+        books.update(head, sum(self._fees.values()), live, own)
+        if not self._has_budget:
+            if self._limits.budget is None:
+                books.set_default_budget()
+            else:
+                books.set_budget(self._limits.budget)
+            self._has_budget = True
+            if words := self._governor.budget_in_words():
+                self._report(words)
+        books.save()
+        self._governor.update()
 
     def _note_changes(self, snapshot: Snapshot, live: set[int]) -> None:
         for match in snapshot.matches:
@@ -197,16 +208,20 @@ class Daemon:
         ended = sorted(match_id for match_id in self._live - live if match_id <= snapshot.counts.matches)
         for match in self._chain.arena.matches_by_id(ended, snapshot.head.number):
             self._player.forget(match.id)
-            self._report(f"Match {match.id}: {match.standing(snapshot.bots[match.bot_id]).words}.")
+            ending = match.standing(snapshot.bots[match.bot_id])
+            self._report(f"Match {match.id}: {ending.words if ending else 'a record has given its result'}.")
         self._live = live
 
-    def _govern(self, bot: Bot, funds: Funds) -> None:
+    def _govern(self, bot: Bot) -> None:
+        governor = self._governor
         if not bot.live:
             return
-        if self._governor.limits.budget is not None and bot.id not in self._told_budget:
-            self._report(self._governor.budget_in_words(bot, funds))
+        if self._books.budget is not None and bot.id not in self._told_budget:
+            records = governor.records_allowed(bot) if self._books.store.in_use else None
+            allowed = allowance_in_words(governor.matches_allowed(bot), records)
+            self._report(f"At the present gas price, the budget allows bot {bot.id} {allowed}.")
             self._told_budget.add(bot.id)
-        reason, marker = self._governor.reason_to_pause(bot, funds), pause_marker(self._chain, bot)
+        reason, marker = governor.reason_to_pause(bot), pause_marker(self._chain, bot)
         if bot.status is Status.PAUSED:
             if not reason and marker.exists():
                 self._set_paused(bot, False, "resumed")
@@ -218,4 +233,4 @@ class Daemon:
 
     def _set_paused(self, bot: Bot, paused: bool, words: str) -> None:
         prepared = PreparedTransaction(self._chain.arena.set_paused(bot, paused), words)
-        self._outbox.post(idempotency_key(prepared.call), f"Bot {bot.id}", lambda: prepared, budgeted=True)
+        self._outbox.post(idempotency_key(prepared.call), f"Bot {bot.id}", lambda: prepared)

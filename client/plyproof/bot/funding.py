@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from plyproof.arena.dispute_costs import defence_gas
 from plyproof.arena.game_contract import GameContract
+from plyproof.bot.books import Funds
 from plyproof.bot.costs import CLOSING_GAS, match_gas, move_gas
-from plyproof.bot.governor import DEFENCES_IN_RESERVE, Funds
+from plyproof.bot.governor import DEFENCES_IN_RESERVE
 from plyproof.bot.terms import TermsOptions, propose
 from plyproof.chain import Connection
 from plyproof.contracts.records import Bot, Terms

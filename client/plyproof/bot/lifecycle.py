@@ -1,4 +1,4 @@
-"""What an operator does by hand: register, pause and retire."""
+"""What an operator does by hand: register and pause."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,16 +15,15 @@ from plyproof.bot.terms import (
     terms_in_words,
 )
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, Ending, Status, Terms
+from plyproof.contracts.records import Bot, Status, Terms
 from plyproof.deploy import game_contract
 from plyproof.errors import Declined, InputError
 from plyproof.ether import format_ether
 from plyproof.games import AnyGame
 from plyproof.marks import marks_of
-from plyproof.reporting import Confirm, Report, agree, counted, silent
+from plyproof.reporting import Confirm, Report, agree, silent
 from plyproof.rpc.transport import caught_up
 from plyproof.tx.quotes import forecast_price
-from plyproof.units import format_time
 
 
 def register(
@@ -104,31 +103,11 @@ def own_bots(chain: Connection, ids: Sequence[int] = ()) -> list[Bot]:
 
 def set_paused(chain: Connection, bot_id: int | None, paused: bool) -> Bot:
     """Stop or restart a bot's taking new matches. With no id, it is the account's only live bot."""
-    bot = _live_bot(chain, bot_id)
+    bot = live_bot(chain, bot_id)
     pause_marker(chain, bot).unlink(missing_ok=True)
     if (bot.status is Status.PAUSED) != paused:
         chain.sender("operator").send(chain.arena.set_paused(bot, paused))
     return chain.arena.bot(bot.id)
-
-
-def retire(
-    chain: Connection, bot_id: int | None, *, confirm: Confirm = agree, report: Report = silent
-) -> Bot:
-    """Stop a bot for good. Its open matches go to their players."""
-    bot = _live_bot(chain, bot_id)
-    unfinished = sum(match.ending is Ending.NONE for match in chain.arena.matches(bot.id))
-    if not confirm(
-        f"Retire bot {bot.id} for good, giving {counted(unfinished, 'open match')} to the players?"
-    ):
-        raise Declined
-    chain.sender("operator").send(chain.arena.retire(bot))
-    bot = chain.arena.bot(bot.id)
-    if bot.bonded and not bot.live:
-        report(
-            f"Keep `plyproof bot run` online until {format_time(bot.retired_at + bot.terms.window)}. "
-            f"Then `plyproof withdraw` returns the bond."
-        )
-    return bot
 
 
 def pause_marker(chain: Connection, bot: Bot) -> Path:
@@ -136,7 +115,7 @@ def pause_marker(chain: Connection, bot: Bot) -> Path:
     return chain.folder / f"paused-{chain.arena.address}-{bot.id}"
 
 
-def _live_bot(chain: Connection, bot_id: int | None) -> Bot:
+def live_bot(chain: Connection, bot_id: int | None) -> Bot:
     if bot_id is not None:
         (bot,) = own_bots(chain, [bot_id])
         if not bot.live:

@@ -4,6 +4,7 @@ import hmac
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from copy import copy
+from functools import cached_property
 from random import Random
 from typing import Any, NamedTuple, TypeVar
 
@@ -22,7 +23,7 @@ from plyproof.matches.channel import MOVED_ON
 from plyproof.reporting import Report
 from plyproof.search.names import algorithm_name
 from plyproof.search.settings import Settings
-from plyproof.signed.store import SignedStore
+from plyproof.signed.store import Answer, SignedStore
 from plyproof.tx.outbox import PreparedTransaction
 
 
@@ -53,6 +54,10 @@ class BotPlayer:
         self._seed, self._seeded = seed, Random(seed)
         self._replays = ReplayReader(chain.arena)
 
+    @cached_property
+    def _store(self) -> SignedStore:
+        return SignedStore(self._chain)
+
     def using(self, judge: Judge) -> "BotPlayer":
         """The same player for another thread."""
         other = copy(self)
@@ -68,7 +73,10 @@ class BotPlayer:
     def attempts(self, bot: Bot, match: Match) -> Iterator[PreparedTransaction]:
         """`choices` as transactions, for a match on the ledger."""
         channel = OnChain(self._chain, bot, match, replays=self._replays)
-        for action, words in self.choices(channel):
+        attempts = list(self.choices(channel))
+        if match.continued:
+            attempts = self._with_one_answer(bot, match, attempts)
+        for action, words in attempts:
             yield PreparedTransaction(channel.call(action), words)
 
     def choices(self, channel: Channel) -> Iterator[Attempt]:
@@ -110,11 +118,23 @@ class BotPlayer:
         answer = None
         if channel.match and channel.match.continued:
             with suppress(StorageError):
-                answer = SignedStore(self._chain).answer_to(channel.match.history)
-        if answer is None:
-            return None
-        action = ClaimRepetition() if answer.move is None else Claim(answer.move, answer.score, answer.hints)
-        return Attempt(action, "the answer that it had signed")
+                answer = self._store.answer_to(channel.match.history)
+        return _as_attempt(answer) if answer else None
+
+    def _with_one_answer(self, bot: Bot, match: Match, attempts: list[Attempt]) -> list[Attempt]:
+        """Store the answer that is to be given on chain, so that the bot's site signs no other.
+
+        The site may not have heard that the match was continued, and may have signed one during the search.
+        """
+        # An enforced bot's contract refuses all but a true claim.
+        action = attempts[0 if bot.bonded else -1].action
+        answer = (
+            Answer(action.move, action.score, action.hints) if isinstance(action, Claim) else Answer(None)
+        )
+        with suppress(StorageError):
+            if (first := self._store.keep_answer(match.history, answer)) != answer:
+                return [_as_attempt(first), *attempts]
+        return attempts
 
     def _chance(self, channel: Channel) -> Random:
         """In a signed match it depends only on the history and a secret or seed, for one answer."""
@@ -127,6 +147,11 @@ class BotPlayer:
 
     def forget(self, match_id: int) -> None:
         self._replays.forget(match_id)
+
+
+def _as_attempt(answer: Answer) -> Attempt:
+    action = ClaimRepetition() if answer.move is None else Claim(answer.move, answer.score, answer.hints)
+    return Attempt(action, "the answer that it had given")
 
 
 def _past(channel: Channel) -> Replay | None:

@@ -1,11 +1,11 @@
 """Answering matches on the ledger, with no waiting for a search or a block."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import partial
 from threading import Event
 
-from plyproof.bot.governor import Funds, Governor
+from plyproof.bot.governor import Governor
 from plyproof.bot.player import BotPlayer, until_one_stands
 from plyproof.chain import Connection
 from plyproof.contracts.records import MINUTE, Bot, Match
@@ -37,11 +37,11 @@ class Replies:
         self._failed_at: dict[int, float] = {}
         """By match id, for those whose last move could not be sent."""
 
-    def attend(self, funds: Funds, now: int, failures: Failures, stop: Event, *, patient: bool) -> bool:
+    def attend(
+        self, live: Sequence[tuple[Bot, Match]], now: int, failures: Failures, stop: Event, *, patient: bool
+    ) -> bool:
         """Start the searches that are owed, and send what is ready. Returns whether time ran out first."""
-        jobs = {
-            match.history: self._search(bot, match, now) for bot, match in funds.live if match.bot_to_move
-        }
+        jobs = {match.history: self._search(bot, match, now) for bot, match in live if match.bot_to_move}
         for history in self._searched - jobs.keys():
             self._searches.forget(history)
         self._searched = set(jobs)
@@ -49,8 +49,8 @@ class Replies:
             self._searches.wait(stop)
 
         # A match that fails goes to the back, or one that failed slowly would use up every slice.
-        self._failed_at = {match.id: self._failed_at.get(match.id, 0) for _, match in funds.live}
-        queue = sorted(funds.live, key=lambda pair: (self._failed_at[pair[1].id], pair[1].deadline(pair[0])))
+        self._failed_at = {match.id: self._failed_at.get(match.id, 0) for _, match in live}
+        queue = sorted(live, key=lambda pair: (self._failed_at[pair[1].id], pair[1].deadline(pair[0])))
         give_way = time.monotonic() + _SLICE
         for bot, match in queue:
             if stop.is_set() or (time.monotonic() > give_way and not patient):
@@ -58,9 +58,9 @@ class Replies:
             self._failed_at[match.id] = time.monotonic()
             with failures.of(f"Match {match.id}"):
                 if match.bot_to_move:
-                    self._move(bot, match, jobs[match.history], funds)
+                    self._move(match, jobs[match.history])
                 elif now > match.deadline(bot):
-                    self._close(bot, match, funds)
+                    self._close(bot, match)
                 self._failed_at[match.id] = 0
         return False
 
@@ -74,24 +74,20 @@ class Replies:
             match.history, work, group=bot.id, deadline=deadline, limit=max(deadline - now, MINUTE)
         )
 
-    def _move(self, bot: Bot, match: Match, job: _Search, funds: Funds) -> None:
+    def _move(self, match: Match, job: _Search) -> None:
         if not job.done() or self._under_way(match, "claim", "claimRepetition"):
             return
         attempts, subject = job.result(), f"Match {match.id}, ply {match.ply + 1}"
-        self._governor.require_a_move(bot, match, funds, self._outbox)
-        send: Callable[[PreparedTransaction], None] = partial(
-            self._outbox.submit, subject=subject, budgeted=True
-        )
+        send = partial(self._outbox.submit, subject=subject)
         until_one_stands(
             attempts, send, lambda words: self._report(f"{subject}: the contract refused {words}.")
         )
 
-    def _close(self, bot: Bot, match: Match, funds: Funds) -> None:
+    def _close(self, bot: Bot, match: Match) -> None:
         """Claim the time of a player who has gone."""
-        if self._governor.pays_to_close(bot, match, funds) and not self._under_way(match, "claimTime"):
-            self._governor.require_a_move(bot, match, funds, self._outbox)
+        if self._governor.pays_to_close(bot, match) and not self._under_way(match, "claimTime"):
             closing = PreparedTransaction(self._arena.claim_time(match), "closed on time")
-            self._outbox.submit(closing, f"Match {match.id}", budgeted=True)
+            self._outbox.submit(closing, f"Match {match.id}")
 
     def _under_way(self, match: Match, *functions: str) -> bool:
         return any(self._outbox.has(self._arena.idempotency_key(name, match)) for name in functions)

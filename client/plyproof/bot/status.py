@@ -1,20 +1,21 @@
 """How an operator's account stands, for a person or a monitor."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from plyproof.bot.books import Books
 from plyproof.bot.exposure import Exposure, exposure_of
-from plyproof.bot.governor import DaemonLimits, Funds, Governor
+from plyproof.bot.governor import Governor
 from plyproof.bot.lifecycle import own_bots
 from plyproof.bot.presence import daemon_is_running
+from plyproof.bot.recorder import Continuations
 from plyproof.bot.roster import PATIENCE, is_unanswered
 from plyproof.chain import Connection
 from plyproof.contracts.records import Bot, Dispute, DisputeVerdict, Ending, Match
 from plyproof.errors import InputError
 from plyproof.reporting import counted
-from plyproof.tx.quotes import forecast_price
+from plyproof.rpc.node import Block
 from plyproof.units import format_time
 
 
@@ -60,10 +61,20 @@ class OperatorStatus:
     daemon_running: bool
     problems: list[str]
     """What needs the operator now."""
+    in_flight: int = 0
+    """The most that the transactions with no receipt yet may take from the budget."""
+    promised: int = 0
+    """What is set aside to record signed matches."""
+    records_allowed: dict[int, int | None] = field(default_factory=dict)
+    """For each live bot with a site, about how many more signed matches the budget can record."""
 
     @property
     def arenas(self) -> list[Holdings]:
         return [self.present, *self.earlier]
+
+    @property
+    def bonds_locked(self) -> int:
+        return sum(holdings.bonds for holdings in self.arenas)
 
     @property
     def bonds_at_risk(self) -> int:
@@ -83,7 +94,8 @@ class OperatorStatus:
 
     def to_json(self) -> dict[str, Any]:
         """Wei are strings, and times are Unix seconds."""
-        amounts = ("balance", "fees_earned", "gas_spent", "bonds_at_risk", "budget", "budget_left")
+        amounts = ["balance", "fees_earned", "gas_spent", "in_flight", "promised"]
+        amounts += ["bonds_locked", "bonds_at_risk", "budget", "budget_left"]
         return {
             "operator": self.operator,
             "arena": self.present.arena,
@@ -94,6 +106,7 @@ class OperatorStatus:
                     "id": bot.id,
                     "status": bot.status.label,
                     "matches_allowed": self.matches_allowed.get(bot.id, 0),
+                    "records_allowed": self.records_allowed.get(bot.id),
                 }
                 for bot in self.present.bots
             ],
@@ -122,7 +135,8 @@ class OperatorStatus:
 def operator_status(chain: Connection) -> OperatorStatus:
     """It reads the chain and the daemon's files, and changes neither."""
     operator = chain.signer("operator").address
-    now, balance = chain.node.head().timestamp, chain.node.balance(operator)
+    head = chain.node.head()
+    now = head.timestamp
     present = _holdings(chain, now)
     earlier = [each for other in chain.other_arenas() if (each := _holdings(other, now)).credit or each.bonds]
     if not (present.bots or earlier):
@@ -131,39 +145,62 @@ def operator_status(chain: Connection) -> OperatorStatus:
     books = Books(chain)
     if books.damage:
         raise books.damage
-    books.update()
-    fees = sum(bot.terms.fee for bot, match in present.matches if match.fee_earned)
-    served = [bot for bot in present.bots if bot.live and chain.known_game(bot)]
-    live = [(bot, match) for bot, match in present.matches if bot in served and match.ending is Ending.NONE]
     own = [bot for holdings in (present, *earlier) for bot in holdings.bots]
-    funds = Funds(forecast_price(chain.node), balance, books.loss(fees), live, own)
+    decided = read_books(chain, books, head, own, present.matches)
+    served, left = [bot for bot in present.bots if bot.live and chain.known_game(bot)], books.left
     # The cap on live matches is an option of one run, and being at it is no problem.
-    governor = Governor(chain, DaemonLimits(books.budget, max_matches=len(live) * 2 + 1))
+    governor = Governor(chain, books)
+    governor.update()
 
     running = daemon_is_running(chain)
     problems = [
         f"Bot {bot.id} is held back by {reason}."
         for bot in served
-        if (reason := governor.reason_to_pause(bot, funds))
+        if (reason := governor.reason_to_pause(bot))
     ]
     for holdings in (present, *earlier):
-        problems += _overdue(holdings, now)
+        problems += _overdue(holdings, now, decided if holdings is present else ())
+    if held_up := books.store.in_use and books.store.count("deferred"):
+        problems.append(
+            f"The budget or the balance has no room to record {counted(held_up, 'signed match')}."
+        )
     if not running and (served or any(each.exposures or each.disputes for each in (present, *earlier))):
         problems.append("No daemon runs for this account on this machine. Start `plyproof bot run`.")
     return OperatorStatus(
         operator=operator,
         now=now,
-        balance=balance,
-        fees_earned=fees,
-        gas_spent=books.upkeep + books.defences,
+        balance=books.funds.balance,
+        fees_earned=books.funds.fees,
+        gas_spent=books.spent,
         budget=books.budget,
-        budget_left=None if books.budget is None else max(books.budget - funds.loss, 0),
-        matches_allowed={bot.id: governor.matches_allowed(bot, funds) for bot in served},
+        budget_left=None if left is None else max(left, 0),
+        matches_allowed={bot.id: governor.matches_allowed(bot) for bot in served},
         present=present,
         earlier=earlier,
         daemon_running=running,
         problems=problems,
+        in_flight=books.in_flight,
+        promised=books.promised,
+        records_allowed={bot.id: governor.records_allowed(bot) for bot in served if books.store.in_use},
     )
+
+
+def read_books(
+    chain: Connection, books: Books, head: Block, bots: Sequence[Bot], matches: Sequence[tuple[Bot, Match]]
+) -> set[int]:
+    """Update the books from all of an account's bots and matches, for a command that is not the daemon.
+
+    Returns the ids of the continued matches in which it owes no move.
+    """
+    unfinished = [(bot, match) for bot, match in matches if match.standing(bot) is Ending.NONE]
+    decided = {
+        each.match.id for each in Continuations(chain, books.store).among(unfinished) if each.is_decided
+    }
+    live = [(bot, match) for bot, match in unfinished if chain.known_game(bot) and match.id not in decided]
+    books.update(head, sum(bot.terms.fee for bot, match in matches if match.fee_earned), live, bots)
+    if books.budget is None:
+        books.set_default_budget()
+    return decided
 
 
 def _holdings(chain: Connection, now: int) -> Holdings:
@@ -186,14 +223,13 @@ def _holdings(chain: Connection, now: int) -> Holdings:
     )
 
 
-def _overdue(holdings: Holdings, now: int) -> Iterator[str]:
+def _overdue(holdings: Holdings, now: int, decided: Collection[int]) -> Iterator[str]:
     for bot, dispute in holdings.disputes:
         # The operator's deadline also gains a minute for each open dispute, so this errs towards patience.
         waited = now - (dispute.deadline - bot.terms.dispute_clock)
         if not dispute.challenger_to_move and waited > PATIENCE:
             yield f"Dispute {dispute.id} is unanswered. The bond is lost at {format_time(dispute.deadline)}."
-    waiting = [
-        m for bot, m in holdings.matches if m.standing(bot) is Ending.NONE and is_unanswered(bot, m, now)
-    ]
+    owed = ((bot, m) for bot, m in holdings.matches if m.standing(bot) is Ending.NONE and m.id not in decided)
+    waiting = [match for bot, match in owed if is_unanswered(bot, match, now)]
     if waiting:
         yield f"{counted(len(waiting), 'match')} unanswered in the arena at {holdings.arena}."

@@ -85,7 +85,7 @@ def propose(contract: GameContract, options: TermsOptions, price: int) -> Terms:
         stake=options.stake or round_up(max(defence_gas(terms) * price, _LEAST_STAKE), digits=2),
         bond=options.bond or round_up(max(4 * challenge_gas(terms) * price, _LEAST_BOND), digits=2),
         window=options.window or DAY,
-        dispute_clock=options.dispute_clock or 4 * HOUR,
+        dispute_clock=options.dispute_clock or DAY,
     )
 
 

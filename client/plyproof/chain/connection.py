@@ -27,7 +27,7 @@ from plyproof.games import AnyGame
 from plyproof.index import Index, MatchQuery
 from plyproof.redaction import split_urls
 from plyproof.reporting import counted
-from plyproof.rpc.node import BlockTag, Node
+from plyproof.rpc.node import Block, BlockTag, Node
 from plyproof.rpc.transport import attempts
 from plyproof.settings import read_settings
 from plyproof.units import parse_address, parse_amount
@@ -75,6 +75,10 @@ class Connection:
     def skip_to(self, timestamp: int) -> None:
         """Move the embedded chain's clock forward."""
         self.node.transport.request("evm_increaseTime", [timestamp - self.node.head().timestamp])
+
+    def final_block(self, head: Block) -> Block:
+        """The highest block that no reorg can undo."""
+        return head if self.traits.mines_on_demand else self.node.final_block(head)
 
     # What is kept on the disk
 

@@ -40,7 +40,12 @@ Algorithm = Annotated[
     str | None, typer.Option(metavar="NAME", help="As for analyze. With mcts, the bot's claims can be false.")
 ]
 Budget = Annotated[
-    str | None, typer.Option(metavar="ETH", help="The most to lose: gas, apart from disputes, less fees.")
+    str | None,
+    typer.Option(
+        metavar="ETH",
+        help="The most to lose: gas, apart from disputes, less fees. By default the last that you named, "
+        "or half of the balance.",
+    ),
 ]
 MaxMatches = Annotated[int, typer.Option(help="Pause at this many live matches on chain.")]
 _Id = Annotated[int | None, typer.Argument(metavar="[ID]", help="By default, the account's only live bot.")]

@@ -25,8 +25,8 @@ def status(target: Target, as_json: Json = False) -> None:
 
 
 def _show(found: "OperatorStatus") -> None:
+    from plyproof.bot.governor import allowance_in_words
     from plyproof.ether import format_ether
-    from plyproof.reporting import counted
     from plyproof.units import format_time
 
     def row(label: str, text: str) -> None:
@@ -35,13 +35,16 @@ def _show(found: "OperatorStatus") -> None:
     row("Account", f"{found.operator}, with {format_ether(found.balance)}")
     row("Fees earned", format_ether(found.fees_earned))
     row("Gas spent", format_ether(found.gas_spent))
+    if found.in_flight:
+        row("In flight", f"at most {format_ether(found.in_flight)}")
+    if found.promised:
+        row("Promised", f"{format_ether(found.promised)}, to record signed matches")
     row("To withdraw", format_ether(found.present.credit))
-    row("Bonds at risk", format_ether(found.bonds_at_risk))
+    row("Bonds", f"{format_ether(found.bonds_locked)} locked, {format_ether(found.bonds_at_risk)} at risk")
     if found.budget is not None:
         row("Budget", f"{format_ether(found.budget_left or 0)} left of {format_ether(found.budget)}")
     for bot in found.present.bots:
-        allowed = found.matches_allowed.get(bot.id)
-        room = "any number of matches" if allowed is None else counted(allowed, "more match")
+        room = allowance_in_words(found.matches_allowed.get(bot.id), found.records_allowed.get(bot.id))
         limited = bot.live and found.budget is not None
         row(f"Bot {bot.id}", f"{bot.status.label}; the budget allows {room}" if limited else bot.status.label)
     for holdings in found.arenas:

@@ -43,6 +43,7 @@ def serve(
 ) -> None:
     """Run bots as `bot run` does, with a site where anyone plays them by signed moves, with no ether."""
     from plyproof.bot import DaemonLimits
+    from plyproof.bot.presence import AlreadyRunning, daemon_is_running
     from plyproof.cli.service_log import detached_log
     from plyproof.host import HostDaemon
     from plyproof.play.lobby import default_bots
@@ -64,6 +65,8 @@ def serve(
 
     with detached_log():
         chain = target.connect()
+        if daemon_is_running(chain):
+            raise AlreadyRunning(chain.signer("operator").address)
         if chain.traits.holds_all_keys and not ids:
             ids = [bot.id for bot in default_bots(chain, log)]
         daemon = HostDaemon(

@@ -2,11 +2,11 @@
 
 import threading
 import time
-from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from plyproof.arena.history import Replay
 from plyproof.bot.player import BotPlayer
@@ -19,16 +19,25 @@ from plyproof.judge import Judge
 from plyproof.matches import Action, Channel, Claim
 from plyproof.reporting import Report, silent
 from plyproof.scheduler import Scheduler
-from plyproof.signed.files import parse_transcript
 from plyproof.signed.protocol import LIFETIME, ActionRequest, BotOffer, HostedMatch, HostInfo, OpenRequest
 from plyproof.signed.recording import domain_of
-from plyproof.signed.store import Answer, Load, SignedStore, Stored, version_of
+from plyproof.signed.store import Answer, Load, Promise, SignedStore, Stored
 from plyproof.signed.transcript import Transcript
 
-MOST_FOR_ALL = Load(playing=2_000, unexpired=20_000, stored_bytes=1 << 30)
-MOST_FOR_A_CLIENT = Load(playing=32, unexpired=400, stored_bytes=5 << 20)
+MOST_FOR_ALL = Load(playing=2_000, recent=20_000, stored_bytes=1 << 30)
+MOST_FOR_A_CLIENT = Load(playing=32, recent=400, stored_bytes=5 << 20)
 _CLOCK_SKEW = 10 * MINUTE
-_REMEMBERED = 1_000
+LATE_SECONDS = 3 * MINUTE
+"""After which a player is told that a record is held up."""
+
+_BY_HAND = "Anyone with ether for gas can record it: download the transcript, and run `plyproof record`."
+_NOT_PROMISED = (
+    "The site will not record this match: its budget has no room for it, or you have had your share."
+)
+_HELD_UP = (
+    "The site's record of this match is held up by the price of gas, its budget or its node. It keeps trying."
+)
+_REFUSED = "The site tried to record this match, and could not."
 
 
 class NoSuchMatch(InputError):
@@ -57,8 +66,11 @@ class Offers:
     now: int
     """The chain's time."""
     bots: dict[int, Offer]
-    spare_gas: int
-    """How much may be promised for records, counting what has been."""
+    promise: Callable[[int, str], Promise | None] = lambda gas, client: None
+    """What can be set aside now to record a client's match, if there is room."""
+
+    def promise_for(self, bot_id: int, client: str) -> Promise | None:
+        return self.promise(self.bots[bot_id].record_gas, client) if bot_id in self.bots else None
 
 
 class Host:
@@ -73,26 +85,24 @@ class Host:
         on_finished: Callable[[], object] = lambda: None,
         *,
         limited: bool = True,
+        store: SignedStore | None = None,
     ) -> None:
-        """Without `limited`, any number of matches may be opened."""
+        """Without `limited`, any number of matches may be opened, and nothing is said about records."""
         self._limited = limited
-        self.domain, self.store = domain_of(chain), SignedStore(chain)
+        self.domain, self.store = domain_of(chain), store or SignedStore(chain)
         self.chain, self._key, self._player = chain, chain.signer("operator"), player
         self.offers, self._on_finished = offers, on_finished
         self.searches = Scheduler(judge, every_core=True)
-        self._opening = threading.Lock()
-        self._replayed: OrderedDict[bytes, Transcript] = OrderedDict()
-        self._replayed_lock = threading.Lock()
+        self._opening, self._promising = threading.Lock(), threading.Lock()
 
-    def info(self) -> HostInfo:
+    def info(self, client: str = "anyone") -> HostInfo:
         offers = self.offers()
-        spare = offers.spare_gas - self.store.promised_gas()
         bots = [
             BotOffer(
                 id=bot_id,
                 game=self.chain.game_of(offer.bot).name,
                 refusal=offer.refusal,
-                will_record=offer.record_gas <= spare,
+                will_record=bool(offers.promise_for(bot_id, client)),
             )
             for bot_id, offer in offers.bots.items()
         ]
@@ -112,15 +122,12 @@ class Host:
         with self._opening:
             if self.store.find(opened.opening_hash) is None:
                 self._admit(offers, offer, request.expires, client)
-                affordable = self.store.promised_gas() + offer.record_gas <= offers.spare_gas
-                self.store.add(
-                    opened.signed_by("bot", self._key), client, offer.record_gas if affordable else 0
-                )
+                self.store.add(opened.signed_by("bot", self._key), client)
         return self.transcript(opened.opening_hash)
 
     def act(self, opening_hash: bytes, request: ActionRequest) -> Transcript:
         """Store the player's action. Only one is ever taken at each ply."""
-        before = self.transcript(opening_hash)
+        before = self.store.transcript(stored := self._stored(opening_hash))
         if _has_happened(before, request):
             return before
         if request.ply != before.ply:
@@ -134,7 +141,14 @@ class Host:
         else:
             after = before.after(read_move(before.game, before.replay.position, request.move))
         after = after.with_signature("player", request.signature)
-        if not self._advance(before, after) and not _has_happened(self.transcript(opening_hash), request):
+        if _player_has_moved(before.ply, before.opening.bot_first) or not after.ply:
+            advanced = self._advance(before, after)
+        else:
+            # An opening holds nothing of the budget until now, since anyone can make thousands.
+            with self._promising:
+                promise = self.offers().promise_for(before.bot.id, stored.client)
+                advanced = self._advance(before, after, promise=promise)
+        if not advanced and not _has_happened(self.transcript(opening_hash), request):
             raise Conflict(self._stored(opening_hash).note or "The match has moved on.")
         return after
 
@@ -158,22 +172,33 @@ class Host:
         stored = self._stored(opening_hash)
         document = stored.document
         bot_to_move = (len(document["moves"]) % 2 == 0) == (document["opening"]["first"] == "bot")
+        will_record, why_not = self._prospects(stored, document)
         return HostedMatch.model_construct(
             opening=opening_hash,
             state="over" if stored.state != "playing" else "thinking" if bot_to_move else "playing",
-            note=stored.note,
-            will_record=stored.promised_gas > 0,
+            note=" ".join(filter(None, (stored.note, why_not and f"{why_not} {_BY_HAND}"))) or None,
+            will_record=will_record,
             match=stored.match_id,
             tx=stored.tx,
             transcript=document,
         )
 
     def transcript(self, opening_hash: bytes) -> Transcript:
-        stored = self._stored(opening_hash)
-        known = self._replayed.get(opening_hash)
-        if known is None or version_of(known) != stored.version:
-            self._remember(known := parse_transcript(stored.document))
-        return known
+        return self.store.transcript(self._stored(opening_hash))
+
+    def _prospects(self, stored: Stored, document: dict[str, Any]) -> tuple[bool, str | None]:
+        """Whether the site will record a match, and why not if the player may want it recorded."""
+        plies = len(document["moves"])
+        if stored.promised_gas:
+            waited = stored.state in ("due", "sent") and time.time() - stored.changed_at > LATE_SECONDS
+            return (False, _HELD_UP) if waited or stored.state == "deferred" else (True, None)
+        if not (_player_has_moved(plies, document["opening"]["first"] == "bot") or document["declared"]):
+            return stored.state == "playing" and bool(
+                self.offers().promise_for(stored.bot_id, stored.client)
+            ), None
+        if stored.match_id or not plies or not self._limited:
+            return False, None
+        return False, _REFUSED if stored.tries else _NOT_PROMISED
 
     def _stored(self, opening_hash: bytes) -> Stored:
         stored = self.store.find(opening_hash)
@@ -187,20 +212,20 @@ class Host:
         if not offers.now < expires <= offers.now + LIFETIME + _CLOCK_SKEW:
             raise InputError(f"An opening must expire between {offers.now + 1} and {offers.now + LIFETIME}.")
         if self._limited:
-            self._check_limits(offers, client)
+            self._check_limits(client)
 
-    def _check_limits(self, offers: Offers, client: str) -> None:
+    def _check_limits(self, client: str) -> None:
         for whose, load, most in (
-            ("You have", self.store.load(offers.now, client), MOST_FOR_A_CLIENT),
-            ("This site has", self.store.load(offers.now), MOST_FOR_ALL),
+            ("You have", self.store.load(client), MOST_FOR_A_CLIENT),
+            ("This site has", self.store.load(), MOST_FOR_ALL),
         ):
             if load.playing >= most.playing:
                 raise Busy(
                     f"{whose} {load.playing:,} unfinished matches, which is the limit. Try again later."
                 )
-            if load.unexpired >= most.unexpired:
+            if load.recent >= most.recent:
                 raise Busy(
-                    f"{whose} opened {load.unexpired:,} matches lately, which is the limit. Try again later."
+                    f"{whose} opened {load.recent:,} matches lately, which is the limit. Try again later."
                 )
             if load.stored_bytes >= most.stored_bytes:
                 raise Busy(f"{whose} {most.stored_bytes >> 20:,} MB of matches stored, which is the limit.")
@@ -216,20 +241,21 @@ class Host:
             after, answer = before.declaring(Ending.REPETITION), Answer(None)
         self._advance(before, after.signed_by("bot", self._key), answer)
 
-    def _advance(self, before: Transcript, after: Transcript, answer: Answer | None = None) -> bool:
-        if not self.store.advance(before, after, answer):
-            return False
-        self._remember(after)
-        if after.ending:
+    def _advance(
+        self,
+        before: Transcript,
+        after: Transcript,
+        answer: Answer | None = None,
+        promise: Promise | None = None,
+    ) -> bool:
+        advanced = self.store.advance(before, after, answer, promise)
+        if advanced and after.ending:
             self._on_finished()
-        return True
+        return advanced
 
-    def _remember(self, transcript: Transcript) -> None:
-        with self._replayed_lock:
-            self._replayed[transcript.opening_hash] = transcript
-            self._replayed.move_to_end(transcript.opening_hash)
-            if len(self._replayed) > _REMEMBERED:
-                self._replayed.popitem(last=False)
+
+def _player_has_moved(plies: int, bot_first: bool) -> bool:
+    return plies > bot_first
 
 
 def _has_happened(transcript: Transcript, request: ActionRequest) -> bool:

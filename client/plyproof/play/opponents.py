@@ -90,7 +90,6 @@ class LocalHost:
             return Offers(
                 chain_time(chain, chain.node.last_head or chain.node.head()),
                 {bot.id: Offer(bot, None, 1)},
-                spare_gas=0,
             )
 
         self._host = Host(chain, player, judge, offers, limited=False)

@@ -180,6 +180,7 @@ class Node:
     def __init__(self, transport: Transport) -> None:
         self.transport = transport
         self.last_head: Block | None = None
+        self._final: tuple[Block, Block] | None = None
         self._compared_at = 0.0
         self._predeploys: dict[str, bool] = {}
 
@@ -266,6 +267,15 @@ class Node:
         if block := self.block("finalized"):
             return min(block.number, head.number), True
         return max(head.number - FALLBACK_CONFIRMATIONS, 0), False
+
+    def final_block(self, head: Block) -> Block:
+        """The highest block that no reorg can undo. It is asked once for each head."""
+        if self._final is None or self._final[0] != head:
+            block = self.block("finalized") or self.block(max(head.number - FALLBACK_CONFIRMATIONS, 0))
+            if block is None:
+                raise NodeError(f"The node at {self.name} has no final block.")
+            self._final = head, min(block, head, key=lambda block: block.number)
+        return self._final[1]
 
     def balance(self, address: str) -> int:
         return self.ask(quantity, "eth_getBalance", address, "latest")

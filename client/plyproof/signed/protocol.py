@@ -48,8 +48,8 @@ class ActionRequest(BaseModel):
 class HostedMatch(BaseModel):
     opening: Bytes32 = Field(description="The opening's hash.")
     state: Literal["playing", "thinking", "over"] = Field(description='While "thinking", ask again.')
-    note: str | None = Field(description="Why it is over, if it has no ending.")
-    will_record: bool
+    note: str | None = Field(description="Why it is over, if it has no ending, or why it is not recorded.")
+    will_record: bool = Field(description="A forecast until the player's first move, and then a promise.")
     match: Uint32 | None = Field(description="Its id on the ledger, once it is there.")
     tx: str | None
     transcript: dict[str, Any] = Field(

@@ -43,10 +43,14 @@ class Entry:
     sent_at: float
     offered_at: int = 0
     """For an urgent call, the chain's time when its fees were last set."""
+    data_fee: int = 0
+    """The most that a rollup may charge on top of the gas, if it is budgeted."""
+    budgeted: bool = False
+    """Whether a budget limits its cost. Only a sender that has the budget may raise its fees."""
 
     @property
     def most_cost(self) -> int:
-        return self.gas * self.fees.most + self.call.value
+        return self.gas * self.fees.most + self.data_fee + self.call.value
 
 
 class Journal:
@@ -164,6 +168,8 @@ def _format(entry: Entry) -> str:
     fields = vars(entry) | {"call": call, "fees": vars(entry.fees)}
     if entry.call.urgency is None:
         del call["urgency"], fields["offered_at"]
+    if not entry.budgeted:
+        del fields["data_fee"], fields["budgeted"]
     return json.dumps(fields)
 
 

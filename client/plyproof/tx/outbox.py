@@ -19,7 +19,6 @@ class PreparedTransaction(NamedTuple):
 class _Flight(NamedTuple):
     entry: Entry
     words: str
-    budgeted: bool
 
 
 class Outbox:
@@ -31,43 +30,29 @@ class Outbox:
     def busy(self) -> bool:
         return bool(self._flights)
 
-    @property
-    def budgeted(self) -> int:
-        """The most that the budgeted transactions in flight may cost."""
-        return sum(flight.entry.most_cost for flight in self._flights.values() if flight.budgeted)
-
-    @property
-    def committed(self) -> int:
-        """The most that the transactions in flight may still take from the balance."""
-        return sum(flight.entry.most_cost for flight in self._flights.values())
-
     def has(self, key: str) -> bool:
         """Whether an action is under way or done, perhaps from an earlier run."""
         return key in self._flights or self.sender.under_way(key) is not None
 
-    def post(
-        self, key: str, subject: str, prepare: Callable[[], PreparedTransaction], *, budgeted: bool = False
-    ) -> None:
+    def post(self, key: str, subject: str, prepare: Callable[[], PreparedTransaction]) -> None:
         """Prepare and send an action, unless it has been. A refusal is reported, and is no error."""
         if self.has(key):
             return
         prepared = prepare()
         try:
-            self.submit(prepared, subject, budgeted=budgeted)
+            self.submit(prepared, subject)
         except Reverted as revert:
             self._notices.say(key, f"{subject}: the contract refused {prepared.call.what}: {revert.reason}.")
 
-    def submit(self, prepared: PreparedTransaction, subject: str, *, budgeted: bool = False) -> None:
+    def submit(self, prepared: PreparedTransaction, subject: str) -> None:
         entry = self.sender.submit(prepared.call)
-        self._flights[idempotency_key(prepared.call)] = _Flight(
-            entry, f"{subject}: {prepared.words}", budgeted
-        )
+        self._flights[idempotency_key(prepared.call)] = _Flight(entry, f"{subject}: {prepared.words}")
 
     def poll(self) -> None:
         """Report what has been mined, and keep the rest moving."""
         self.sender.poll()
         pending = {entry.hashes[0] for entry in self.sender.pending()} if self._flights else set()
-        for key, (entry, words, _) in list(self._flights.items()):
+        for key, (entry, words) in list(self._flights.items()):
             if entry.hashes[0] in pending:
                 continue
             if receipt := self.sender.receipt(entry):
@@ -77,5 +62,7 @@ class Outbox:
                 # The node lags, and has no receipt yet.
                 continue
             else:
-                self._report(f"{words}, but the transaction was dropped.")
+                self._report(
+                    f"{words}, but the node has no receipt for it. The ledger will show if it landed."
+                )
             del self._flights[key]

@@ -6,16 +6,15 @@ reorg needs no special case: whatever is pending and unknown to the node is sent
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from copy import deepcopy
+from contextlib import contextmanager, suppress
+from copy import copy, deepcopy
 from dataclasses import dataclass, replace
-from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 from eth_account.signers.local import LocalAccount
 
-from plyproof.errors import InconclusiveError, NodeError, PendingTransaction, Reverted, Unfunded
+from plyproof.errors import InconclusiveError, NodeError, OverBudget, PendingTransaction, Reverted, Unfunded
 from plyproof.ether import GWEI
 from plyproof.rpc import transport
 from plyproof.rpc.node import TRANSACTION_CAP, Call, Node, Receipt, Urgency
@@ -48,6 +47,26 @@ class Policy:
     """The most to offer for a unit of gas in an urgent call. By default, whatever the call is worth."""
 
 
+class Allowance(NamedTuple):
+    wei: int
+    """The most that a transaction may cost."""
+    shortage: str
+    """A sentence that says why it may cost no more."""
+
+
+class Budget(Protocol):
+    """Limits what a sender may spend, and is told of each transaction before it is broadcast."""
+
+    def allowance(self, entry: Entry, price: int) -> Allowance | None:
+        """None if there is no limit. `price` is the market's, for a unit of gas."""
+
+    def add(self, entry: Entry) -> None:
+        """Count the version of an entry that has just been signed."""
+
+    def remove(self, entry: Entry) -> None:
+        """Stop counting an entry that the node has refused."""
+
+
 @contextmanager
 def _may_be_mined(entry: Entry) -> Iterator[None]:
     """Make an outage say which transaction it leaves in doubt."""
@@ -69,7 +88,14 @@ class Sender:
         self.address: str = account.address
         self._account = account
         self._journal = Journal(journal)
+        self._budget: Budget | None = None
         self._missing_since: dict[str, float] = {}
+
+    def within(self, budget: Budget) -> "Sender":
+        """A sender with the same account and journal, which signs nothing that the budget does not allow."""
+        other = copy(self)
+        other._budget = budget
+        return other
 
     def send(self, call: Call) -> Receipt:
         """Send a call and wait until it has succeeded. Raises Reverted if the contract refuses it."""
@@ -98,9 +124,10 @@ class Sender:
                 entry = Entry(
                     self._free_nonce(lowest), call, gas, fees, [], time.time(), market.head.timestamp
                 )
+                cap = self._fit_to_budget(entry, market)
                 if is_urgent(call, market):
                     self._overtake(entry, market, passed_over=False)
-                if self._first_broadcast(entry):
+                if self._first_broadcast(entry, cap):
                     return entry
                 lowest = entry.nonce + 1
         raise InconclusiveError(
@@ -161,19 +188,14 @@ class Sender:
     def pending(self) -> list[Entry]:
         return self._journal.since(self.node.nonce(self.address))
 
-    def mined_since(self, nonce: int) -> Iterator[tuple[Entry, Receipt | None]]:
-        """The journal's entries whose nonces are used, in order. One with no receipt was replaced."""
-        entries = self._journal.since(nonce)
-        unused = self.node.nonce(self.address) if entries else 0
-        for entry in takewhile(lambda entry: entry.nonce < unused, entries):
-            receipt = self.receipt(entry)
-            if (
-                receipt is None
-                and time.time() - entry.sent_at < self.policy.timeout
-                and not self._is_lost(entry)
-            ):
-                return
-            yield entry, receipt
+    def sent_since(self, nonce: int) -> list[Entry]:
+        return self._journal.since(nonce)
+
+    def can_land(self, key: str, block: int) -> bool:
+        """Whether a transaction with an idempotency key could still be mined after a block."""
+        entry, used = self._journal.latest(key), self.node.nonce(self.address, block)
+        # One that has left the journal was replaced, and may yet be mined ahead of its replacement.
+        return entry.nonce >= used if entry else self._free_nonce(0) > used
 
     def in_pool(self) -> list[Entry]:
         """The pending transactions that can still be mined."""
@@ -189,13 +211,15 @@ class Sender:
                 entries = self.pending()
             fillers = self._fill_gaps(entries) if entries else []
             known = self.node.knows([entry.hashes[-1] for entry in entries])
+            repriced: list[Entry] = []
             for entry, is_known in zip(entries, known, strict=True):
                 stuck = time.time() - entry.sent_at > self.policy.replace_after
                 if not is_known and self._is_obsolete(entry):
                     self._journal.remove(entry)
                 elif stuck or not is_known:
                     self._resend(entry, reprice=stuck)
-            return fillers
+                    repriced += [entry] if stuck else []
+            return fillers + self._cancel_blockers(repriced, entries)
 
     tend = poll
     """Its name in 0.1.0."""
@@ -216,6 +240,25 @@ class Sender:
             return gas, first_offer(call.urgency, market, self._urgent_cap(call.urgency, call, gas, market))
         quoted = self._quote(call, market, market.offer(self.policy.max_fee))
         return quoted.gas, quoted.fees
+
+    def _cap(self, entry: Entry, market: Market) -> tuple[int, Allowance | None]:
+        """The most that an entry may offer for a unit of gas, and the budget's part in that."""
+        if self._budget is None:
+            return entry.fees.most if entry.budgeted else self.policy.max_fee, None
+        allowance = self._budget.allowance(entry, market.price)
+        if allowance is None:
+            return self.policy.max_fee, None
+        entry.budgeted, entry.data_fee = True, fee_on_top(self.node, len(entry.call.data))
+        return min((allowance.wei - entry.data_fee) // entry.gas, self.policy.max_fee), allowance
+
+    def _fit_to_budget(self, entry: Entry, market: Market) -> int:
+        """Lower a new entry's offer to the budget, and return its cap. Raises OverBudget if it is too low."""
+        cap, allowance = self._cap(entry, market)
+        if allowance:
+            if cap < market.price:
+                raise OverBudget(allowance.shortage)
+            entry.fees = entry.fees.capped(cap)
+        return cap
 
     def _urgent_cap(self, urgency: Urgency, call: Call, gas: int, market: Market) -> int:
         cap = self.policy.max_dispute_fee
@@ -293,12 +336,14 @@ class Sender:
         hashes = list(dict.fromkeys([*entry.hashes, signed.hash.to_0x_hex()]))
         self._journal.save(replace(entry, hashes=hashes))
         entry.hashes = hashes
+        if self._budget:
+            self._budget.add(entry)
         self.node.transport.request("eth_sendRawTransaction", [signed.raw_transaction.to_0x_hex()])
 
-    def _first_broadcast(self, entry: Entry) -> bool:
+    def _first_broadcast(self, entry: Entry, cap: int) -> bool:
         """False if another transaction has the nonce."""
         with _may_be_mined(entry):
-            error = self._offer_to_pool(entry)
+            error = self._offer_to_pool(entry, cap)
             # One that must wait its turn stays in the journal, and `poll` sends it again.
             if error is None or pool.must_queue(error.message):
                 return True
@@ -312,11 +357,13 @@ class Sender:
             # The first copy may have the nonce, on a node that lags. To sign again could pay twice.
             return True
         self._journal.remove(entry)
+        if self._budget:
+            self._budget.remove(entry)
         if taken:
             return False
         raise NodeError(f"The node refused {entry.call.what}: {refusal}{pool.advice(refusal, entry.gas)}")
 
-    def _offer_to_pool(self, entry: Entry) -> RpcError | None:
+    def _offer_to_pool(self, entry: Entry, cap: int) -> RpcError | None:
         """Broadcast an entry, with a higher tip while the pool asks for one. Returns the last refusal."""
         repeated = False
         for raises_left in reversed(range(_TIP_RAISES + 1)):
@@ -325,7 +372,7 @@ class Sender:
                 break
             except RpcError as error:
                 error.repeated = repeated = repeated or error.repeated
-                fees = pool.with_tip_needed(error.message, entry.fees, self.policy.max_fee)
+                fees = pool.with_tip_needed(error.message, entry.fees, cap)
                 if not (fees and raises_left and fees.most >= entry.fees.most):
                     return error
                 entry.fees = fees
@@ -334,7 +381,7 @@ class Sender:
     def _resend(self, entry: Entry, *, reprice: bool) -> None:
         if reprice:
             market = read_market(self.node)
-            cap = within_total_cap(self.policy.max_fee, entry.gas, market)
+            cap = within_total_cap(self._cap(entry, market)[0], entry.gas, market)
             entry.fees = entry.fees.raised(market.fees, cap) or entry.fees
             entry.sent_at = time.time()
         try:
@@ -359,16 +406,28 @@ class Sender:
         """A nonce that was given up blocks every later one, so it is spent on nothing."""
         taken = {entry.nonce for entry in entries}
         gaps = [n for n in range(self.node.nonce(self.address, "pending"), max(taken)) if n not in taken]
-        if not gaps:
+        return self._spend_on_nothing(dict.fromkeys(gaps), read_market(self.node)) if gaps else []
+
+    def _cancel_blockers(self, repriced: list[Entry], pending: list[Entry]) -> list[Entry]:
+        """Replace those that their budget keeps below the market's price, if they hold up one that is not."""
+        if not any(entry.budgeted for entry in repriced):
             return []
-        call, market = Call(self.address, b"", "a transaction that frees a nonce"), read_market(self.node)
-        gas, fees = (
-            gas_limit(self.node.estimate(call, self.address), market.head, new_slot=0),
-            market.offer(self.policy.max_fee),
-        )
-        fillers = [Entry(nonce, call, gas, fees, [], time.time()) for nonce in gaps]
-        for filler in fillers:
-            self._resend(filler, reprice=False)
+        market = read_market(self.node)
+        last = max((entry.nonce for entry in pending if entry.fees.most >= market.price), default=0)
+        blockers = [e for e in repriced if e.budgeted and e.nonce < last and e.fees.most < market.price]
+        return self._spend_on_nothing({e.nonce: e.fees for e in blockers}, market) if blockers else []
+
+    def _spend_on_nothing(self, nonces: dict[int, Fees | None], market: Market) -> list[Entry]:
+        """Send an empty transaction under each nonce, outbidding the offer that is given for it."""
+        call, fillers = Call(self.address, b"", "a transaction that frees a nonce"), []
+        gas = gas_limit(self.node.estimate(call, self.address), market.head, new_slot=0)
+        for nonce, replaced in nonces.items():
+            fees = market.offer(self.policy.max_fee)
+            filler = Entry(nonce, call, gas, fees.outbidding(replaced) if replaced else fees, [], time.time())
+            with suppress(OverBudget):
+                self._fit_to_budget(filler, market)
+                self._resend(filler, reprice=False)
+                fillers.append(filler)
         return fillers
 
     def _is_lost(self, entry: Entry) -> bool:

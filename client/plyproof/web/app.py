@@ -36,7 +36,7 @@ def build_app(site: Site, *routers: APIRouter) -> FastAPI:
         redoc_url=None,
     )
     app.state.site = site
-    answer_errors(app)
+    answer_errors(app, public=site.public is not None)
     modules = (lobby, live, matches, disputes, audits, explanations, positions)
     for router in (*routers, *(module.router for module in modules)):
         app.include_router(router, prefix="/api")

@@ -3,6 +3,8 @@
 import ipaddress
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
 
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
@@ -10,10 +12,11 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.metrics_core import Metric
 from prometheus_client.registry import Collector
 
+from plyproof.errors import StorageError
 from plyproof.ether import ETHER
 from plyproof.host import HostDaemon
 from plyproof.web.limits import Limits
-from plyproof.web.refusals import Refusal
+from plyproof.web.refusals import Refusal, log_for_operator
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 
@@ -46,10 +49,10 @@ class DaemonCollector(Collector):
                 deadlines.add_metric([kind], seconds - age)
             yield deadlines
         yield _gauge("failures", "What the last round could not do.", daemon.failure_count)
-        yield _gauge("signed_matches_playing", "Unfinished signed matches.", store.count("playing"))
-        yield _gauge(
-            "unrecorded_matches", "Signed matches that wait to be recorded.", store.count("due", "sent")
-        )
+        with suppress(StorageError):
+            playing, waiting = store.count("playing"), store.count("due", "deferred", "sent")
+            yield _gauge("signed_matches_playing", "Unfinished signed matches.", playing)
+            yield _gauge("unrecorded_matches", "Signed matches that wait to be recorded.", waiting)
         queues = GaugeMetricFamily(
             "plyproof_queue_length", "Searches or requests that are not done.", labels=["queue"]
         )
@@ -76,11 +79,23 @@ def monitoring_routes(daemon: HostDaemon, limits: Limits, monitors: Sequence[Net
     registry.register(DaemonCollector(daemon, limits))
     ProcessCollector(registry=registry)
 
+    @lru_cache(maxsize=1)
+    def can_store(second: int) -> bool:
+        """Anyone may ask, so the disk is tried once a second at most."""
+        try:
+            daemon.host.store.check()
+        except StorageError as error:
+            log_for_operator(error)
+            return False
+        return True
+
     @router.get("/healthz")
-    async def health() -> dict[str, str]:
+    def health() -> dict[str, str]:
         vitals = daemon.vitals
         if vitals is None or daemon.is_cut_off or time.monotonic() - vitals.taken_at > STALE_SECONDS:
             raise Refusal(503, "The daemon cannot read the chain.")
+        if not can_store(int(time.monotonic())):
+            raise Refusal(503, "Moves cannot be stored.")
         return {"status": "ok"}
 
     @router.get("/metrics")

@@ -94,8 +94,9 @@ def serve_public(
     with listen(address, port) as listener:
 
         def run_server() -> None:
-            while not (daemon.ready.wait(0.1) or stop.is_set()):
-                continue
+            while not daemon.ready.wait(0.1):
+                if server.should_exit:
+                    return
             _warm_up(site, daemon)
             ready(hosts.url(listener.getsockname()[1]))
             server.run([listener])

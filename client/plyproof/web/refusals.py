@@ -1,5 +1,6 @@
 """The one place where errors become a status and `{"error": sentence}`."""
 
+import logging
 from typing import Any
 
 from fastapi import FastAPI, Request
@@ -7,10 +8,20 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from plyproof.errors import InputError, PlyproofError, Reverted, quote
+from plyproof.errors import (
+    InconclusiveError,
+    InputError,
+    PlyproofError,
+    Reverted,
+    SearchTimeout,
+    StorageError,
+    quote,
+)
 from plyproof.redaction import one_line, redact
+from plyproof.reporting import Notices
 
 _NUMBERED = ("bot", "match", "dispute", "page")
+_operators_log = Notices(logging.getLogger(__name__).warning)
 
 
 class Refusal(Exception):
@@ -23,12 +34,28 @@ class Refusal(Exception):
         return JSONResponse({"error": redact(str(self))}, self.status, headers)
 
 
-def answer_errors(app: FastAPI) -> None:
+def answer_errors(app: FastAPI, *, public: bool) -> None:
+    """On a `public` site the cause of a fault goes to the log. It may name a file, a node or an option."""
+
     async def answer(_: Request, error: Exception) -> JSONResponse:
-        return _as_refusal(error).response()
+        return (_for_a_visitor(error) if public else _as_refusal(error)).response()
 
     for kind in (Refusal, PlyproofError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, answer)
+
+
+def log_for_operator(error: PlyproofError) -> None:
+    """It is logged once, however many visitors meet it in a row."""
+    _operators_log.say("site", f"Warning: {error}")
+
+
+def _for_a_visitor(error: Exception) -> Refusal:
+    refusal = _as_refusal(error)
+    if isinstance(error, InconclusiveError) and not isinstance(error, SearchTimeout):
+        log_for_operator(error)
+        cannot = "store anything" if isinstance(error, StorageError) else "read the ledger"
+        return Refusal(503, f"The site cannot {cannot} now. Try again later.")
+    return Refusal(500, "This is a bug in plyproof.") if refusal.status == 500 else refusal
 
 
 def _as_refusal(error: Exception) -> Refusal:

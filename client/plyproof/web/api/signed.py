@@ -66,15 +66,17 @@ Since = Annotated[Count | None, Query(description="Add the page's `table`, with 
 
 
 @router.get("")
-def describe(host: HostDependency) -> HostInfo:
+def describe(host: HostDependency, request: Request) -> HostInfo:
     """The chain, the arena and the bots. Confirm a bot's terms and code through a node of your own."""
-    return host.info()
+    return host.info(client_of(request.scope))
 
 
 @router.get("/bots/{bot}/table")
-def empty_table(site: SiteDependency, host: HostDependency, bot: Id, bot_first: bool = False) -> Json:
+def empty_table(
+    site: SiteDependency, host: HostDependency, request: Request, bot: Id, bot_first: bool = False
+) -> Json:
     """What the site's page draws before the first move, and why a browser cannot play, if it cannot."""
-    offer = next((offer for offer in host.info().bots if offer.id == bot), None)
+    offer = next((offer for offer in host.info(client_of(request.scope)).bots if offer.id == bot), None)
     if offer is None:
         raise Refusal(404, f"Bot {bot} is not served here.")
     table = unopened_table(host, host.offers().bots[bot].bot, bot_first=bot_first)
