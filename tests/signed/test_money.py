@@ -114,7 +114,7 @@ def test_missing_receipts_pay_for_no_line_twice_and_count_at_their_worst(chain, 
 
 
 def test_a_pending_batch_follows_the_price_of_gas_only_as_far_as_the_budget(chain, anvil, monkeypatch):
-    bot = new_bot(chain, mode="bonded")
+    bot = new_bot(chain, mode="bonded", stake=ETHER, fee=ETHER)
     balance, daemon = chain.node.balance(bot.operator), started(impatient(anvil), limits=BUDGET)
     played = [resigned(daemon, bot, f"visitor {number}") for number in range(12)]
     rpc(anvil, "evm_setAutomine", False)
@@ -258,9 +258,8 @@ def test_an_enforced_cheats_record_is_paid_for_once(chain):
 
 def test_the_proof_of_a_fork_is_recorded_though_no_record_was_promised(chain, anvil):
     start = opened(chain, new_bot(chain, mode="bonded"))
-    daemon = started(chain, limits=NO_RECORDS)
-    lost = played_at(daemon.host, start)
-    serve(daemon)
+    lost = played_at(started(chain, limits=DaemonLimits(1)).host, start)
+    serve(daemon := started(chain, limits=NO_RECORDS))
     assert (lost.ending, chain.arena.counts().matches) == (Ending.BOT_WON, 0)
     continued = continue_on_chain(chain, line(chain, start, "1", "5"), STRANGER)
     serve(daemon, 3)

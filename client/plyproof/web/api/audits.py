@@ -22,6 +22,8 @@ from plyproof.web.limits import stop_if_spent
 from plyproof.web.site import Json, Site, SiteDependency, chain_time
 from plyproof.web.views import dispute_end, match_view
 
+_NO_HISTORY = "This site cannot read the whole history of the match. `plyproof audit` can try another node."
+
 router = APIRouter()
 
 PAGE = 20
@@ -88,7 +90,9 @@ async def findings(site: SiteDependency, request: Request, match: Id, account: W
             return {"refutable": refutable, "actions": ["challenge"] if may else []}
 
         moves = [_finding(report, move) | rights(move) for move in report.moves]
-        return {"moves": moves, "disputes": disputes, "problems": report.problems}
+        # They name the site's node, and what its operator can do about it.
+        problems = [_NO_HISTORY] if site.public and report.problems else report.problems
+        return {"moves": moves, "disputes": disputes, "problems": problems}
 
     return await site.checking.run(work, request)
 
