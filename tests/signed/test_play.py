@@ -133,9 +133,9 @@ def test_the_sites_word_is_confirmed_or_refused(chain, anvil, monkeypatch):
             ({"expires": 1}, 2, "no time to appeal"),
             ({"bots": [true.bots[0].model_copy(update={"id": 7})]}, 2, "no bot 7"),
         ]:
-            monkeypatch.setattr(Host, "info", lambda _, change=change: true.model_copy(update=change))
+            monkeypatch.setattr(Host, "info", lambda *_, change=change: true.model_copy(update=change))
             assert cause in cli(*play, status=status).error
-        monkeypatch.setattr(Host, "info", lambda _: true)
+        monkeypatch.setattr(Host, "info", lambda *_: true)
         assert "no such bot. Its bots are: 1 (tictactoe)" in cli(*play, "chess", status=2).error
     assert "not a plyproof site" in cli("play", "--url", anvil, status=3).error
     assert "must be http" in cli("play", "--url", "example.org", status=2).error

@@ -198,7 +198,7 @@ def test_a_wallet_refutes_a_cheat_that_records_nothing(chain, wallet, visit, con
         cell(page, "5").click()
         page.get_by_role("dialog").get_by_role("button", name="Play").click()
         my_turn(page, 2)
-        SignedStore(chain).abandon(1, idle_seconds=0, now=0)
+        SignedStore(chain).abandon(1, idle_seconds=0, now=0, note="It is adjourned.")
         first_free_cell(page)
         expect(status(page)).to_contain_text("Adjourned")
         refused(console, 409)
