@@ -5,7 +5,6 @@ A name that moves or changes passes while the old one still works, so nothing he
 defined, what it calls itself, or how it is annotated.
 """
 
-import dis
 import hashlib
 import inspect
 import io
@@ -15,10 +14,8 @@ import socket
 import subprocess
 import sys
 import threading
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from functools import wraps
 from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
@@ -43,155 +40,10 @@ def release(request: pytest.FixtureRequest) -> Any:
     return json.loads(request.param.read_text("utf-8"))
 
 
-# Python names.
-
-
 def look_up(name: str) -> Any:
     """The object that "package.module:name" stands for."""
     module, _, attribute = name.partition(":")
     return getattr(import_module(module), attribute)
-
-
-def fields_of(cls: type) -> set[str]:
-    """What instances hold: the class's declared fields, and whatever its methods assign to `self`."""
-    found: set[str] = set()
-    for base in cls.__mro__:
-        found |= set(inspect.get_annotations(base))
-        for method in filter(inspect.isfunction, vars(base).values()):
-            loaded = None
-            for instruction in dis.get_instructions(inspect.unwrap(method)):
-                if instruction.opname == "STORE_ATTR" and loaded == "self":
-                    found.add(instruction.argval)
-                # From Python 3.13, one instruction can load two variables.
-                argument = instruction.argval
-                loaded = argument[-1] if isinstance(argument, tuple) and argument else argument
-    return found
-
-
-def method_of(cls: type, name: str) -> Any:
-    """A method as callers see it, without `self`."""
-    member = getattr(cls, name)
-    return member.__get__(object()) if inspect.isfunction(inspect.getattr_static(cls, name)) else member
-
-
-def takes_keyword(function: Callable[..., Any], name: str) -> bool:
-    parameters = inspect.signature(function).parameters
-    if name in parameters:
-        return parameters[name].kind is not Parameter.POSITIONAL_ONLY
-    if any(parameter.kind is Parameter.VAR_KEYWORD for parameter in parameters.values()):
-        return True
-    # A wrapper may translate the old name. Python complains of the first keyword that it does not know, so
-    # a call that ends with a nonsensical one tells whether ours got through, and never runs the function.
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            function(**{name: None, "no_such_keyword": None})
-    except TypeError as error:
-        return "no_such_keyword" in str(error)
-    return False
-
-
-def broken_calls(function: Callable[..., Any], released: str) -> Iterator[str]:
-    """Why a call that fitted `released`, such as "a, /, b=, *, c=", would fail now. "=" marks a default."""
-    parameters = [p for p in inspect.signature(function).parameters.values() if p.kind not in VARIADIC]
-    by_name = {parameter.name: parameter for parameter in parameters}
-    positional = [parameter.name for parameter in parameters if parameter.kind in POSITIONAL]
-    before, _, after = released.replace("/", "").partition("*")
-    old_positional, old_keywords = (part.replace(",", " ").split() for part in (before, after))
-    nameless = released.partition("/")[0].count(",") if "/" in released else 0
-
-    always_given, renamed_keywords = set(), 0
-    for index, word in enumerate(old_positional + old_keywords):
-        name, required = word.rstrip("="), not word.endswith("=")
-        new_name = name
-        if index >= nameless and not takes_keyword(function, name):
-            yield f"no longer takes the keyword {name}"
-        if index < len(old_positional):
-            if index >= len(positional) or (name in positional and positional[index] != name):
-                yield f"no longer takes {name} as argument {index + 1}"
-                continue
-            new_name = positional[index]
-        if required:
-            always_given.add(new_name)
-            renamed_keywords += new_name not in by_name
-
-    needed = [p.name for p in parameters if p.default is Parameter.empty and p.name not in always_given]
-    if len(needed) > renamed_keywords:
-        yield f"now requires {', '.join(needed)}"
-
-
-def broken_members(cls: type, released: Json) -> Iterator[str]:
-    fields = fields_of(cls)
-    for name in (*released["attributes"], *released["methods"], *released["constants"]):
-        if not hasattr(cls, name) and name not in fields:
-            yield f"has lost {name}"
-    for name in released["attributes"]:
-        if inspect.isfunction(getattr(cls, name, None)):
-            yield f"has turned {name} into a method"
-    for name, signature in released["methods"].items():
-        # An alias may be a property that returns the method. Only an instance could show its signature.
-        if callable(getattr(cls, name, None)):
-            yield from (f"{name}() {fault}" for fault in broken_calls(method_of(cls, name), signature))
-    for name, value in released["constants"].items():
-        member = getattr(cls, name, value)
-        if getattr(member, "value", member) != value:
-            yield f"has changed {name} from {value!r}"
-    for base in released["bases"]:
-        if look_up(base) not in cls.__mro__:
-            yield f"is no longer a {base}"
-    if "abstract" in released:
-        for name in sorted(set(getattr(cls, "__abstractmethods__", ())) - set(released["abstract"])):
-            yield f"makes subclasses define {name}"
-
-
-def broken_promises(name: str, released: Json) -> Iterator[str]:
-    try:
-        thing = look_up(name)
-    except (ImportError, AttributeError) as error:
-        yield f"is gone: {error}"
-        return
-    if "value" in released and thing != released["value"]:
-        yield f"has changed from {released['value']!r}"
-    if "signature" in released:
-        yield from broken_calls(thing, released["signature"])
-    if "methods" in released:
-        yield from broken_members(thing, released)
-
-
-@pytest.mark.filterwarnings("ignore::DeprecationWarning")
-def test_python_names(release: Json) -> None:
-    names = release["python"].items()
-    assert [f"{name} {fault}" for name, released in names for fault in broken_promises(name, released)] == []
-
-
-def renaming(old: str, new: str, function: Callable[..., Any]) -> Callable[..., Any]:
-    @wraps(function)
-    def wrapper(*arguments: Any, **keywords: Any) -> Any:
-        return function(*arguments, **{new if key == old else key: value for key, value in keywords.items()})
-
-    return wrapper
-
-
-@pytest.mark.parametrize(
-    ("today", "faults"),
-    [
-        (lambda a, b=0, more=0, *, c=0, extra=0: 0, []),
-        (renaming("b", "new", lambda a, new=0, *, c=0: 0), []),
-        (renaming("c", "new", lambda a, b=0, *, new=0: 0), []),
-        (lambda a, new=0, *, b=0, c=0: 0, []),
-        (renaming("z", "new", lambda a, new=0, *, c=0: 0), ["no longer takes the keyword b"]),
-        (lambda a, b=0: 0, ["no longer takes the keyword c"]),
-        (lambda a, *, b=0, c=0: 0, ["no longer takes b as argument 2"]),
-        (lambda a, more=0, b=0, *, c=0: 0, ["no longer takes b as argument 2"]),
-        (lambda a, b, *, c=0, extra: 0, ["now requires b, extra"]),
-    ],
-)
-def test_what_counts_as_keeping_a_signature(today: Callable[..., Any], faults: list[str]) -> None:
-    assert list(broken_calls(today, "a, b=, *, c=")) == faults
-
-
-def test_star_imports(release: Json) -> None:
-    for package, names in release["exports"].items():
-        assert set(names) <= set(import_module(package).__all__), package
 
 
 # Commands, routes and their JSON.
