@@ -15,7 +15,7 @@ from plyproof.units import format_time
 from tests.support.matches import claim, new_bot, pass_time, staged
 from tests.support.terminal import cli
 
-TERMS = {"mode": "bonded", "bond": ETHER, "stake": ETHER // 10}
+TERMS = {"mode": "bonded", "bond": ETHER, "stake": ETHER // 20}
 
 
 @pytest.mark.parametrize(("reply", "attack"), [("2", "better"), (("5", -1), "better"), (("5", 1), "worse")])
@@ -88,7 +88,7 @@ def test_a_watcher_keeps_to_its_budget_and_its_bots(chain):
     for bot in (watched, watched, other):
         staged(chain, bot, "1", "2")
     lines, stop = [], Event()
-    watcher = Watcher(chain, [watched.id], budget=watched.terms.stake, report=lines.append)
+    watcher = Watcher(chain, [watched.id], budget=watched.terms.stake * 3 // 2, report=lines.append)
     daemon = Daemon(chain)
     for _ in range(3):
         watcher.round(stop)

@@ -22,7 +22,7 @@ def bonded_bot(url):
 def test_a_cheating_daemon_is_slashed_by_a_watcher(anvil):
     operator, chain = bonded_bot(anvil)
     watcher = Role("watcher", anvil, chain.arena.address)
-    with operator.running("bot", "run", "--blunder", 1), watcher.running("watch", "--bot", 1):
+    with operator.running("bot", "run", "--blunder", 1), watcher.running("watch", "--bot", 1, "--budget", 1):
         start_match(chain, bot=1).move("1")
         eventually(lambda: "Collected 0.35 ETH" in watcher.log, operator, watcher)
         watcher.stop()

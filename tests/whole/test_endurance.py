@@ -132,7 +132,7 @@ def endure(url, seed, matches, disputes, phases, cheats):
     # The budget lets the watcher hold one stake at a time, so that its disputes last through the faults.
     services = [
         Service(world.operator, "bot", "run"),
-        Service(world.watcher, "watch", "--bot", 1, "--budget", 0.1),
+        Service(world.watcher, "watch", "--bot", 1, "--budget", 0.19),
     ]
     faults = [fault for _ in range(phases // len(FAULTS)) for fault in rng.sample(FAULTS, len(FAULTS))]
 

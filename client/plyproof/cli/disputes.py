@@ -90,7 +90,7 @@ def watch(
         typer.Option("--bot", metavar="ID", help="Repeatable. By default, every bonded bot."),
     ] = None,
     budget: Annotated[
-        str, typer.Option(metavar="ETH", help="The most to have staked or lost at once.")
+        str, typer.Option(metavar="ETH", help="The most for gas, and for stakes that are open or lost.")
     ] = "0.1",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report false claims. It needs no key.")] = False,
     once: Annotated[
@@ -114,7 +114,8 @@ def watch(
         chain = target.connect()
         watcher = Watcher(chain, bots or (), budget=wei, dry_run=dry_run, judge=judge, report=log)
         if not (
-            dry_run or target.confirm_on(chain)(f"Stake up to {format_ether(wei)} without asking again?")
+            dry_run
+            or target.confirm_on(chain)(f"Stake and spend up to {format_ether(wei)} without asking again?")
         ):
             raise Declined
         with stop_signal() as stop:

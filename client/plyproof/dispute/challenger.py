@@ -69,7 +69,15 @@ def charge_of(judge: Judge, game: AnyGame, bot: Bot, match_id: int, ply: Ply) ->
 class Challenger:
     """The steps of a challenge. Only `open`, `play_out` and `collect` need a key."""
 
-    def __init__(self, chain: Connection, judge: Judge | None = None, report: Report = silent) -> None:
+    def __init__(
+        self,
+        chain: Connection,
+        judge: Judge | None = None,
+        report: Report = silent,
+        sender: Sender | None = None,
+    ) -> None:
+        """`sender` sends the challenger's transactions. By default it is the player's."""
+        self._given_sender = sender
         self.chain, self.judge, self._report = chain, judge or Judge(), never_failing(report)
         self.replays = ReplayReader(chain.arena)
         self.player = DisputePlayer(chain, "challenger", self.judge)
@@ -205,12 +213,13 @@ class Challenger:
 
     @property
     def _sender(self) -> Sender:
-        return self.chain.sender("player")
+        return self._given_sender or self.chain.sender("player")
 
     def _take_turn(self, player: DisputePlayer, bot: Bot, dispute: Dispute, now: int) -> None:
         turn = player.turn(bot, dispute, now)
+        sender = self._sender if player is self.player else self.chain.sender(player.role)
         try:
-            receipt = self.chain.sender(player.role).send(turn.call)
+            receipt = sender.send(turn.call)
         except Reverted as revert:
             if revert.name not in _MOVED_ON:
                 raise

@@ -1,13 +1,16 @@
 """Checking every claim of chosen bots, and challenging the false ones."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from threading import Event
+from typing import NamedTuple
 
+from plyproof.arena.dispute_costs import challenge_gas, reward
 from plyproof.arena.tracker import Snapshot, Tracker
 from plyproof.audit.words import DISPUTE_ENDS
 from plyproof.chain import Connection
 from plyproof.contracts.records import Bot, Dispute, DisputeVerdict, Ending, Match
+from plyproof.dispute.budget import WatchBudget
 from plyproof.dispute.challenger import Challenger, Charge, reminder
 from plyproof.dispute.claim_checks import ClaimChecks
 from plyproof.dispute.player import lapsed
@@ -21,10 +24,26 @@ from plyproof.rpc.node import Block
 from plyproof.scheduler import Alarm, Job, Scheduler
 from plyproof.searches.store import SearchStore
 from plyproof.tx.outbox import Outbox
+from plyproof.tx.quotes import forecast_price
 
 DEFAULT_BUDGET = ETHER // 10
 _PATIENCE = 30
 """Seconds for which `round` waits for searches, so that its caller comes back to open disputes."""
+
+
+class _Staking(NamedTuple):
+    """A challenge that is not yet seen on the ledger."""
+
+    bot: Bot
+    job: Job[int]
+
+
+class _Open(NamedTuple):
+    """An open dispute of ours."""
+
+    bot: Bot
+    reminder: str
+    """What to say of it on stopping."""
 
 
 class Watcher:
@@ -45,27 +64,31 @@ class Watcher:
         judge: Judge | None = None,
         report: Report = silent,
     ) -> None:
-        """With no `bots` it watches every bonded one. `budget` caps the stakes that are open or lost."""
+        """With no `bots` it watches every bonded one, and challenges only where the reward repays the gas.
+
+        `budget` caps this run's gas, together with the stakes that are open or lost.
+        """
         for bot in map(chain.arena.bot, bots):
             chain.game_of(bot)
             if not bot.bonded:
                 raise InputError(f"Bot {bot.id} is enforced: the contract checks each claim as it is made.")
         judge, report = judge or Judge(store=SearchStore()), never_failing(report)
-        self._chain, self._bots, self._budget, self._report = chain, set(bots), budget, report
+        self._chain, self._bots, self._report = chain, set(bots), report
+        self._budget = None if dry_run else WatchBudget(chain, budget)
         self._alarm, self._notices = Alarm(), Notices(report)
         self._failures = Failures(self._notices)
         self._tracker = Tracker(chain.arena, self._is_open_to_challenge)
         self._checks = ClaimChecks(chain, judge, self._alarm)
-        self._outbox = None if dry_run else Outbox(chain.sender("player"), report)
+        self._outbox = self._budget and Outbox(self._budget.sender, report)
         self._turns = self._outbox and Turns("challenger", self._outbox, judge, self._alarm)
         self._sending = Scheduler(judge, self._alarm)
         """For what waits for a block: staking and collecting."""
-        self._staking: dict[int, tuple[int, Job[int]]] = {}
-        """By match id, the stake and the job of each challenge that is not yet seen on the ledger."""
+        self._staking: dict[int, _Staking] = {}
+        """By match id."""
         self._stakes: dict[int, int] = {}
         """By dispute id, for those of ours that are open or were lost during this run."""
-        self._open: dict[int, str] = {}
-        """By match id, what to say of our open dispute on stopping."""
+        self._open: dict[int, _Open] = {}
+        """By match id."""
         self._wins, self._collected = 0, 0 if dry_run else None
         """How many disputes this run has won, and how many it had when it last withdrew."""
         self._won: set[bytes] = set()
@@ -97,8 +120,8 @@ class Watcher:
                 scheduler.close()
         false = sum(not true for true in self.claims.values())
         self._report(f"Checked {counted(len(self.claims), 'claim')}: {false} false.")
-        for line in self._open.values():
-            self._report(line)
+        for dispute in self._open.values():
+            self._report(dispute.reminder)
         for match_id in self._staking.keys() - self._open.keys():
             self._report(f"A challenge in match {match_id} may be on its way. Watch again to keep its stake.")
 
@@ -110,14 +133,16 @@ class Watcher:
         self._failures.start_round()
         self._alarm.start_round()
         staked = [match_id for match_id, (_, job) in self._staking.items() if job.done()]
-        if self._outbox:
+        if self._outbox and self._budget:
             with self._failures.of("Pending transactions"):
                 self._outbox.poll()
+                self._budget.settle()
         snapshot = self._tracker.refresh()
         if self._outbox:
             self._argue(self._outbox.sender.address, snapshot, stop if patient else None)
         for match_id in staked:
             self._note_stake(match_id)
+        self._hold()
 
         self._checks.follow(snapshot)
         if patient:
@@ -150,7 +175,7 @@ class Watcher:
         ours = [dispute for dispute in snapshot.disputes if dispute.challenger == me]
         going = [d for d in ours if d.verdict is DisputeVerdict.OPEN and not lapsed(d, now)]
         bots = {dispute.match_id: snapshot.bot_in(dispute) for dispute in going}
-        self._open = {d.match_id: reminder(d, bots[d.match_id], now) for d in going}
+        self._open = {d.match_id: _Open(bots[d.match_id], reminder(d, bots[d.match_id], now)) for d in going}
         self._stakes |= {dispute.id: bots[dispute.match_id].terms.stake for dispute in going}
         for dispute in ours:
             if dispute.id in self._stakes and dispute not in going:
@@ -186,6 +211,7 @@ class Watcher:
         taken = {
             found.seed for found in findings if found.match.id in self._open.keys() | self._staking.keys()
         }
+        price = cache(partial(forecast_price, self._chain.node))
         for match, charges, failure, seed in findings:
             for charge in charges:
                 if stop.is_set():
@@ -201,27 +227,49 @@ class Watcher:
                 self.standing.discard(match.id)
             elif false:
                 self.standing.add(match.id)
-                if self._outbox and seed not in taken and not stop.is_set():
-                    self._challenge(false)
+                if self._budget and seed not in taken and not stop.is_set():
+                    self._challenge(false, snapshot.bots[match.bot_id], self._budget, price)
                     taken.add(seed)
 
-    def _challenge(self, charge: Charge) -> None:
-        match_id, stake = charge.match_id, charge.bot.terms.stake
+    def _challenge(self, charge: Charge, bot: Bot, budget: WatchBudget, price: Callable[[], int]) -> None:
+        """`bot` is as it stands now, and `price` gives that of a unit of gas."""
+        match_id = charge.match_id
         if match_id in self._open or match_id in self._staking or self._failures.had(f"Match {match_id}"):
             return
-        at_risk = sum(self._stakes.values()) + sum(
-            s for m, (s, _) in self._staking.items() if m not in self._open
-        )
-        if at_risk + stake > self._budget:
+        if bot.id not in self._bots and not self._is_worth_challenging(bot, price):
+            return
+        if budget.has_room_for(bot.terms, price()):
+            self._hold(bot)
+            job = self._sending.job(("stake", match_id), partial(self._stake, charge))
+            self._staking[match_id] = _Staking(bot, job)
+        else:
             self._notices.say(
                 f"budget {match_id}",
-                f"Match {match_id} is not challenged: its stake of {format_ether(stake)} does not fit in "
-                f"what is left of the budget of {format_ether(self._budget)}.",
+                f"Match {match_id} is not challenged: its stake of {format_ether(bot.terms.stake)}, with the "
+                f"dispute's gas, does not fit in what is left of the budget of {format_ether(budget.limit)}.",
             )
-        else:
-            self._staking[match_id] = (
-                stake,
-                self._sending.job(("stake", match_id), partial(self._stake, charge)),
+
+    def _is_worth_challenging(self, bot: Bot, price: Callable[[], int]) -> bool:
+        # A bond pays only its first refutation.
+        if any(other.id == bot.id for other, _ in (*self._open.values(), *self._staking.values())):
+            return False
+        if bot.holds_bond and reward(bot.terms) >= challenge_gas(bot.terms) * price():
+            return True
+        cause = f"its reward is {format_ether(reward(bot.terms))}" if bot.holds_bond else "its bond is gone"
+        self._notices.say(
+            f"reward {bot.id}",
+            f"Bot {bot.id} is not challenged: {cause}, so a win would not repay the gas. "
+            f"To challenge it all the same, name it with --bot {bot.id}.",
+        )
+        return False
+
+    def _hold(self, *starting: Bot) -> None:
+        """Tell the budget of our disputes, and of those that are about to be opened against these bots."""
+        unseen = [*(bot for match, (bot, _) in self._staking.items() if match not in self._open), *starting]
+        stakes = sum(self._stakes.values()) + sum(bot.terms.stake for bot in unseen)
+        if self._budget:
+            self._budget.hold(
+                stakes, [bot.terms for bot in (*unseen, *(bot for bot, _ in self._open.values()))]
             )
 
     def _stake(self, charge: Charge, judge: Judge) -> int:
@@ -231,16 +279,15 @@ class Watcher:
 
     def _note_stake(self, match_id: int) -> None:
         """A stake that has been mined counts against the budget until its dispute is seen to be won."""
-        stake, job = self._staking.pop(match_id)
+        bot, job = self._staking.pop(match_id)
         self._sending.forget(("stake", match_id))
         with self._failures.of(f"Match {match_id}"):
             dispute = self._challenger().read(job.result())
-            self._stakes[dispute.id] = stake
+            self._stakes[dispute.id] = bot.terms.stake
             if dispute.verdict is not DisputeVerdict.OPEN:
                 self._close(dispute)
             elif match_id not in self._open:
-                bot = self._chain.arena.bot(self._chain.arena.match(match_id).bot_id)
-                self._open[match_id] = reminder(dispute, bot, self._chain.node.head().timestamp)
+                self._open[match_id] = _Open(bot, reminder(dispute, bot, self._chain.node.head().timestamp))
 
     def _collect(self) -> None:
         if self._collected != self._wins:
@@ -250,4 +297,4 @@ class Watcher:
                 self._collected = self._wins
 
     def _challenger(self, judge: Judge | None = None) -> Challenger:
-        return Challenger(self._chain, judge, self._report)
+        return Challenger(self._chain, judge, self._report, self._budget.sender if self._budget else None)
