@@ -15,7 +15,7 @@ from plyproof.units import format_time
 from tests.support.matches import claim, new_bot, pass_time, staged
 from tests.support.terminal import cli
 
-TERMS = {"mode": "bonded", "bond": ETHER, "stake": ETHER // 20}
+TERMS = {"mode": "bonded", "bond": ETHER, "stake": ETHER // 20, "dispute_clock": 4 * HOUR}
 
 
 @pytest.mark.parametrize(("reply", "attack"), [("2", "better"), (("5", -1), "better"), (("5", 1), "worse")])
