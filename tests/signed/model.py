@@ -178,7 +178,7 @@ class HonestBot:
 
     tree: Tree = field(repr=False)
     answers: dict[tuple, Any]
-    """A move, or an ending that it declares, by line."""
+    """By line, a move, or the record in which it declares an ending."""
     side = "bot"
 
     def permits(self, tx):
@@ -190,7 +190,7 @@ class HonestBot:
         declares = tx.ending is Ending.BOT_RESIGNED or (
             tx.ending is Ending.REPETITION and to_move(line) == "bot"
         )
-        return not (tx.kind == "record" and declares) or self.answers.get(line) is tx.ending
+        return not (tx.kind == "record" and declares) or self.answers.get(line) == tx
 
 
 @dataclass(frozen=True)

@@ -99,7 +99,8 @@ def honest_bots(tree):
     main = ()
     while (node := tree[main]).moves:
         if tree.to_move(main) == "bot":
-            declared = [Ending.BOT_RESIGNED] * bool(main) + [Ending.REPETITION] * node.repeated
+            endings = [Ending.BOT_RESIGNED] * bool(main) + [Ending.REPETITION] * node.repeated
+            declared = [Tx("record", main, ending) for ending in endings]
             yield from (HonestBot(tree, usual | {main: other}) for other in node.moves[1:] + declared)
         main = (*main, node.moves[0])
 

@@ -9,9 +9,13 @@ import pytest
 
 from plyproof.analysis import analyze
 from plyproof.audit import audit, audit_export
+from plyproof.bot import retire
 from plyproof.dispute import Challenger
 from plyproof.ether import format_ether
+from plyproof.signed import continue_on_chain
 from plyproof.web import lanes
+from tests.support.matches import new_bot
+from tests.support.signing import STRANGER, line, opened, put
 from tests.web.serving import PATIENCE
 
 CLIENTS = 20
@@ -23,6 +27,17 @@ def test_an_empty_chain_is_left_empty_by_looking_at_it(site):
     assert site.get("/account") == {"credit": None, "unfinished": [], "disputes": []}
     assert site.get("/matches") == {"matches": [], "total": 0, "pages": 0}
     assert site.chain.node.head().number == 0
+
+
+def test_the_list_gives_each_record_its_openings_result(site):
+    chain, bot_wins = site.chain, "152347"
+    start = opened(chain, new_bot(chain, mode="bonded"))
+    put(chain, line(chain, start, *bot_wins))
+    continue_on_chain(chain, line(chain, start, *bot_wins[:5]), STRANGER)
+    retire(chain, start.bot.id)
+    listed = site.get("/matches?result=bot")["matches"]
+    assert [(m["id"], m["result"], m["so_far"]) for m in listed] == [(2, "bot", False), (1, "bot", False)]
+    assert listed[0]["reason"] == "the bot won"
 
 
 def test_twenty_clients_at_once_lose_no_move(site):
