@@ -25,16 +25,16 @@ import requests
 from rich.console import Console
 from rich.table import Column, Table
 
+from plyproof._util.fetch import Response, fetch
 from plyproof.bot import TermsOptions, register
 from plyproof.chain import Connection, connect
-from plyproof.contracts.artifacts import arena_artifact
-from plyproof.contracts.records import Bot, Ending
+from plyproof.chain.contracts.artifacts import arena_artifact
+from plyproof.chain.contracts.records import Bot, Ending
+from plyproof.chain.rpc.node import Call
 from plyproof.engines import choose, engine_for
-from plyproof.fetch import Response, fetch
+from plyproof.engines.judge import Judge
 from plyproof.games import get_game
 from plyproof.games.base import MAX_PLIES
-from plyproof.judge import Judge
-from plyproof.rpc.node import Call
 from tests.support.nodes import rpc, run_anvil
 
 AT_ONCE = 100
@@ -72,7 +72,7 @@ def play_matches(chain: Connection, bot: Bot, count: int, rng: Random, plies: in
 def audit_job(url: str, arena: str) -> Callable[[], object]:
     """The command itself, with its usual output."""
     import plyproof.audit
-    import plyproof.rpc.http  # noqa: F401
+    import plyproof.chain.rpc.http  # noqa: F401
     from plyproof.cli.entry import run
 
     def job() -> None:
@@ -118,7 +118,7 @@ def measure_here(job: Callable[[], object]) -> dict[str, float]:
 
     with (
         mock.patch.object(requests.Session, "send", counting),
-        mock.patch("plyproof.rpc.endpoint.fetch", fetching),
+        mock.patch("plyproof.chain.rpc.endpoint.fetch", fetching),
         mock.patch.object(Judge, "_search", searching),
         contextlib.redirect_stdout(sys.stderr),
     ):

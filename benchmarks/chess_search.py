@@ -23,11 +23,10 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from plyproof.engines import Engine, engine_with
-from plyproof.engines.chess.engine import ChessEngine
-from plyproof.engines.chess.neural import NeuralEngine
+from plyproof.engines.chess.engine import ChessEngine, NeuralEngine
 from plyproof.games import Outcome, final_score
 from plyproof.games.chess import Chess
-from plyproof.games.chess.neural import NeuralChess
+from plyproof.games.chess.game import NeuralChess
 from plyproof.search.settings import Settings
 
 GAME = Chess()

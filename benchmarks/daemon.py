@@ -12,9 +12,9 @@ from random import Random
 from statistics import median
 
 from plyproof.chain import Bot, Connection, DisputeVerdict, connect
+from plyproof.chain.rpc.node import Call
 from plyproof.dispute import Challenger
 from plyproof.games import Outcome, get_game
-from plyproof.rpc.node import Call
 from tests.support.matches import new_bot, staged
 from tests.support.nodes import rpc, run_anvil
 from tests.support.processes import Role

@@ -14,8 +14,8 @@ import chess
 import chess.pgn
 
 from benchmarks.gas_ledger import Cost, Ledger, total
-from plyproof.contracts.artifacts import arena_artifact
-from plyproof.contracts.records import DAY, HOUR, Attack, Bot, DisputeVerdict, Ending, Mode
+from plyproof.chain.contracts.artifacts import arena_artifact
+from plyproof.chain.contracts.records import DAY, HOUR, Attack, Bot, DisputeVerdict, Ending, Mode
 from plyproof.engines import engine_for
 from plyproof.engines.hints import hints_for
 from plyproof.games import AnyGame, Outcome, get_game

@@ -9,8 +9,8 @@ import re
 
 from benchmarks.gas import MANUAL, SNAPSHOT, measure
 from benchmarks.gas_ledger import Cost, Ledger
-from plyproof.contracts.artifacts import arena_artifact
-from plyproof.rpc.node import Call, Receipt
+from plyproof.chain.contracts.artifacts import arena_artifact
+from plyproof.chain.rpc.node import Call, Receipt
 from tests.support.nodes import run_hardhat
 
 TABLE = re.compile(r"^\| on Hardhat .*\n(\|.*\n)*", re.MULTILINE)

@@ -4,15 +4,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from plyproof.arena.binding import Arena
-from plyproof.arena.history import Replay, replay_match
-from plyproof.contracts.artifacts import Artifact, load_artifact
-from plyproof.contracts.installation import data_of, install_input
-from plyproof.contracts.records import DAY, HOUR, Bot, Match, Mode, Step, Terms
+from plyproof._util.units import checksummed
+from plyproof.chain.arena.binding import Arena
+from plyproof.chain.arena.history import Replay, replay_match
+from plyproof.chain.contracts.artifacts import Artifact, data_of, install_input, load_artifact
+from plyproof.chain.contracts.records import DAY, HOUR, Bot, Match, Mode, Step, Terms
+from plyproof.chain.rpc.http import HttpTransport
+from plyproof.chain.rpc.node import Call, Node, Receipt, data
 from plyproof.games import AnyGame
-from plyproof.rpc.http import HttpTransport
-from plyproof.rpc.node import Call, Node, Receipt, data
-from plyproof.units import checksummed
 
 # What Glamsterdam adds to Prague's price. A new slot there also pays for its write.
 NEW_SLOT_RISE = 97_920 + 10_000 - 20_000

@@ -9,8 +9,8 @@ from random import Random
 import solcx
 
 from benchmarks.gas_ledger import Cost, Ledger, total
-from plyproof.contracts.artifacts import Artifact, arena_artifact
-from plyproof.contracts.records import Mode
+from plyproof.chain.contracts.artifacts import Artifact, arena_artifact
+from plyproof.chain.contracts.records import Mode
 from plyproof.engines import choose, engine_for
 from plyproof.engines.hints import hints_for
 from plyproof.games import get_game

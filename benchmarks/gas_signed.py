@@ -18,18 +18,16 @@ from eth_hash.auto import keccak
 
 from benchmarks.gas import CHESS, CHESS_NN, MANUAL, TICTACTOE, recorded_game
 from benchmarks.gas_ledger import Ledger
-from plyproof.arena.history import terms_hash
-from plyproof.arena.typed_data import Domain
-from plyproof.contracts.artifacts import arena_artifact
-from plyproof.contracts.records import Bot, Ending, Mode, Opening
+from plyproof._util.units import checksummed
+from plyproof.chain.arena.history import Domain, terms_hash
+from plyproof.chain.contracts.artifacts import arena_artifact
+from plyproof.chain.contracts.records import Bot, Ending, Mode, Opening
+from plyproof.chain.rpc.node import Call
+from plyproof.chain.tx.keys import development_account, sign
 from plyproof.engines import engine_for
 from plyproof.games import AnyGame, Outcome
-from plyproof.rpc.node import Call
 from plyproof.signed import Transcript
 from plyproof.signed.recording import batch_call, continue_call, first_hint, record_call
-from plyproof.tx.keys import development_account
-from plyproof.tx.signatures import sign
-from plyproof.units import checksummed
 from tests.support.nodes import run_anvil
 
 TABLE = re.compile(r"^\| one record .*\n(\|.*\n)*", re.MULTILINE)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from rich.console import Console
 from rich.table import Column, Table
 
-from plyproof.contracts.artifacts import load_artifact
+from plyproof.chain.contracts.artifacts import load_artifact
 from plyproof.games import Game
 from tests.support.nodes import run_anvil
 from tests.verifier.claims import FINGERS, TICTACTOE, hinted, misled, near_claims, true_claims, unfinished

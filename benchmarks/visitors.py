@@ -26,7 +26,7 @@ from threading import Thread
 from typing import Any
 
 from plyproof.chain import Connection, connect
-from plyproof.contracts.records import Bot
+from plyproof.chain.contracts.records import Bot
 from plyproof.engines import engine_for
 from plyproof.signed import Transcript
 from tests.support.nodes import free_port, run_anvil

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import yaml
 
-from plyproof.contracts import compiler
-from plyproof.contracts.compiler import Json
+from plyproof.chain.contracts import compiler
+from plyproof.chain.contracts.compiler import Json
 from plyproof.errors import InputError, PlyproofError
 
 ROOT = Path(__file__).resolve().parent.parent

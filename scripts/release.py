@@ -21,13 +21,13 @@ import requests
 from plyproof.audit import audit, write_export
 from plyproof.bot import DaemonLimits, TermsOptions, register, retire
 from plyproof.chain import Connection, connect
-from plyproof.contracts.releases import Release, arena_releases, fingerprint, game_release
+from plyproof.chain.contracts.releases import Release, arena_releases, fingerprint, game_release
+from plyproof.chain.tx.keys import embedded_account, write_keystore
 from plyproof.deploy import deploy
 from plyproof.dispute import Challenger
 from plyproof.games import get_game
 from plyproof.games.base import ARTIFACTS
 from plyproof.play import SignedSession, play_at, start_match
-from plyproof.tx.keys import embedded_account, write_keystore
 from tests.support.signing import serving
 
 GAMES = ("tictactoe", "fingers", "chess", "chess-nn")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from eth_hash.auto import keccak
 
-from plyproof.contracts.installation import data_creation
+from plyproof.chain.contracts.artifacts import data_creation
 from plyproof.games.chess import network
 
 TARGET = Path(__file__).resolve().parent.parent / "contracts" / "games" / "chess" / "NetworkConstants.sol"

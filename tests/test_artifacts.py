@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 import solcx
 
-from plyproof.contracts import compiler
-from plyproof.contracts.abi import members
-from plyproof.contracts.artifacts import game_abi, load_artifact
+from plyproof.chain.contracts import compiler
+from plyproof.chain.contracts.abi import members
+from plyproof.chain.contracts.artifacts import game_abi, load_artifact
 from plyproof.errors import InconclusiveError, InputError
 from plyproof.games import get_game
 from scripts import compile as script

@@ -6,11 +6,11 @@ from threading import Event
 
 import pytest
 
-from plyproof import scheduler
+from plyproof.engines import scheduler
+from plyproof.engines.judge import Judge
+from plyproof.engines.scheduler import Scheduler
 from plyproof.errors import SearchTimeout
 from plyproof.games import get_game
-from plyproof.judge import Judge
-from plyproof.scheduler import Scheduler
 from plyproof.search.deepening import check_time
 from tests.support.processes import PATIENCE, eventually
 

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from plyproof.ether import format_ether, round_up
-
 __all__ = [
     "Declined",
     "HistoryError",
@@ -61,12 +59,9 @@ class Declined(InputError):
 class Unfunded(InputError):
     """An account has too little ether for a transaction."""
 
-    def __init__(self, address: str, balance: int, needed: int, what: str) -> None:
+    def __init__(self, message: str, address: str, balance: int, needed: int) -> None:
+        super().__init__(message)
         self.address, self.balance, self.needed = address, balance, needed
-        super().__init__(
-            f"The account {address} has {format_ether(balance)} and needs about "
-            f"{format_ether(round_up(needed, digits=3))} for {what}. Fund it and run the command again."
-        )
 
 
 class Reverted(PlyproofError):

@@ -4,10 +4,10 @@ from random import Random
 
 import pytest
 
-from plyproof.analysis.lines import best_line
-from plyproof.analysis.scale import Scale
-from plyproof.audit.line_check import check_line
-from plyproof.contracts.records import Mode, Terms
+from plyproof.analysis.tree import best_line
+from plyproof.analysis.words import Scale
+from plyproof.audit.contract_checks import check_line
+from plyproof.chain.contracts.records import Mode, Terms
 from plyproof.deploy import game_contract
 from plyproof.engines import engine_for
 from plyproof.games import WIN, Outcome, get_game

@@ -3,10 +3,10 @@ from contextlib import closing
 
 import pytest
 
-from plyproof.arena.binding import Arena
 from plyproof.audit import audit
 from plyproof.audit.cache import Cache
 from plyproof.audit.document import match_json
+from plyproof.chain.arena.binding import Arena
 from tests.support.matches import claim, new_bot, staged
 from tests.support.nodes import rpc
 
@@ -87,7 +87,7 @@ def test_a_reorg_during_an_audit_starts_it_again(chain, anvil, session, monkeypa
         return found
 
     monkeypatch.setattr(Arena, "disputes", read_then_reorg)
-    monkeypatch.setattr("plyproof.rpc.transport.pause", lambda _: None)
+    monkeypatch.setattr("plyproof.chain.rpc.transport.pause", lambda _: None)
     (match,) = found(chain)
     assert (len(match["moves"]), match["problems"]) == (3, [])
 

@@ -11,12 +11,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from plyproof.arena.history import _hash, extend, link, terms_hash
-from plyproof.arena.logs import LogReader
 from plyproof.audit import audit, audit_export, write_export
 from plyproof.audit.document import digest_of
 from plyproof.audit.export_reader import EXPORT_LIMIT
 from plyproof.chain import connect
+from plyproof.chain.arena.history import _hash, extend, link, terms_hash
+from plyproof.chain.arena.logs import LogReader
 from plyproof.dispute import challenge
 from plyproof.errors import PlyproofError
 from tests.support.matches import claim, new_bot, staged

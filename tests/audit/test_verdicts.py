@@ -1,9 +1,9 @@
 import pytest
 
-from plyproof.arena.game_contract import Answer, GameContract
 from plyproof.audit import Judge, audit
 from plyproof.bot import retire
-from plyproof.contracts.records import DAY, HOUR
+from plyproof.chain.arena.game_contract import Answer, GameContract
+from plyproof.chain.contracts.records import DAY, HOUR
 from plyproof.dispute import Challenger, challenge
 from plyproof.play import start_match
 from tests.support.matches import new_bot, pass_time, play_at_random, staged

@@ -16,9 +16,9 @@ from plyproof.audit.export_reader import read_export
 from plyproof.chain import connect
 from plyproof.dispute import Watcher
 from plyproof.engines.chess.engine import ChessEngine
-from plyproof.scheduler import Scheduler
+from plyproof.engines.scheduler import Scheduler
+from plyproof.engines.searches import task
 from plyproof.search.deepening import check_time
-from plyproof.searches import task
 from tests.support import nim
 from tests.support.matches import new_bot, staged
 from tests.support.nodes import run_anvil
@@ -121,7 +121,7 @@ def test_a_store_that_cannot_be_used_stops_neither_audit_nor_watcher(world, home
 def test_a_watchers_workers_take_every_core_and_wait_for_each_others_positions(world, monkeypatch):
     case = read_export(world[1]).cases[-1]
     search, searched, together = Judge._search, [], threading.Barrier(6)
-    monkeypatch.setattr("plyproof.scheduler.cores", lambda: 5)
+    monkeypatch.setattr("plyproof.engines.scheduler.cores", lambda: 5)
     monkeypatch.setattr(Judge, "_search", lambda *given: searched.append(time.sleep(0.1)) or search(*given))
 
     def work(judge):

@@ -3,16 +3,16 @@ from threading import Event
 
 import pytest
 
-from plyproof.arena.dispute_costs import defence_gas
+from plyproof._util.units import ETHER, GWEI
 from plyproof.bot import Daemon, DaemonLimits, set_paused
 from plyproof.bot.player import BotPlayer
 from plyproof.chain import connect
-from plyproof.contracts.records import DAY, HOUR, DisputeVerdict, Ending, Status
+from plyproof.chain.arena.costs import defence_gas
+from plyproof.chain.contracts.records import DAY, HOUR, DisputeVerdict, Ending, Status
+from plyproof.chain.tx.fees import read_market
 from plyproof.dispute import Challenger
 from plyproof.errors import InconclusiveError, InputError
-from plyproof.ether import ETHER, GWEI
 from plyproof.play import Session
-from plyproof.tx.fees import read_market
 from tests.support.matches import new_bot, pass_time, staged
 from tests.support.nodes import rpc
 from tests.support.terminal import cli

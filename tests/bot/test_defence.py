@@ -9,12 +9,12 @@ from threading import Event, Thread
 
 import pytest
 
+from plyproof._util.units import ETHER, GWEI
 from plyproof.bot import Daemon, TermsOptions, register
 from plyproof.chain import Options, connect
-from plyproof.contracts.records import HOUR, DisputeVerdict, Status
+from plyproof.chain.contracts.records import HOUR, DisputeVerdict, Status
 from plyproof.dispute import Challenger, Watcher
 from plyproof.errors import StorageError
-from plyproof.ether import ETHER, GWEI
 from tests.support.cli import command
 from tests.support.matches import new_bot, pass_time, staged
 from tests.support.nodes import rpc, set_base_fee

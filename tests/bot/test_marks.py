@@ -6,13 +6,13 @@ import time
 from pathlib import Path
 from threading import Event, Thread
 
+from plyproof._util.units import ETHER
 from plyproof.audit import Judge, audit
 from plyproof.bot import Daemon
 from plyproof.chain import connect
-from plyproof.contracts.records import Ending
+from plyproof.chain.contracts.records import Ending
+from plyproof.chain.matches import OnChain
 from plyproof.dispute import Watcher
-from plyproof.ether import ETHER
-from plyproof.matches import OnChain
 from plyproof.search.deepening import OutOfTime, check_time
 from tests.support.matches import claim, new_bot, pass_time, staged
 from tests.support.nodes import run_anvil

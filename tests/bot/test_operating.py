@@ -2,17 +2,17 @@ from unittest.mock import Mock
 
 import pytest
 
-from plyproof.arena.dispute_costs import challenge_gas, defence_gas
+from plyproof._util.units import ETHER, GWEI
 from plyproof.bot import TermsOptions, retire, withdraw
 from plyproof.bot.terms import bond_warnings, fee_warnings, propose
 from plyproof.chain import connect
-from plyproof.contracts.records import DAY, HOUR, Status
+from plyproof.chain.arena.costs import challenge_gas, defence_gas
+from plyproof.chain.contracts.records import DAY, HOUR, Status
+from plyproof.chain.rpc import transport
 from plyproof.deploy import game_contract
 from plyproof.dispute import Challenger, challenge
-from plyproof.ether import ETHER, GWEI
 from plyproof.games import get_game
 from plyproof.play import start_match
-from plyproof.rpc import transport
 from tests.support.matches import new_bot, pass_time, play_at_random, staged
 from tests.support.nodes import rpc
 from tests.support.terminal import cli

@@ -2,11 +2,11 @@
 
 from threading import Event
 
+from plyproof._util.units import ETHER, GWEI
 from plyproof.bot import Daemon, DaemonLimits, operator_status
-from plyproof.bot.presence import present
+from plyproof.bot.lifecycle import present
 from plyproof.chain import connect
-from plyproof.contracts.records import DAY, Status
-from plyproof.ether import ETHER, GWEI
+from plyproof.chain.contracts.records import DAY, Status
 from tests.bot.test_defence import BONDED, challenged
 from tests.support.matches import new_bot, pass_time, staged
 from tests.support.nodes import rpc

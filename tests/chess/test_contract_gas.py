@@ -8,8 +8,8 @@ import pytest
 
 from benchmarks.chess_gas import CROWDED, dearest_verify, game_rows, gas_of, searches, true_claim
 from benchmarks.gas_ledger import Ledger
-from plyproof.contracts.artifacts import arena_artifact
-from plyproof.contracts.records import Mode
+from plyproof.chain.contracts.artifacts import arena_artifact
+from plyproof.chain.contracts.records import Mode
 from plyproof.games.chess import Chess
 from plyproof.games.chess.packing import pack_move, pack_position
 from tests.support.chess_contract import ChessContract, scattered_boards

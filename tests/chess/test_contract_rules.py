@@ -7,7 +7,7 @@ from itertools import islice
 import chess
 import pytest
 
-from plyproof.contracts.artifacts import load_artifact
+from plyproof.chain.contracts.artifacts import load_artifact
 from plyproof.games.base import Outcome
 from plyproof.games.chess import Chess
 from plyproof.games.chess.packing import pack_move, pack_position, repetition_key

@@ -8,7 +8,7 @@ import chess
 import pytest
 
 from benchmarks.chess_gas import gas_of
-from plyproof.engines.chess.neural import NeuralEngine
+from plyproof.engines.chess.engine import NeuralEngine
 from plyproof.games import WIN, Outcome, get_game
 from plyproof.games.chess import evaluation, network
 from plyproof.games.chess.network import BUCKETS, ROWS, UNITS

@@ -7,12 +7,12 @@ import chess
 import pytest
 
 from plyproof.engines import choose, engine_for
-from plyproof.engines.chess.neural import PATIENCE, NeuralEngine
+from plyproof.engines.chess.engine import PATIENCE, NeuralEngine
 from plyproof.engines.chess.threads import SearchThreads
 from plyproof.engines.generic import GenericEngine
 from plyproof.games import WIN, Outcome
 from plyproof.games.chess import network
-from plyproof.games.chess.neural import NeuralChess
+from plyproof.games.chess.game import NeuralChess
 from plyproof.search.base import INFINITY
 from plyproof.search.reference import value
 from tests.chess.test_evaluation import check_mate, lone_kings

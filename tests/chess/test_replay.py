@@ -8,7 +8,7 @@ from eth_abi import decode
 from web3.exceptions import ContractCustomError
 
 from benchmarks.gas import longest_match
-from plyproof.contracts.artifacts import load_artifact
+from plyproof.chain.contracts.artifacts import load_artifact
 from plyproof.games import Outcome, get_game
 from plyproof.games.chess.packing import pack_move, pack_position
 from tests.support.chess_contract import neural_contract, played_boards

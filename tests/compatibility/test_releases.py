@@ -9,18 +9,18 @@ from pathlib import Path
 import pytest
 import requests
 
-from plyproof.arena.logs import LogReader
 from plyproof.audit import audit
 from plyproof.bot.books import Books
 from plyproof.chain import connect
-from plyproof.contracts import releases
-from plyproof.contracts.artifacts import arena_artifact, load_artifact
-from plyproof.contracts.records import DAY, Mode, Status, Terms
+from plyproof.chain.arena.logs import LogReader
+from plyproof.chain.contracts import releases
+from plyproof.chain.contracts.artifacts import arena_artifact, load_artifact
+from plyproof.chain.contracts.records import DAY, Mode, Status, Terms
+from plyproof.chain.rpc.node import Call
+from plyproof.chain.tx.keys import embedded_account, unlock
 from plyproof.games import get_game
 from plyproof.games.base import ARTIFACTS
 from plyproof.play import play_at, start_match
-from plyproof.rpc.node import Call
-from plyproof.tx.keys import embedded_account, unlock
 from tests.support.matches import play_at_random
 from tests.support.signing import serving
 from tests.support.terminal import cli

@@ -6,14 +6,14 @@ import sys
 import pytest
 
 from plyproof.audit import audit
-from plyproof.contracts.artifacts import load_artifact
-from plyproof.contracts.compiler import compile_game
-from plyproof.contracts.records import DAY, Mode, Terms
-from plyproof.contracts.releases import arena_releases
+from plyproof.chain.contracts.artifacts import load_artifact
+from plyproof.chain.contracts.compiler import compile_game
+from plyproof.chain.contracts.records import DAY, Mode, Terms
+from plyproof.chain.contracts.releases import arena_releases
+from plyproof.chain.rpc.node import Call
 from plyproof.games import get_game, registry
 from plyproof.games.base import family_of
 from plyproof.play import start_match
-from plyproof.rpc.node import Call
 from tests.support.matches import play_at_random, staged
 from tests.support.nodes import ROOT
 

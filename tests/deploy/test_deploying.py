@@ -9,12 +9,12 @@ import threading
 
 import pytest
 
+from plyproof._util.units import parse_amount
 from plyproof.chain import connect, connection
+from plyproof.chain.tx.journal import Journal
+from plyproof.chain.tx.sender import Sender
 from plyproof.deploy import deploy
 from plyproof.errors import InputError
-from plyproof.tx.journal import Journal
-from plyproof.tx.sender import Sender
-from plyproof.units import parse_amount
 from tests.support.cli import command
 from tests.support.matches import new_bot
 from tests.support.nodes import rpc, run_anvil, run_hardhat, set_factory

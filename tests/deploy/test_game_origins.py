@@ -7,16 +7,15 @@ from pathlib import Path
 import pytest
 from eth_account import Account
 
-from plyproof.arena.creation import created_address
+from plyproof._util.units import checksummed
 from plyproof.chain import Call, Mode, Terms, connect
-from plyproof.contracts.abi import members
-from plyproof.contracts.artifacts import load_artifact
-from plyproof.contracts.factory import FACTORY
-from plyproof.contracts.records import DAY
+from plyproof.chain.arena.creation import created_address
+from plyproof.chain.contracts.abi import members
+from plyproof.chain.contracts.artifacts import FACTORY, load_artifact
+from plyproof.chain.contracts.records import DAY
 from plyproof.deploy import deploy
 from plyproof.errors import NodeError, UnknownCode
 from plyproof.games import get_game
-from plyproof.units import checksummed
 from scripts.compile import build
 from tests.support import nim
 from tests.support.matches import staged

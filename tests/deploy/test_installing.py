@@ -5,20 +5,19 @@ from itertools import count
 
 import pytest
 
-from plyproof.arena.game_contract import GameContract
+from plyproof._util.units import parse_amount
 from plyproof.audit import audit
 from plyproof.chain import connect
-from plyproof.contracts.artifacts import load_artifact
-from plyproof.contracts.factory import FACTORY, factory_input, shared_address
-from plyproof.contracts.records import DAY, HOUR, Mode, Terms
+from plyproof.chain.arena.game_contract import GameContract
+from plyproof.chain.contracts.artifacts import FACTORY, factory_input, load_artifact, shared_address
+from plyproof.chain.contracts.records import DAY, HOUR, Mode, Terms
+from plyproof.chain.rpc.node import Call
 from plyproof.deploy import deploy
 from plyproof.errors import PlyproofError
 from plyproof.games import get_game
 from plyproof.games.chess import network
-from plyproof.games.chess.neural import NeuralChess
+from plyproof.games.chess.game import NeuralChess
 from plyproof.play import start_match
-from plyproof.rpc.node import Call
-from plyproof.units import parse_amount
 from scripts import solidity_constants
 from tests.deploy.test_deploying import Killed, cut_off, sent
 from tests.support.chess_contract import weights_address

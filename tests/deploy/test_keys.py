@@ -11,10 +11,10 @@ from Crypto.Cipher import AES
 from eth_account import Account
 from eth_hash.auto import keccak
 
-from plyproof import redaction
+from plyproof._util import redaction
 from plyproof.chain import Options, connect
+from plyproof.chain.tx import keys
 from plyproof.errors import InputError
-from plyproof.tx import keys
 from tests.support.terminal import cli as run_cli
 
 KEY = bytes(range(1, 33)).hex()

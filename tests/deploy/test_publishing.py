@@ -7,8 +7,8 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from plyproof.chain import connect
+from plyproof.chain.contracts.artifacts import arena_artifact, load_artifact
 from plyproof.chain.deployments import Deployment
-from plyproof.contracts.artifacts import arena_artifact, load_artifact
 from plyproof.deploy import publish
 from plyproof.errors import InconclusiveError
 from plyproof.games import get_game

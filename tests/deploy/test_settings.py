@@ -2,11 +2,11 @@
 
 import pytest
 
+from plyproof._util.settings import read_settings
+from plyproof._util.units import parse_address, parse_amount, parse_duration
 from plyproof.chain import connect
 from plyproof.deploy import deploy
 from plyproof.errors import InputError
-from plyproof.settings import read_settings
-from plyproof.units import parse_address, parse_amount, parse_duration
 from tests.support.terminal import cli
 
 KEY = "0x" + bytes(range(1, 33)).hex()

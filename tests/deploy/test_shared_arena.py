@@ -5,12 +5,18 @@ from dataclasses import replace
 import pytest
 
 from plyproof.chain import connect
-from plyproof.contracts.artifacts import arena_artifact, load_artifact
-from plyproof.contracts.factory import FACTORY, FACTORY_CODE, factory_input, shared_address
-from plyproof.contracts.releases import fingerprint
+from plyproof.chain.contracts.artifacts import (
+    FACTORY,
+    FACTORY_CODE,
+    arena_artifact,
+    factory_input,
+    load_artifact,
+    shared_address,
+)
+from plyproof.chain.contracts.releases import fingerprint
+from plyproof.chain.rpc.node import Call
 from plyproof.deploy import deploy
 from plyproof.games import get_game
-from plyproof.rpc.node import Call
 from tests.support.matches import new_bot, staged
 from tests.support.nodes import rpc, run_anvil, set_factory
 from tests.support.proxy import answer, before, error, run_proxy, shifted_heights

@@ -2,14 +2,14 @@
 
 import pytest
 
-from plyproof.arena.binding import Arena
 from plyproof.chain import connect
-from plyproof.contracts import releases
-from plyproof.contracts.artifacts import arena_artifact
-from plyproof.contracts.releases import fingerprint
+from plyproof.chain.arena.binding import Arena
+from plyproof.chain.contracts import releases
+from plyproof.chain.contracts.artifacts import arena_artifact
+from plyproof.chain.contracts.releases import fingerprint
+from plyproof.chain.rpc.node import Call
 from plyproof.deploy import deploy
 from plyproof.errors import UnknownCode
-from plyproof.rpc.node import Call
 from tests.support.matches import new_bot, staged
 from tests.support.nodes import rpc
 from tests.support.proxy import NO_OLD_STATE, answer, error, run_proxy, shifted_heights

@@ -3,15 +3,14 @@ from unittest.mock import Mock
 
 import pytest
 
+from plyproof._util.units import ETHER, format_time
 from plyproof.audit import Judge
 from plyproof.bot import Daemon
 from plyproof.chain import connect
-from plyproof.contracts.records import DAY, HOUR, DisputeVerdict, Ending, Status
+from plyproof.chain.contracts.records import DAY, HOUR, DisputeVerdict, Ending, Status
+from plyproof.chain.rpc import transport
 from plyproof.dispute import Challenger, Watcher, challenge
-from plyproof.ether import ETHER
-from plyproof.rpc import transport
-from plyproof.scheduler import Alarm
-from plyproof.units import format_time
+from plyproof.engines.scheduler import Alarm
 from tests.support.matches import claim, new_bot, pass_time, staged
 from tests.support.terminal import cli
 

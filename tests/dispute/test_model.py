@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plyproof.contracts.records import Attack
-from plyproof.dispute.strategy import best_argument, winning_attack
+from plyproof.chain.contracts.records import Attack
+from plyproof.dispute.player import best_argument, winning_attack
 from plyproof.engines import engine_for
+from plyproof.engines.judge import Finding
 from plyproof.games import Outcome, final_score, get_game
-from plyproof.judge import Finding
 from plyproof.search.reference import value
 from tests.verifier.claims import unfinished
 

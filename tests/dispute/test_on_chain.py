@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from plyproof.audit import Judge
-from plyproof.contracts.records import Attack, DisputeVerdict
+from plyproof.chain.contracts.records import Attack, DisputeVerdict
 from plyproof.dispute import Challenger, DisputePlayer
 from plyproof.engines import engine_for
 from plyproof.games import Outcome, get_game

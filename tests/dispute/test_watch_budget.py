@@ -4,14 +4,14 @@ from threading import Event
 
 import pytest
 
-from plyproof.arena.dispute_costs import challenge_gas
+from plyproof._util.units import ETHER, GWEI
 from plyproof.bot import Daemon
-from plyproof.contracts.records import DisputeVerdict
+from plyproof.chain.arena.costs import challenge_gas
+from plyproof.chain.contracts.records import DisputeVerdict
+from plyproof.chain.tx.fees import forecast_price
 from plyproof.dispute import Challenger, Watcher
 from plyproof.dispute.budget import WatchBudget
 from plyproof.errors import OverBudget
-from plyproof.ether import ETHER, GWEI
-from plyproof.tx.quotes import forecast_price
 from tests.support.matches import new_bot, staged
 from tests.support.nodes import rpc
 

@@ -3,8 +3,8 @@
 from Crypto.Hash import SHA256
 
 from plyproof.chain import connect
-from plyproof.rpc.node import Call
-from plyproof.signed.precompile import checks_p256
+from plyproof.chain.rpc.node import Call
+from plyproof.signed.recording import checks_p256
 from tests.support.nodes import run_anvil
 from tests.support.signing import BrowserKey
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from random import Random
 
-from plyproof import database
+from plyproof._util import database
 from plyproof.audit import audit
 from plyproof.chain import connect
 from plyproof.chain.connection import embedded_path

@@ -3,7 +3,7 @@ from itertools import pairwise
 import pytest
 
 from benchmarks import gas, gas_amsterdam, gas_signed
-from plyproof.contracts.artifacts import arena_artifact
+from plyproof.chain.contracts.artifacts import arena_artifact
 from tests.support.nodes import run_anvil
 
 REWRITE = "Gas has changed. If that is meant, run `make gas`."

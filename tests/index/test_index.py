@@ -7,18 +7,18 @@ from random import Random
 
 import pytest
 
-from plyproof.arena.openings import results_by_match
-from plyproof.arena.replays import ReplayReader
 from plyproof.audit.listing import RESULTS, find_matches, page_of_matches
 from plyproof.bot import list_bots
 from plyproof.chain import connect
-from plyproof.contracts.records import DAY, HOUR, DisputeVerdict, Ending, Mode, Terms
+from plyproof.chain.arena.openings import results_by_match
+from plyproof.chain.arena.replays import ReplayReader
+from plyproof.chain.contracts.records import DAY, HOUR, DisputeVerdict, Ending, Mode, Terms
+from plyproof.chain.index import BotQuery, MatchQuery
+from plyproof.chain.rpc.transport import RpcError
 from plyproof.deploy import deploy
 from plyproof.dispute import Challenger, DisputePlayer
+from plyproof.engines.judge import Judge
 from plyproof.errors import InputError, Reverted
-from plyproof.index import BotQuery, MatchQuery
-from plyproof.judge import Judge
-from plyproof.rpc.transport import RpcError
 from plyproof.signed.recording import record_call
 from tests.support.matches import new_bot, pass_time, staged
 from tests.support.nodes import rpc

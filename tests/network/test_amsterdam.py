@@ -6,17 +6,16 @@ from threading import Event
 import pytest
 from eth_account import Account
 
+from plyproof._util.units import parse_amount
 from plyproof.audit import audit
 from plyproof.bot import Daemon
 from plyproof.chain import connect
-from plyproof.contracts.artifacts import arena_artifact
-from plyproof.contracts.factory import shared_address
-from plyproof.contracts.records import DisputeVerdict, Status
+from plyproof.chain.contracts.artifacts import arena_artifact, shared_address
+from plyproof.chain.contracts.records import DisputeVerdict, Status
+from plyproof.chain.rpc.node import TRANSACTION_CAP
 from plyproof.deploy import deploy
 from plyproof.dispute import challenge
 from plyproof.play import start_match
-from plyproof.rpc.node import TRANSACTION_CAP
-from plyproof.units import parse_amount
 from tests.support.matches import claim, new_bot, play_at_random, staged
 from tests.support.nodes import rpc, run_hardhat, set_factory
 from tests.support.proxy import run_proxy, total_fee_cap

@@ -7,12 +7,12 @@ from eth_abi.abi import encode
 
 from plyproof.audit import audit
 from plyproof.chain import connect
-from plyproof.contracts.artifacts import load_artifact
-from plyproof.contracts.reverts import SENTENCES, as_revert, known_errors
+from plyproof.chain.contracts.artifacts import load_artifact
+from plyproof.chain.contracts.reverts import SENTENCES, as_revert, known_errors
+from plyproof.chain.rpc.transport import RpcError
 from plyproof.deploy import deploy
 from plyproof.errors import InconclusiveError, Reverted
 from plyproof.games import get_game
-from plyproof.rpc.transport import RpcError
 from tests.network.world import CHEATED, HONEST, unfinished
 from tests.support.matches import claim, new_bot, staged
 from tests.support.nodes import run_anvil, run_hardhat

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from plyproof import redaction
+from plyproof._util import redaction
 from plyproof.audit import audit
 from plyproof.chain import connect, networks
+from plyproof.chain.rpc import node
 from plyproof.errors import InputError, NodeError
-from plyproof.rpc import node
 from tests.network.world import API_KEY, findings, payment, received
 from tests.support.nodes import free_port, rpc
 from tests.support.proxy import DROP, Http, answer, error, log_range_cap, rewrite, run_proxy

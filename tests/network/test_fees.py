@@ -4,14 +4,13 @@ from threading import Event
 
 import pytest
 
+from plyproof._util.units import ETHER, GWEI
 from plyproof.bot import Daemon, DaemonLimits, register
 from plyproof.chain import connect
-from plyproof.contracts.records import Status
+from plyproof.chain.contracts.records import Status
+from plyproof.chain.tx.fees import ARB_GAS_INFO, GAS_PRICE_ORACLE, forecast_price
 from plyproof.deploy import deploy
 from plyproof.errors import NodeError, Unfunded
-from plyproof.ether import ETHER, GWEI
-from plyproof.tx.quotes import forecast_price
-from plyproof.tx.rollups import ARB_GAS_INFO, GAS_PRICE_ORACLE
 from tests.network.world import payment, received, unfinished
 from tests.support.matches import new_bot
 from tests.support.nodes import rpc

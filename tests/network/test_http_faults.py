@@ -5,12 +5,12 @@ from email.utils import formatdate
 
 import pytest
 
-from plyproof import redaction
+from plyproof._util import redaction
 from plyproof.audit import audit
 from plyproof.chain import connect
+from plyproof.chain.rpc import endpoint
+from plyproof.chain.rpc.transport import RpcError
 from plyproof.errors import InconclusiveError, InputError
-from plyproof.rpc import endpoint
-from plyproof.rpc.transport import RpcError
 from tests.network.world import API_KEY, HONEST, findings, payment, received, unfinished
 from tests.support.cli import plyproof
 from tests.support.nodes import free_port

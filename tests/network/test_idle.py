@@ -6,15 +6,15 @@ from types import SimpleNamespace
 
 import pytest
 
-from plyproof.arena import pace, tracker
-from plyproof.arena.tracker import Tracker
 from plyproof.audit import audit
 from plyproof.audit.listing import find_matches
 from plyproof.bot import Daemon
 from plyproof.chain import connect
-from plyproof.contracts.records import DisputeVerdict, Status
+from plyproof.chain.arena import tracker
+from plyproof.chain.arena.tracker import Tracker
+from plyproof.chain.contracts.records import DisputeVerdict, Status
 from plyproof.dispute import Challenger, Watcher
-from plyproof.scheduler import Alarm
+from plyproof.engines.scheduler import Alarm
 from tests.network.world import CHEATED, UNFINISHED, unfinished
 from tests.support.crowd import STRANGER, add_strangers
 from tests.support.matches import new_bot, staged
@@ -32,8 +32,7 @@ class Timeline:
         self.now, self.alarms = 0.0, {}
         self._url, self._slot, self._mined = url, slot, 0
         self._start = int(rpc(url, "eth_getBlockByNumber", "latest", False)["timestamp"], 16)
-        for module in (pace, tracker):
-            monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: self.now))
+        monkeypatch.setattr(tracker, "time", SimpleNamespace(monotonic=lambda: self.now))
         monkeypatch.setattr(Alarm, "rest", lambda _, seconds, stop: self._rest(seconds, stop))
 
     def _rest(self, seconds, stop):

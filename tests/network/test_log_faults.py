@@ -4,9 +4,9 @@ import itertools
 
 import pytest
 
-from plyproof.arena import logs
 from plyproof.audit import audit, audit_export, write_export
 from plyproof.chain import connect
+from plyproof.chain.arena import logs
 from plyproof.deploy import deploy
 from plyproof.errors import InconclusiveError
 from tests.network.world import CHEATED, HONEST, UNFINISHED, assert_incomplete, findings, unfinished

@@ -5,15 +5,14 @@ from itertools import pairwise
 
 import pytest
 
+from plyproof._util.units import GWEI, parse_amount
 from plyproof.audit import audit
 from plyproof.chain import connect
+from plyproof.chain.rpc.node import TRANSACTION_CAP, Block
+from plyproof.chain.tx.fees import gas_limit
+from plyproof.chain.tx.journal import Journal
 from plyproof.errors import InconclusiveError, Reverted, Unfunded
-from plyproof.ether import GWEI
 from plyproof.play import Session
-from plyproof.rpc.node import TRANSACTION_CAP, Block
-from plyproof.tx.fees import gas_limit
-from plyproof.tx.journal import Journal
-from plyproof.units import parse_amount
 from tests.network.world import NOBODY, findings, payment, received, unfinished
 from tests.support.nodes import rpc, run_anvil
 from tests.support.proxy import DROP, Http, answer, before, error, rewrite, signed

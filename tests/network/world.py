@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from plyproof.audit import audit
 from plyproof.chain import connect
+from plyproof.chain.rpc.node import Call
 from plyproof.deploy import deploy
 from plyproof.play import Session
-from plyproof.rpc.node import Call
 from tests.support.matches import claim, new_bot, staged
 from tests.support.nodes import rpc
 

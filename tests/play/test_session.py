@@ -2,13 +2,13 @@ from unittest.mock import Mock
 
 import pytest
 
-from plyproof.arena.logs import LogReader
 from plyproof.audit import audit
 from plyproof.chain import connect
-from plyproof.contracts.records import DAY, Ending
+from plyproof.chain.arena.logs import LogReader
+from plyproof.chain.contracts.records import DAY, Ending
+from plyproof.chain.rpc import transport
 from plyproof.errors import InconclusiveError, InputError
 from plyproof.play import my_matches, resume_match, start_match
-from plyproof.rpc import transport
 from tests.support.matches import new_bot, pass_time, staged
 from tests.support.nodes import rpc, run_anvil
 from tests.support.terminal import cli
@@ -111,7 +111,7 @@ def test_the_bots_clock_runs_out_on_a_node_that_mines_no_empty_blocks(chain, anv
         clock.monotonic.return_value += 45 + next(waits)
         rpc(anvil, "evm_increaseTime", 50)
 
-    monkeypatch.setattr("plyproof.matches.on_chain.time", clock)
+    monkeypatch.setattr("plyproof.chain.matches.on_chain.time", clock)
     monkeypatch.setattr(transport, "pause", wait)
     session.await_bot()
     assert session.ending is Ending.BOT_TIMED_OUT

@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
+from plyproof._util.units import format_time
 from plyproof.chain import connect
-from plyproof.units import format_time
 from tests.support.cli import command
 from tests.support.matches import new_bot, staged
 from tests.support.terminal import cli, outcome
@@ -187,6 +187,6 @@ def test_a_player_who_leaves_is_told_the_deadline(chain, anvil, monkeypatch, mov
 
     bot = new_bot(chain, fee=10**15)
     match = staged(chain, bot, *moves).match
-    monkeypatch.setattr("plyproof.matches.OnChain.wait", interrupt)
+    monkeypatch.setattr("plyproof.chain.matches.OnChain.wait", interrupt)
     _, shown = outcome("play", "--match", match.id, "--rpc", anvil, stdin="quit\n")
     assert f"Be back by {format_time(match.moved_at + bot.terms.move_clock)}" in shown.out

@@ -8,10 +8,10 @@ import pytest
 
 from plyproof.engines import engine_for
 from plyproof.engines.generic import GenericEngine
+from plyproof.engines.searches import process
+from plyproof.engines.searches.process import ProcessEngine, one_core_engine
 from plyproof.games import get_game
 from plyproof.search.deepening import OutOfTime
-from plyproof.searches import process
-from plyproof.searches.process import ProcessEngine, one_core_engine
 
 CHESS, FINGERS = get_game("chess"), get_game("fingers")
 

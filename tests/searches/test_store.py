@@ -7,11 +7,11 @@ from contextlib import closing
 
 import pytest
 
-from plyproof import database
+from plyproof._util import database
+from plyproof.engines.searches import store as stores
+from plyproof.engines.searches.result import Searched
+from plyproof.engines.searches.store import Key, SearchStore
 from plyproof.games import get_game
-from plyproof.searches import store as stores
-from plyproof.searches.result import Searched
-from plyproof.searches.store import Key, SearchStore
 
 GAME = get_game("tictactoe")
 KEY, FOUND = Key(GAME, 0, 9, 0), Searched(0, [4, 8], {1: -30_002})
@@ -59,8 +59,8 @@ def test_several_processes_write_at_once(home):
 import sys
 from plyproof import database
 from plyproof.games import get_game
-from plyproof.searches.result import Searched
-from plyproof.searches.store import Key, SearchStore
+from plyproof.engines.searches.result import Searched
+from plyproof.engines.searches.store import Key, SearchStore
 database._MOMENT = 600
 store = SearchStore()
 print(flush=True), input()

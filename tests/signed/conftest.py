@@ -17,4 +17,4 @@ def no_gathering(monkeypatch):
 
 @pytest.fixture
 def no_patience(monkeypatch):
-    monkeypatch.setattr("plyproof.matches.signed.PATIENCE", 0)
+    monkeypatch.setattr("plyproof.play.signed_channel.PATIENCE", 0)

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from plyproof.arena.openings import RecordedLine, results_by_match, unordered
-from plyproof.contracts.records import (
+from plyproof.chain.arena.openings import RecordedLine, results_by_match, unordered
+from plyproof.chain.contracts.records import (
     Bot,
     Ending,
     LogPosition,

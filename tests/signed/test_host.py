@@ -7,17 +7,17 @@ from threading import Event
 import pytest
 import requests
 
+from plyproof._util.units import ETHER
 from plyproof.audit import audit
 from plyproof.bot import Daemon, operator_status, retire, set_paused
+from plyproof.bot.signed_store import Load, SignedStore
 from plyproof.chain import connect
-from plyproof.contracts.records import DAY, HOUR, Ending
+from plyproof.chain.contracts.records import DAY, HOUR, Ending
 from plyproof.errors import InputError, StorageError
-from plyproof.ether import ETHER
 from plyproof.host import HostDaemon, answers
 from plyproof.host.answers import Busy, Conflict
 from plyproof.signed import continue_on_chain, record
 from plyproof.signed.protocol import ActionRequest
-from plyproof.signed.store import Load, SignedStore
 from tests.support.matches import new_bot, pass_time
 from tests.support.nodes import rpc
 from tests.support.signing import (
@@ -51,7 +51,7 @@ def test_only_the_first_and_the_last_match_of_a_batch_wake_the_daemon(chain, mon
     monkeypatch.setattr("plyproof.bot.recorder.GATHER_SECONDS", 3600)
     monkeypatch.setattr("plyproof.bot.recorder.BATCH_SIZE", 3)
     wakes, woken_by = [], []
-    monkeypatch.setattr("plyproof.scheduler.Alarm.ring", lambda _: wakes.append(True))
+    monkeypatch.setattr("plyproof.engines.scheduler.Alarm.ring", lambda _: wakes.append(True))
     bot, daemon = new_bot(chain), started(chain)
     for _ in range(3):
         played_at(daemon.host, opened(chain, bot))

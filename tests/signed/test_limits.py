@@ -9,11 +9,11 @@ from urllib.parse import urlsplit
 import pytest
 import requests
 
-from plyproof.contracts.records import DisputeVerdict
+from plyproof.bot.signed_store import Load
+from plyproof.chain.contracts.records import DisputeVerdict
 from plyproof.dispute import Challenger
 from plyproof.errors import InputError
 from plyproof.host import answers
-from plyproof.signed.store import Load
 from plyproof.web import connections, limits
 from plyproof.web.public import Trusted, parse_networks
 from plyproof.web.refusals import Refusal

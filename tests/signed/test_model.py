@@ -10,13 +10,13 @@ from random import Random
 
 import pytest
 
-from plyproof.arena.openings import results_by_match
-from plyproof.arena.replays import ReplayReader
-from plyproof.contracts.records import DAY, Ending
+from plyproof.chain.arena.openings import results_by_match
+from plyproof.chain.arena.replays import ReplayReader
+from plyproof.chain.contracts.records import DAY, Ending
+from plyproof.chain.tx.keys import sign
 from plyproof.errors import Reverted
 from plyproof.games import Outcome, get_game
 from plyproof.signed.recording import continue_call, record_call
-from plyproof.tx.signatures import sign
 from tests.signed import model
 from tests.signed.model import HonestBot, HonestPlayer, Tree, Tx, Violation, honest_players, search
 from tests.support.matches import new_bot, pass_time

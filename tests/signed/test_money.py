@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 from eth_account import Account
 
+from plyproof._util.units import ETHER, GWEI
 from plyproof.audit import audit
 from plyproof.bot import DaemonLimits, operator_status, retire
 from plyproof.chain import connect
-from plyproof.contracts.records import DAY, Ending, Status
+from plyproof.chain.contracts.records import DAY, Ending, Status
 from plyproof.errors import InconclusiveError
-from plyproof.ether import ETHER, GWEI
 from plyproof.signed import continue_on_chain, record
 from tests.support.matches import new_bot, staged
 from tests.support.nodes import rpc, run_anvil, set_base_fee

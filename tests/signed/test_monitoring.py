@@ -15,9 +15,9 @@ import yaml
 from prometheus_client.parser import text_string_to_metric_families
 from typer.main import get_command
 
+from plyproof._util.units import ETHER
 from plyproof.chain import connect
 from plyproof.cli.app import app
-from plyproof.ether import ETHER
 from plyproof.web.public import Trusted
 from tests.support.cli import command
 from tests.support.matches import new_bot, staged
@@ -63,7 +63,7 @@ def test_metrics_follow_the_daemon_and_the_alert_rules_name_real_ones(chain, anv
 
 
 def test_health_follows_the_node(chain, anvil, monkeypatch):
-    monkeypatch.setattr("plyproof.rpc.http.ATTEMPTS", 1)
+    monkeypatch.setattr("plyproof.chain.rpc.http.ATTEMPTS", 1)
     new_bot(chain)
     down = threading.Event()
     outage = answer(error(-32603, "bad gateway", status=502), when=lambda _: down.is_set())

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import pytest
 
-from plyproof.contracts.records import HOUR
+from plyproof.chain.contracts.records import HOUR
+from plyproof.chain.matches import OnChain
+from plyproof.chain.tx.sender import Sender
 from plyproof.errors import InputError
-from plyproof.matches import OnChain
 from plyproof.play import play_at
 from plyproof.play.opponents import Site
-from plyproof.play.player_key import key_of, key_path
+from plyproof.play.signed_files import key_of, key_path
 from plyproof.signed import continue_on_chain, read_transcript, write_transcript
 from plyproof.signed.protocol import Unreachable
-from plyproof.tx.sender import Sender
 from tests.support.matches import new_bot, pass_time
 from tests.support.nodes import rpc
 from tests.support.signing import line, serving

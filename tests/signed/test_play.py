@@ -9,9 +9,9 @@ import pytest
 from plyproof.audit import audit
 from plyproof.bot import retire
 from plyproof.chain import connect
-from plyproof.contracts.records import Ending
+from plyproof.chain.contracts.records import Ending
+from plyproof.chain.matches import OnChain
 from plyproof.host.answers import Host
-from plyproof.matches import OnChain
 from plyproof.play import play_at, start_match
 from plyproof.play.opponents import Site
 from plyproof.signed import read_transcript

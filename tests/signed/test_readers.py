@@ -7,16 +7,16 @@ from threading import Event
 
 import pytest
 
-from plyproof.arena.logs import LogReader
+from plyproof._util.units import ETHER
 from plyproof.audit import audit
 from plyproof.bot import Daemon, list_bots, retire
 from plyproof.chain import connect
-from plyproof.contracts.records import DAY, Ending, MatchFlag, Mode, Terms
-from plyproof.contracts.releases import arena_releases
+from plyproof.chain.arena.logs import LogReader
+from plyproof.chain.contracts.records import DAY, Ending, MatchFlag, Mode, Terms
+from plyproof.chain.contracts.releases import arena_releases
+from plyproof.chain.rpc.node import Call
 from plyproof.dispute import Watcher
-from plyproof.ether import ETHER
 from plyproof.play import Session
-from plyproof.rpc.node import Call
 from plyproof.signed import continue_on_chain, write_transcript
 from tests.support.matches import claim, new_bot, pass_time, staged
 from tests.support.nodes import ROOT

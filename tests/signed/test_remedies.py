@@ -9,8 +9,8 @@ import pytest
 
 from plyproof.bot import retire
 from plyproof.chain import connect
+from plyproof.chain.contracts.records import DAY, HOUR, MINUTE
 from plyproof.cli.signed_screen import SignedScreen
-from plyproof.contracts.records import DAY, HOUR, MINUTE
 from plyproof.dispute.challenger import Challenger
 from plyproof.play import play_at
 from plyproof.play.lobby import LOCAL_CLOCK
@@ -77,7 +77,7 @@ def test_a_player_who_thinks_is_reminded_at_the_prompt(chain, play, monkeypatch)
 
     def typed():
         # The reminder's timer is set, and now its time has come.
-        monkeypatch.setattr("plyproof.matches.signed.TIME_TO_CONTINUE", DAY)
+        monkeypatch.setattr("plyproof.play.signed_channel.TIME_TO_CONTINUE", DAY)
         assert reminded.wait(10)
         yield "continue"
 

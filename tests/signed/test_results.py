@@ -14,9 +14,9 @@ from plyproof.audit.document import digest_of
 from plyproof.audit.listing import find_matches
 from plyproof.bot import list_bots, retire
 from plyproof.chain import connect
-from plyproof.contracts.records import HOUR, Ending
+from plyproof.chain.contracts.records import HOUR, Ending
 from plyproof.dispute import Challenger, DisputePlayer
-from plyproof.judge import Judge
+from plyproof.engines.judge import Judge
 from plyproof.signed import continue_on_chain
 from plyproof.signed.recording import record_call
 from tests.support.matches import new_bot, pass_time, staged
@@ -110,7 +110,7 @@ def prune_logs(monkeypatch, chain, up_to):
         return answer
 
     monkeypatch.setattr(chain.node.transport, "request", pruned)
-    monkeypatch.setattr("plyproof.rpc.transport.pause", lambda _: None)
+    monkeypatch.setattr("plyproof.chain.rpc.transport.pause", lambda _: None)
 
 
 @pytest.mark.parametrize("then", ["nothing", "timeout", "retirement", "retirement first"])

@@ -9,13 +9,13 @@ import pytest
 from eth_account.messages import encode_typed_data
 from eth_utils import keccak
 
-from plyproof.arena.typed_data import Domain
-from plyproof.contracts.records import Ending, Opening
+from plyproof.chain.arena.history import Domain
+from plyproof.chain.contracts.records import Ending, Opening
+from plyproof.chain.tx.keys import signer_of
 from plyproof.errors import InputError, Reverted
 from plyproof.signed import read_transcript, record, write_transcript
 from plyproof.signed.files import TRANSCRIPT_LIMIT, parse_transcript, transcript_json
 from plyproof.signed.recording import record_call
-from plyproof.tx.signatures import signer_of
 from tests.support.matches import new_bot
 from tests.support.signing import STRANGER, BrowserKey, line, opened
 from tests.support.terminal import cli, outcome

@@ -8,10 +8,9 @@ import chess
 import requests
 from eth_utils.crypto import keccak
 
-from plyproof.contracts.artifacts import load_artifact
-from plyproof.contracts.installation import data_creation
+from plyproof.chain.contracts.artifacts import data_creation, load_artifact
 from plyproof.games.chess import Chess, network
-from plyproof.games.chess.neural import NeuralChess
+from plyproof.games.chess.game import NeuralChess
 from plyproof.games.chess.packing import position_fault
 from tests.verifier.probe import GAME_ADDRESS, Probe
 

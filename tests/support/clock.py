@@ -2,8 +2,8 @@
 
 import time
 
-from plyproof.rpc import transport
-from plyproof.tx import sender
+from plyproof.chain.rpc import transport
+from plyproof.chain.tx import sender
 
 
 class Clock:

@@ -9,7 +9,7 @@ from pathlib import Path
 import requests
 from web3 import HTTPProvider, Web3
 
-from plyproof.contracts.factory import FACTORY, FACTORY_CODE
+from plyproof.chain.contracts.artifacts import FACTORY, FACTORY_CODE
 
 ROOT = Path(__file__).resolve().parents[2]
 

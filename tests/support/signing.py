@@ -10,15 +10,15 @@ from Crypto.Signature import DSS
 from eth_account import Account
 from eth_utils import keccak, to_checksum_address
 
-from plyproof.arena.history import terms_hash
-from plyproof.contracts.records import HOUR, Ending, Opening
+from plyproof.chain.arena.history import terms_hash
+from plyproof.chain.contracts.records import HOUR, Ending, Opening
+from plyproof.chain.tx.keys import sign
 from plyproof.engines import engine_for
 from plyproof.host import HostDaemon
 from plyproof.signed import Transcript
 from plyproof.signed.files import opening_json
 from plyproof.signed.protocol import ActionRequest, OpenRequest
 from plyproof.signed.recording import chain_time, domain_of, record_call
-from plyproof.tx.signatures import sign
 from plyproof.web import Hosts
 from plyproof.web.public import serve_public
 from tests.support.processes import eventually

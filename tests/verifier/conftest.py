@@ -2,7 +2,7 @@ from functools import cache
 
 import pytest
 
-from plyproof.contracts.artifacts import load_artifact
+from plyproof.chain.contracts.artifacts import load_artifact
 from tests.verifier.probe import Probe
 
 

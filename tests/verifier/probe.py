@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from eth_utils import keccak
 
-from plyproof.contracts.artifacts import Artifact
+from plyproof.chain.contracts.artifacts import Artifact
 from scripts.compile import build
 from tests.support.nodes import rpc
 

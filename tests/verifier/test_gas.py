@@ -3,7 +3,7 @@
 import pytest
 from web3 import HTTPProvider, Web3
 
-from plyproof.contracts.artifacts import load_artifact
+from plyproof.chain.contracts.artifacts import load_artifact
 from plyproof.games import WIN
 from tests.support.nodes import deploy_contract
 from tests.verifier.claims import (

@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import pytest
 
+from plyproof._util.units import format_ether
 from plyproof.analysis import analyze
 from plyproof.audit import audit, audit_export
 from plyproof.bot import retire
 from plyproof.dispute import Challenger
-from plyproof.ether import format_ether
 from plyproof.signed import continue_on_chain
 from plyproof.web import lanes
 from tests.support.matches import new_bot

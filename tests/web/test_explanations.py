@@ -5,11 +5,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from plyproof.arena.history import terms_hash
-from plyproof.contracts.records import Opening
+from plyproof._util.units import format_ether
+from plyproof.chain.arena.history import terms_hash
+from plyproof.chain.contracts.records import Opening
 from plyproof.dispute import Challenger
 from plyproof.engines import engine_for
-from plyproof.ether import format_ether
 from plyproof.signed import Transcript, record
 from plyproof.signed.recording import domain_of
 from tests.support.matches import new_bot, staged

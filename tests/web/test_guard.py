@@ -4,9 +4,9 @@ import re
 
 import pytest
 
+from plyproof._util.redaction import hide
 from plyproof.chain import connect
 from plyproof.errors import InconclusiveError, InputError
-from plyproof.redaction import hide
 from plyproof.web import Hosts
 from plyproof.web.app import STATIC
 from tests.web.serving import serving

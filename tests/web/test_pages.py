@@ -8,8 +8,8 @@ import chess
 import pytest
 from playwright.sync_api import expect
 
+from plyproof._util.units import format_ether
 from plyproof.engines import engine_for
-from plyproof.ether import format_ether
 from plyproof.games import get_game
 from tests.web.visiting import (
     await_turn,

@@ -8,10 +8,10 @@ import pytest
 from playwright.sync_api import expect
 
 from plyproof.bot import DaemonLimits
+from plyproof.bot.signed_store import SignedStore
 from plyproof.chain import connect
-from plyproof.contracts.records import Ending
+from plyproof.chain.contracts.records import Ending
 from plyproof.signed.files import read_transcript
-from plyproof.signed.store import SignedStore
 from plyproof.signed.transcript import SIDES
 from plyproof.web.profiles import Profile
 from tests.support.matches import new_bot

@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from plyproof.chain import connect
-from plyproof.contracts.records import Ending, Status
+from plyproof.chain.contracts.records import Ending, Status
 from plyproof.games import game_names, get_game
 from tests.support.cli import plyproof
 from tests.support.matches import new_bot

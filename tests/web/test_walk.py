@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import Page, expect
 
 from plyproof.chain import Connection, connect
-from plyproof.contracts.records import Ending, Match
+from plyproof.chain.contracts.records import Ending, Match
 from tests.support.nodes import rpc
 from tests.support.proxy import run_proxy
 from tests.web.serving import serving

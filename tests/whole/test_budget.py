@@ -13,8 +13,8 @@ from threading import Event
 import pytest
 import requests
 
+from plyproof._util.units import ETHER, GWEI
 from plyproof.chain import connect
-from plyproof.ether import ETHER, GWEI
 from plyproof.signed.files import parse_transcript
 from tests.support.nodes import free_port, rpc, run_anvil
 from tests.support.processes import Role, eventually
@@ -26,7 +26,7 @@ from plyproof.bot import recorder
 from plyproof.chain import Connection
 from plyproof.cli import main
 from plyproof.host import answers
-from plyproof.tx.sender import Policy
+from plyproof.chain.tx.sender import Policy
 
 recorder.GATHER_SECONDS, recorder.RETRY_SECONDS, answers.LATE_SECONDS = 0.5, 1, 5
 Connection.policy = Policy(poll=0.1, lag=0.5, replace_after=0.5)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from plyproof.chain import Options, connect
 from plyproof.chain.connection import Connection
-from plyproof.contracts.records import Attack, DisputeVerdict, Ending, Status
+from plyproof.chain.contracts.records import Attack, DisputeVerdict, Ending, Status
 from plyproof.dispute import Challenger
 from plyproof.play import start_match
 from tests.support.processes import Role, eventually

@@ -12,12 +12,12 @@ from random import Random
 
 import pytest
 
+from plyproof._util.units import ETHER, GWEI
 from plyproof.chain import connect
-from plyproof.contracts.records import DAY, DisputeVerdict, Ending, Status
+from plyproof.chain.contracts.records import DAY, DisputeVerdict, Ending, Status
 from plyproof.dispute import Challenger, DisputePlayer
-from plyproof.ether import ETHER, GWEI
+from plyproof.engines.judge import Judge
 from plyproof.games import get_game
-from plyproof.judge import Judge
 from tests.support.cli import command
 from tests.support.matches import claim, new_bot, staged
 from tests.support.nodes import rpc

@@ -7,7 +7,7 @@ import pytest
 
 from plyproof.audit import audit
 from plyproof.chain import connect
-from plyproof.contracts.records import Ending
+from plyproof.chain.contracts.records import Ending
 from plyproof.games import get_game
 from tests.support.nodes import rpc, run_anvil
 from tests.support.processes import Role, eventually

@@ -11,7 +11,7 @@ from random import Random
 import pytest
 
 from plyproof.chain import connect
-from plyproof.contracts.records import Ending
+from plyproof.chain.contracts.records import Ending
 from plyproof.engines import choose, engine_for
 from plyproof.play import play_at
 from plyproof.play.opponents import Site
@@ -105,7 +105,7 @@ def endure_kills(anvil, monkeypatch, matches, kills, *, block_time=False):
     if block_time:
         slow_blocks(anvil)
     chain, answers, plies = connect(rpc=anvil), defaultdict(set), []
-    monkeypatch.setattr("plyproof.matches.signed.PATIENCE", 600)
+    monkeypatch.setattr("plyproof.play.signed_channel.PATIENCE", 600)
     ask = Site._ask
 
     def noting(site, model, path, body=None):

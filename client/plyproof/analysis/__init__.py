@@ -2,7 +2,7 @@
 
 from plyproof.analysis.comparison import Trial, compare
 from plyproof.analysis.duels import Bout, Duel, duel
-from plyproof.analysis.inputs import as_game, read_positions
+from plyproof.analysis.inputs import read_positions
 from plyproof.analysis.positions import Analysis, analyze, analyze_each
 from plyproof.analysis.svg import tree_svg
 from plyproof.analysis.tree import TEXTBOOK, SearchTree, TreeNode, search_tree
@@ -20,7 +20,6 @@ __all__ = [
     "Trial",
     "analyze",
     "analyze_each",
-    "as_game",
     "compare",
     "duel",
     "read_positions",

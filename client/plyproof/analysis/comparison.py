@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from plyproof.analysis.inputs import GivenPosition, Subject, check_seconds, read_subject
+from plyproof.analysis.inputs import GivenPosition, Subject, read_subject
 from plyproof.analysis.positions import Analysis, describe
 from plyproof.engines import Engine, engine_for
 from plyproof.engines.generic import GenericEngine
 from plyproof.games import AnyGame
 from plyproof.games.numbers import NumberTree
 from plyproof.search.base import Searcher
-from plyproof.search.deepening import OutOfTime
+from plyproof.search.deepening import OutOfTime, check_seconds
 from plyproof.search.settings import Settings
 
 DEFAULT_SECONDS = 10.0

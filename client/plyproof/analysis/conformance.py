@@ -1,4 +1,4 @@
-"""Holding a game's Python and its Solidity against each other, and both to what the arena assumes."""
+"""Tests a game's Python against its Solidity, and both against what the arena assumes."""
 
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -8,18 +8,47 @@ from typing import Any
 
 from rich.text import Text
 
-from plyproof.analysis.inputs import GivenPosition, as_game, read_position
-from plyproof.analysis.samples import every_position, some_positions
-from plyproof.contracts.abi import members
-from plyproof.contracts.artifacts import game_abi, load_artifact
-from plyproof.contracts.installation import INSTALLED
+from plyproof.analysis.inputs import GivenPosition, read_position
+from plyproof.chain.contracts.abi import members
+from plyproof.chain.contracts.artifacts import INSTALLED, game_abi, load_artifact
+from plyproof.chain.rpc.node import TRANSACTION_CAP
+from plyproof.chain.rpc.sandbox import Sandbox
 from plyproof.engines.generic import GenericEngine
 from plyproof.engines.hints import hints_for
 from plyproof.errors import InputError, InvalidPosition
 from plyproof.games import WIN, AnyGame, Outcome
-from plyproof.games.base import clean, data_file_of, grid_of
-from plyproof.rpc.node import TRANSACTION_CAP
-from plyproof.rpc.sandbox import Sandbox
+from plyproof.games.base import MAX_PLIES, clean, data_file_of, grid_of
+from plyproof.games.registry import as_game
+
+
+def every_position(game: AnyGame, most: int) -> list[Any] | None:
+    """All that play can reach, the start first, or None if there are more than `most`."""
+    found, seen = [game.start], {game.pack_position(game.start)}
+    for position in found:
+        for move in game.moves(position) if game.outcome(position) is Outcome.ONGOING else ():
+            child = game.play(position, move)
+            if (word := game.pack_position(child)) not in seen:
+                seen.add(word)
+                found.append(child)
+        if len(found) > most:
+            return None
+    return found
+
+
+def some_positions(game: AnyGame, count: int, rng: random.Random) -> list[Any]:
+    """Up to `count` positions: the start, and then the end and four others of each random match."""
+    found = {game.pack_position(game.start): game.start}
+    # Random matches may keep to a few of a game's positions, so the number of matches is bounded.
+    for _ in range(10 * count):
+        if len(found) >= count:
+            break
+        line = [game.start]
+        while len(line) <= MAX_PLIES and game.outcome(line[-1]) is Outcome.ONGOING:
+            line.append(game.play(line[-1], rng.choice(game.moves(line[-1]))))
+        for position in *rng.choices(line, k=4), line[-1]:
+            found.setdefault(game.pack_position(position), position)
+    return list(found.values())[:count]
+
 
 MAX_COUNT = 100_000
 MAX_CODE_BYTES = 24_576

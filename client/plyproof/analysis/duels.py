@@ -8,11 +8,11 @@ from dataclasses import asdict, dataclass
 from random import Random
 from typing import Any, Literal
 
-from plyproof.analysis.inputs import as_game
 from plyproof.analysis.players import Player, read_player
 from plyproof.errors import InputError
 from plyproof.games import AnyGame, Outcome
 from plyproof.games.base import MAX_PLIES
+from plyproof.games.registry import as_game
 
 MAX_MATCHES = 100_000
 MAX_OPENING = 20

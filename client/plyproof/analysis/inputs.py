@@ -1,17 +1,17 @@
 """What is to be searched, read from names, text and files."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
+from plyproof._util.files import read_text
 from plyproof.errors import InputError, InvalidPosition
-from plyproof.files import read_text
-from plyproof.games import AnyGame, Outcome, get_game, search_terms
+from plyproof.games import AnyGame, Outcome, search_terms
 from plyproof.games.base import clean, standards_of
 from plyproof.games.numbers import NumberTree
+from plyproof.games.registry import as_game
 
 if TYPE_CHECKING:
     import chess
@@ -24,7 +24,6 @@ NUMBERS = "tree"
 
 MAX_FILE_BYTES = 8 << 20
 MAX_POSITIONS = 100_000
-MAX_SECONDS = 86_400
 
 
 @dataclass(frozen=True)
@@ -35,10 +34,6 @@ class Subject:
     position: Any
     depth: int
     extension: int
-
-
-def as_game(game: str | AnyGame) -> AnyGame:
-    return get_game(game) if isinstance(game, str) else game
 
 
 def is_numbers(game: str | AnyGame) -> bool:
@@ -114,8 +109,3 @@ def _counted(positions: Iterable[T], path: Path) -> list[T]:
     if len(some) > MAX_POSITIONS:
         raise InputError(f"The file {path} holds more than the limit of {MAX_POSITIONS:,} positions.")
     return some
-
-
-def check_seconds(seconds: float | None) -> None:
-    if seconds is not None and not (math.isfinite(seconds) and 0 < seconds <= MAX_SECONDS):
-        raise InputError(f"A time is more than 0 and at most {MAX_SECONDS:,} seconds, not {seconds:g}.")

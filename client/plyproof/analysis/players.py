@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from random import Random
 from typing import Any
 
-from plyproof.analysis.inputs import check_seconds
 from plyproof.engines.movers import MovePicker
 from plyproof.errors import InputError, quote
 from plyproof.games import AnyGame, at_level, search_terms
 from plyproof.games.base import clean, standards_of
+from plyproof.search.deepening import check_seconds
 from plyproof.search.names import ALGORITHMS
 from plyproof.search.settings import Settings
 

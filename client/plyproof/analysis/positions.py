@@ -6,14 +6,15 @@ from dataclasses import asdict, dataclass, replace
 from random import Random
 from typing import Any, Self
 
-from plyproof.analysis.inputs import GivenPosition, Subject, as_game, check_seconds, read_position
+from plyproof.analysis.inputs import GivenPosition, Subject, read_position
 from plyproof.analysis.words import estimate_in_words, score_in_words
 from plyproof.engines import Engine, engine_with
 from plyproof.errors import InputError
 from plyproof.games import AnyGame, Outcome, final_score, search_terms
 from plyproof.games.numbers import PASS, NumberTree
-from plyproof.search.deepening import deepen
-from plyproof.search.result import Result
+from plyproof.games.registry import as_game
+from plyproof.search.base import Result
+from plyproof.search.deepening import check_seconds, deepen
 from plyproof.search.settings import Settings
 
 DEFAULT = Settings()

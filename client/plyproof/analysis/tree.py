@@ -1,22 +1,88 @@
-"""The tree that a search visited, cut to a size that can be drawn. Scores are from the root's side, MAX."""
+"""Builds the tree that defines `value`, as a search visited it or as its best line."""
 
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from plyproof.analysis.inputs import GivenPosition, Subject, as_game, check_seconds, read_subject
+from plyproof.analysis.inputs import GivenPosition, Subject, read_subject
 from plyproof.analysis.positions import Analysis, describe
-from plyproof.analysis.reordered import Reordered
+from plyproof.engines import Engine
 from plyproof.errors import InputError
 from plyproof.games import WIN, AnyGame, Outcome
+from plyproof.games.base import Game, M, P, Rules
 from plyproof.games.numbers import NumberTree
+from plyproof.games.registry import as_game
 from plyproof.search.base import INFINITY
-from plyproof.search.deepening import OutOfTime
+from plyproof.search.deepening import OutOfTime, check_seconds
 from plyproof.search.settings import Settings
 from plyproof.search.table import EXACT, LOWER
 from plyproof.search.trace import Trace, Visit, trace
+
+
+class Reordered(Rules[P, M]):
+    def __init__(self, rules: Rules[P, M], position: P, first: Sequence[M]) -> None:
+        self._rules, self._position, self._first = rules, position, first
+
+    def moves(self, position: P) -> Sequence[M]:
+        return self._reorder(position, self._rules.moves(position))
+
+    def ordered_moves(self, position: P) -> Sequence[M]:
+        return self._reorder(position, self._rules.ordered_moves(position))
+
+    def noisy_moves(self, position: P) -> Sequence[M]:
+        return self._rules.noisy_moves(position)
+
+    def outcome(self, position: P) -> Outcome:
+        return self._rules.outcome(position)
+
+    def play(self, position: P, move: M) -> P:
+        return self._rules.play(position, move)
+
+    def evaluate(self, position: P) -> int:
+        return self._rules.evaluate(position)
+
+    def is_noisy(self, position: P, move: M) -> bool:
+        return self._rules.is_noisy(position, move)
+
+    def key(self, position: P, reach: int) -> Hashable:
+        return self._rules.key(position, reach)
+
+    def _reorder(self, position: P, moves: Sequence[M]) -> Sequence[M]:
+        return list(dict.fromkeys([*self._first, *moves])) if position is self._position else moves
+
+
+def is_leaf(game: Game[P, M], position: P, depth: int, extension: int) -> bool:
+    if game.outcome(position) is not Outcome.ONGOING or depth <= -extension:
+        return True
+    return depth <= 0 and not game.noisy_moves(position)
+
+
+def choices(engine: Engine[P, M], position: P, depth: int, extension: int) -> dict[M | None, int]:
+    """The score of each choice with `depth` left, best first. None is to stop, at the evaluation."""
+    game = engine.game
+    scores: dict[M | None, int] = {} if depth > 0 else {None: game.evaluate(position)}
+    for move in game.moves(position) if depth > 0 else game.noisy_moves(position):
+        scores[move] = engine.score(position, move, depth, extension)
+    return dict(sorted(scores.items(), key=lambda item: -item[1]))
+
+
+def best_line(engine: Engine[P, M], position: P, first: M, depth: int, extension: int) -> list[M]:
+    """A move, and then best play by both sides as far as the leaf that gives the move its score."""
+    game, line = engine.game, []
+    move: M | None = first
+    while move is not None:
+        line.append(move)
+        position, depth = game.play(position, move), depth - 1
+        if is_leaf(game, position, depth, extension):
+            break
+        if depth > 0:
+            move = engine.search(position, depth, extension).move
+        else:
+            move = next(iter(choices(engine, position, depth, extension)))
+    return line
+
 
 TEXTBOOK = Settings("alphabeta", ordering=False, table_mb=0)
 MAX_LEVELS = 32

@@ -7,8 +7,8 @@ from plyproof.audit.reports import Assessment, Audit, BotSummary, DisputeReport,
 from plyproof.audit.runner import audit, audit_export
 from plyproof.audit.transcripts import audit_transcript
 from plyproof.audit.verification import Verification, verify
-from plyproof.judge import Judge, MoveVerdict
-from plyproof.searches.store import SearchStore
+from plyproof.engines.judge import Judge, MoveVerdict
+from plyproof.engines.searches.store import SearchStore
 
 __all__ = [
     "Assessment",

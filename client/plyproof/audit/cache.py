@@ -11,10 +11,10 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
-from plyproof.arena.replays import Known
-from plyproof.contracts.records import Ending, LogPosition, Opening, Record, Step
-from plyproof.database import DamagedDatabase, Database
-from plyproof.rpc.node import Block, Node
+from plyproof._util.database import DamagedDatabase, Database
+from plyproof.chain.arena.replays import Known
+from plyproof.chain.contracts.records import Ending, LogPosition, Opening, Record, Step
+from plyproof.chain.rpc.node import Block, Node
 
 FORMAT = 1
 _SCHEMA = (

@@ -6,8 +6,8 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from importlib import import_module
 
+from plyproof._util.redaction import one_line
 from plyproof.errors import InconclusiveError, InputError, quote
-from plyproof.redaction import one_line
 
 CONNECT_SECONDS = 10.0
 _ADDRESS = "a Dask scheduler's address, such as tcp://HOST:8786"

@@ -16,9 +16,9 @@ from plyproof.audit.reports import (
     MoveReport,
     game_label,
 )
-from plyproof.contracts.records import Bot
+from plyproof.chain.contracts.records import Bot
+from plyproof.chain.schema import terms_json
 from plyproof.games import AnyGame
-from plyproof.schema import terms_json
 from plyproof.signed.files import opening_json
 
 FORMAT = "plyproof-audit"

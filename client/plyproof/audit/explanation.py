@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from plyproof.analysis.lines import best_line, choices, is_leaf
-from plyproof.analysis.scale import Scale
-from plyproof.arena.history import Ply
-from plyproof.contracts.records import Terms
+from plyproof.analysis.tree import best_line, choices, is_leaf
+from plyproof.analysis.words import Scale
+from plyproof.chain.arena.history import Ply
+from plyproof.chain.contracts.records import Terms
+from plyproof.engines.judge import Finding, Judge
 from plyproof.errors import InputError, SearchTimeout
 from plyproof.games import AnyGame, read_move
-from plyproof.judge import Finding, Judge
 
 
 class Line(NamedTuple):

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from plyproof.arena.history import BrokenHistory, Replay, replay_dispute, replay_match
+from plyproof._util.files import decode, parse_json, read_bytes, too_large
 from plyproof.audit.document import FORMAT, VERSION, Json, digest_of
 from plyproof.audit.evidence import Case, Origin
 from plyproof.audit.export_schema import BotFields, DisputeFields, HeaderFields, MatchFields, StepFields
 from plyproof.audit.reports import UNKNOWN_CODE, MatchReport, game_label
-from plyproof.contracts.records import (
+from plyproof.chain.arena.history import BrokenHistory, Replay, replay_dispute, replay_match
+from plyproof.chain.contracts.records import (
     Bot,
     Dispute,
     DisputeVerdict,
@@ -24,10 +25,9 @@ from plyproof.contracts.records import (
     Record,
     Step,
 )
+from plyproof.chain.schema import first_fault, whole_numbers
 from plyproof.errors import InconclusiveError, InputError
-from plyproof.files import decode, parse_json, read_bytes, too_large
 from plyproof.games import AnyGame, Outcome, get_game, read_move
-from plyproof.schema import first_fault, whole_numbers
 from plyproof.signed import Transcript
 from plyproof.signed.files import TRANSCRIPT_LIMIT, is_transcript, transcript_in
 

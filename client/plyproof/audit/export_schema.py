@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from plyproof.contracts.records import Attack, DisputeVerdict, Ending, Status
+from plyproof.chain.contracts.records import Attack, DisputeVerdict, Ending, Status
+from plyproof.chain.schema import Address, History, Score, TermsFields, Uint16, Uint32, Uint64, Word, labelled
 from plyproof.games.base import MAX_PLIES
-from plyproof.schema import Address, History, Score, TermsFields, Uint16, Uint32, Uint64, Word, labelled
 from plyproof.signed.files import OpeningFields
 
 Hash = Annotated[str, Field(pattern=r"^0x[0-9a-f]{64}$")]

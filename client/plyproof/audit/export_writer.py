@@ -6,15 +6,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from plyproof._util.files import write_text
+from plyproof._util.units import format_time
 from plyproof.analysis.words import line_in_words
 from plyproof.audit.document import json_lines, match_json
 from plyproof.audit.export_reader import EXPORT_LIMIT
 from plyproof.audit.reports import Audit, MatchReport, MoveReport
 from plyproof.errors import InputError
-from plyproof.files import write_text
 from plyproof.games import AnyGame
 from plyproof.games.base import standards_of
-from plyproof.units import format_time
 
 _MATCH_COLUMNS = ("game", "bot", "player", "depth", "extension", "result")
 _MOVE_COLUMNS = (

@@ -4,17 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from plyproof.arena.history import Replay
-from plyproof.arena.openings import RecordedLine, unordered
-from plyproof.arena.replays import Known, ReplayReader
 from plyproof.audit.cache import Cache
-from plyproof.audit.evidence import Case, Origin
-from plyproof.audit.openings import judge_openings, lines_in
+from plyproof.audit.evidence import Case, Origin, judge_openings, lines_in
 from plyproof.audit.reports import MatchReport
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, Dispute, Match, Opening, Record
+from plyproof.chain.arena.history import Replay
+from plyproof.chain.arena.openings import RecordedLine, unordered
+from plyproof.chain.arena.replays import Known, ReplayReader
+from plyproof.chain.contracts.records import Bot, Dispute, Match, Opening, Record
+from plyproof.chain.rpc.node import FALLBACK_CONFIRMATIONS
 from plyproof.errors import InconclusiveError
-from plyproof.rpc.node import FALLBACK_CONFIRMATIONS
 
 CHUNK = 250
 """Matches rebuilt at a time. It bounds both memory and the size of a log query."""

@@ -4,14 +4,14 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from plyproof.arena.openings import OpeningResult
+from plyproof._util.units import parse_address
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, Match
+from plyproof.chain.arena.openings import OpeningResult
+from plyproof.chain.contracts.records import Bot, Match
+from plyproof.chain.index import MatchQuery
 from plyproof.errors import InputError, quote
 from plyproof.games import AnyGame, get_game
 from plyproof.games.base import goes_by
-from plyproof.index import MatchQuery
-from plyproof.units import parse_address
 
 RESULTS = ("player", "bot", "draw", "ongoing", "adjourned")
 

@@ -1,16 +1,16 @@
 """From evidence to reports: a verdict on each move, and its state on the ledger."""
 
-from plyproof.arena.game_contract import Answer
-from plyproof.arena.history import Ply, Replay
 from plyproof.audit.contract_checks import ContractChecks, agrees
 from plyproof.audit.evidence import Case
 from plyproof.audit.reports import Assessment, DisputeReport, MatchReport, MoveReport, ProofState
 from plyproof.audit.searching import Searches
-from plyproof.contracts.records import Dispute, DisputeVerdict, Terms
+from plyproof.chain.arena.game_contract import Answer
+from plyproof.chain.arena.history import Ply, Replay
+from plyproof.chain.contracts.records import Dispute, DisputeVerdict, Terms
+from plyproof.chain.marks import marks_of
+from plyproof.engines.judge import Finding
 from plyproof.errors import PlyproofError
 from plyproof.games import AnyGame
-from plyproof.judge import Finding
-from plyproof.marks import marks_of
 
 _BY_RANK: tuple[tuple[DisputeVerdict, ProofState], ...] = (
     (DisputeVerdict.REFUTED, "refuted"),

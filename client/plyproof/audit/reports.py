@@ -4,12 +4,12 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
-from plyproof.arena.openings import OpeningResult, RecordedLine
 from plyproof.audit.evidence import Origin
-from plyproof.contracts.records import Bot, Dispute, Ending, LogPosition, Match, Record, Step
+from plyproof.chain.arena.openings import OpeningResult, RecordedLine
+from plyproof.chain.contracts.records import Bot, Dispute, Ending, LogPosition, Match, Record, Step
+from plyproof.chain.marks import Mark
+from plyproof.engines.judge import MoveVerdict
 from plyproof.games import AnyGame
-from plyproof.judge import MoveVerdict
-from plyproof.marks import Mark
 
 UNKNOWN_CODE = "unknown code"
 ProofState = Literal["enforced", "open", "closed", "disputed", "refuted", "forfeited", "signed"]

@@ -8,19 +8,18 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from plyproof._util.units import ZERO_ADDRESS, parse_address
 from plyproof.audit.contract_checks import ContractChecks
-from plyproof.audit.evidence import Case, Origin
+from plyproof.audit.evidence import Case, Origin, judge_openings, lines_in
 from plyproof.audit.export_reader import Export, read_export
 from plyproof.audit.ledger import Given, Ledger
-from plyproof.audit.openings import judge_openings, lines_in
 from plyproof.audit.report_builder import ReportBuilder
 from plyproof.audit.reports import Audit, MatchReport
 from plyproof.audit.searching import Searches
 from plyproof.chain import Connection
+from plyproof.engines.judge import Judge
+from plyproof.engines.searches.store import SearchStore
 from plyproof.errors import InconclusiveError, InputError
-from plyproof.judge import Judge
-from plyproof.searches.store import SearchStore
-from plyproof.units import ZERO_ADDRESS, parse_address
 
 Progress = Callable[[int, int], None]
 """Takes the plies judged so far, and their total."""

@@ -7,17 +7,17 @@ from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 
-from plyproof.arena.history import Ply
+from plyproof._util.redaction import one_line
 from plyproof.audit.evidence import Case
 from plyproof.audit.workers import Cores, ExecutorWorkers, Move, Workers
-from plyproof.contracts.records import Terms
+from plyproof.chain.arena.history import Ply
+from plyproof.chain.contracts.records import Terms
+from plyproof.chain.marks import is_too_deep
+from plyproof.engines.judge import Finding, Judge, finding_in, key_of
+from plyproof.engines.searches.process import SLOW
+from plyproof.engines.searches.result import Searched
+from plyproof.engines.searches.store import Key
 from plyproof.games import AnyGame
-from plyproof.judge import Finding, Judge, finding_in, key_of
-from plyproof.marks import is_too_deep
-from plyproof.redaction import one_line
-from plyproof.searches.process import SLOW
-from plyproof.searches.result import Searched
-from plyproof.searches.store import Key
 
 ALONE_SECONDS = 0.25
 """Of slow searches at one depth of one game, before workers are started. So a small audit starts none."""

@@ -3,15 +3,14 @@
 from concurrent.futures import Executor
 from dataclasses import replace
 
-from plyproof.arena.replays import ReplayReader
 from plyproof.audit.contract_checks import ContractChecks
-from plyproof.audit.evidence import Case, Origin
-from plyproof.audit.openings import judge_openings, lines_in
+from plyproof.audit.evidence import Case, Origin, judge_openings, lines_in
 from plyproof.audit.reports import Audit
 from plyproof.audit.runner import Progress, Work, assess, audit
 from plyproof.chain import Connection
-from plyproof.judge import Judge
-from plyproof.searches.store import SearchStore
+from plyproof.chain.arena.replays import ReplayReader
+from plyproof.engines.judge import Judge
+from plyproof.engines.searches.store import SearchStore
 from plyproof.signed import Transcript
 from plyproof.signed.recording import confirmed
 

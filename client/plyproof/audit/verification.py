@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-from plyproof.analysis import as_game, score_in_words
+from plyproof._util.reporting import Report, silent
+from plyproof.analysis import score_in_words
 from plyproof.analysis.inputs import GivenPosition, read_position
-from plyproof.arena.game_contract import recipe
 from plyproof.chain import Connection
+from plyproof.chain.arena.game_contract import recipe
 from plyproof.deploy import game_contract
 from plyproof.errors import OutOfGas
 from plyproof.games import AnyGame, read_move, search_terms
-from plyproof.reporting import Report, silent
+from plyproof.games.registry import as_game
 
 
 @dataclass(frozen=True)

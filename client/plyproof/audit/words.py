@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from plyproof.analysis.words import depth_in_words, line_in_words, score_in_words
 from plyproof.audit.reports import DisputeReport, MatchReport, MoveReport
-from plyproof.contracts.records import Attack, DisputeVerdict, Ending, Match, Terms
+from plyproof.chain.contracts.records import Attack, DisputeVerdict, Ending, Match, Terms
 from plyproof.games.base import AnyGame, ending_of
 
 PROOFS = {

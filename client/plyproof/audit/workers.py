@@ -6,15 +6,15 @@ from queue import LifoQueue
 from threading import Event
 from typing import NamedTuple, Protocol
 
-from plyproof.arena.history import Ply
-from plyproof.contracts.records import Terms
+from plyproof.chain.arena.history import Ply
+from plyproof.chain.contracts.records import Terms
+from plyproof.engines.judge import Judge
+from plyproof.engines.searches.identity import rules_id
+from plyproof.engines.searches.result import Searched
+from plyproof.engines.searches.task import Task, run_task
 from plyproof.games import AnyGame
-from plyproof.judge import Judge
 from plyproof.search.deepening import cancelled_when
 from plyproof.search.pvsplit import cores
-from plyproof.searches.identity import rules_id
-from plyproof.searches.result import Searched
-from plyproof.searches.task import Task, run_task
 
 _START_SECONDS = 300.0
 """What a worker may need besides its search: to start, and to compile a kernel."""

@@ -8,7 +8,7 @@ from plyproof.bot.roster import BotFilter, Listing, list_bots
 from plyproof.bot.status import OperatorStatus, operator_status
 from plyproof.bot.terms import TermsOptions
 from plyproof.bot.withdrawal import withdraw
-from plyproof.marks import Mark
+from plyproof.chain.marks import Mark
 
 # Their names in 0.1.0.
 Bounds, Wishes = DaemonLimits, TermsOptions

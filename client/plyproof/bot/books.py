@@ -13,16 +13,16 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from plyproof.arena.dispute_costs import defence_gas
+from plyproof._util.files import read_text, write_text
+from plyproof.bot.signed_store import SignedStore
 from plyproof.chain import Connection
-from plyproof.contracts.records import DAY, HOUR, Bot, Match
+from plyproof.chain.arena.costs import defence_gas
+from plyproof.chain.contracts.records import DAY, HOUR, Bot, Match
+from plyproof.chain.rpc.node import Block, Call, Receipt
+from plyproof.chain.tx.fees import forecast_price
+from plyproof.chain.tx.journal import Entry, idempotency_key
+from plyproof.chain.tx.sender import Allowance
 from plyproof.errors import InputError, StorageError
-from plyproof.files import read_text, write_text
-from plyproof.rpc.node import Block, Call, Receipt
-from plyproof.signed.store import SignedStore
-from plyproof.tx.journal import Entry, idempotency_key
-from plyproof.tx.quotes import forecast_price
-from plyproof.tx.sender import Allowance
 
 Kind = Literal["upkeep", "defence", "other"]
 """The budget is for upkeep. The books leave out what is neither that nor a defence."""

@@ -9,26 +9,25 @@ from collections.abc import Sequence
 from functools import partial
 from threading import Event
 
-from plyproof.arena.tracker import Snapshot, Tracker
+from plyproof._util.reporting import Failures, Notices, Report, counted, never_failing, silent
+from plyproof._util.units import format_time
 from plyproof.bot.books import Books
 from plyproof.bot.defence import Defence
 from plyproof.bot.exposure import exposure_of
 from plyproof.bot.governor import DaemonLimits, Governor, allowance_in_words
-from plyproof.bot.lifecycle import own_bots, pause_marker
+from plyproof.bot.lifecycle import own_bots, pause_marker, present
 from plyproof.bot.player import BotPlayer
-from plyproof.bot.presence import present
 from plyproof.bot.recorder import Recorder
 from plyproof.bot.replies import Replies
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, Ending, Match, Status
+from plyproof.chain.arena.tracker import Snapshot, Tracker
+from plyproof.chain.contracts.records import Bot, Ending, Match, Status
+from plyproof.chain.rpc.node import Block
+from plyproof.chain.tx.journal import idempotency_key
+from plyproof.chain.tx.outbox import Outbox, PreparedTransaction
+from plyproof.engines.judge import Judge
+from plyproof.engines.scheduler import Alarm, Scheduler
 from plyproof.errors import InconclusiveError, InputError
-from plyproof.judge import Judge
-from plyproof.reporting import Failures, Notices, Report, counted, never_failing, silent
-from plyproof.rpc.node import Block
-from plyproof.scheduler import Alarm, Scheduler
-from plyproof.tx.journal import idempotency_key
-from plyproof.tx.outbox import Outbox, PreparedTransaction
-from plyproof.units import format_time
 
 
 class Daemon:

@@ -3,21 +3,20 @@
 from collections.abc import Iterator, Sequence
 from threading import Event
 
-from plyproof.arena.dispute_costs import STEP_GAS, WITHDRAWAL_GAS, defence_gas
-from plyproof.arena.tracker import Snapshot, Tracker
+from plyproof._util.reporting import Failures, Notices, Report
+from plyproof._util.units import format_ether
 from plyproof.audit.words import DISPUTE_ENDS
 from plyproof.bot.books import Books
 from plyproof.chain import Connection
-from plyproof.contracts.records import DisputeVerdict
-from plyproof.dispute.player import lapsed
-from plyproof.dispute.turns import OpenDispute, Turns
-from plyproof.ether import format_ether
-from plyproof.judge import Judge
-from plyproof.reporting import Failures, Notices, Report
-from plyproof.scheduler import Alarm
-from plyproof.tx.journal import idempotency_key
-from plyproof.tx.outbox import Outbox, PreparedTransaction
-from plyproof.tx.quotes import forecast_price
+from plyproof.chain.arena.costs import STEP_GAS, WITHDRAWAL_GAS, defence_gas
+from plyproof.chain.arena.tracker import Snapshot, Tracker
+from plyproof.chain.contracts.records import DisputeVerdict
+from plyproof.chain.tx.fees import forecast_price
+from plyproof.chain.tx.journal import idempotency_key
+from plyproof.chain.tx.outbox import Outbox, PreparedTransaction
+from plyproof.dispute.player import OpenDispute, Turns, lapsed
+from plyproof.engines.judge import Judge
+from plyproof.engines.scheduler import Alarm
 
 
 class Defence:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from plyproof._util.units import format_time
+from plyproof.bot.signed_store import SignedStore
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, Ending, Match
+from plyproof.chain.contracts.records import Bot, Ending, Match
 from plyproof.errors import StorageError
-from plyproof.signed.store import SignedStore
-from plyproof.units import format_time
 
 
 @dataclass(frozen=True)

@@ -2,23 +2,20 @@
 
 from collections.abc import Sequence
 
-from plyproof.arena.dispute_costs import defence_gas
-from plyproof.arena.game_contract import GameContract
+from plyproof._util.reporting import Report
+from plyproof._util.units import ZERO_ADDRESS, format_ether
 from plyproof.bot.books import Funds
-from plyproof.bot.costs import CLOSING_GAS, match_gas, move_gas
 from plyproof.bot.governor import DEFENCES_IN_RESERVE
 from plyproof.bot.terms import TermsOptions, propose
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, Terms
+from plyproof.chain.arena.costs import CLOSING_GAS, defence_gas, match_gas, move_gas
+from plyproof.chain.arena.game_contract import GameContract
+from plyproof.chain.contracts.records import Bot, Terms
+from plyproof.chain.rpc.node import Call
+from plyproof.chain.tx.fees import estimate_for, forecast_price, most_gas, quote, read_market, unfunded
+from plyproof.chain.tx.journal import idempotency_key
 from plyproof.errors import Unfunded
-from plyproof.ether import format_ether
 from plyproof.games import AnyGame, get_game, listed_names
-from plyproof.reporting import Report
-from plyproof.rpc.node import Call
-from plyproof.tx.fees import read_market
-from plyproof.tx.journal import idempotency_key
-from plyproof.tx.quotes import estimate_for, forecast_price, most_gas, quote
-from plyproof.units import ZERO_ADDRESS
 
 _HEADROOM = 2
 """Nodes want a balance for twice the base fee, and the price moves before an account is funded."""
@@ -43,7 +40,7 @@ def check_funds(
     bond = f"the bond of {format_ether(terms.bond)}, " if terms.bond else ""
     what = f"{bond}the registration and {format_ether(running)} for the gas of `plyproof bot run`"
     if balance < registration:
-        raise Unfunded(sender.address, balance, registration + running, what)
+        raise unfunded(sender.address, balance, registration + running, what)
     if balance < registration + running:
         report(f"Warning: The bot may pause until the account has {format_ether(running)} left for gas.")
 
@@ -58,12 +55,12 @@ def with_a_first_bot(chain: Connection, deployment: Unfunded, games: Sequence[st
         f"the deployment ({format_ether(deployment.needed)}) and then one {name} bot, with any bond and "
         f"the gas to run it"
     )
-    return Unfunded(deployment.address, deployment.balance, deployment.needed + wei, what)
+    return unfunded(deployment.address, deployment.balance, deployment.needed + wei, what)
 
 
 def _first_bot(chain: Connection, game: AnyGame, price: int) -> int:
     def run_locally(call: Call) -> int:
-        from plyproof.rpc.sandbox import Sandbox
+        from plyproof.chain.rpc.sandbox import Sandbox
 
         return Sandbox.of(game).call(call.data).gas
 

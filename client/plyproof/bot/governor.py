@@ -2,17 +2,15 @@
 
 from dataclasses import dataclass
 
-from plyproof.arena.dispute_costs import defence_gas
-from plyproof.arena.game_contract import GameContract
+from plyproof._util.reporting import counted
+from plyproof._util.units import format_ether
 from plyproof.bot.books import Books
-from plyproof.bot.costs import CLOSING_GAS, match_gas, move_gas
+from plyproof.bot.signed_store import OPERATOR, Promise
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, Match, Status
+from plyproof.chain.arena.costs import CLOSING_GAS, RecordGas, defence_gas, match_gas, move_gas, record_gas
+from plyproof.chain.arena.game_contract import GameContract
+from plyproof.chain.contracts.records import Bot, Match, Status
 from plyproof.errors import InputError
-from plyproof.ether import format_ether
-from plyproof.reporting import counted
-from plyproof.signed.costs import RecordGas, record_gas
-from plyproof.signed.store import OPERATOR, Promise
 
 DEFENCES_IN_RESERVE = 5
 CLIENT_SHARES = 20

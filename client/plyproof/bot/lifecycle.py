@@ -1,10 +1,14 @@
-"""What an operator does by hand: register and pause."""
+"""Registers and pauses an account's bots, and holds the lock that lets one daemon run them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from plyproof.analysis import as_game
+from filelock import FileLock, Timeout
+
+from plyproof._util.reporting import Confirm, Report, agree, silent
+from plyproof._util.units import format_ether
 from plyproof.bot.funding import check_funds
 from plyproof.bot.terms import (
     TermsOptions,
@@ -15,15 +19,47 @@ from plyproof.bot.terms import (
     terms_in_words,
 )
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, Status, Terms
+from plyproof.chain.contracts.records import Bot, Status, Terms
+from plyproof.chain.marks import marks_of
+from plyproof.chain.rpc.transport import caught_up
+from plyproof.chain.tx.fees import forecast_price
 from plyproof.deploy import game_contract
 from plyproof.errors import Declined, InputError
-from plyproof.ether import format_ether
 from plyproof.games import AnyGame
-from plyproof.marks import marks_of
-from plyproof.reporting import Confirm, Report, agree, silent
-from plyproof.rpc.transport import caught_up
-from plyproof.tx.quotes import forecast_price
+from plyproof.games.registry import as_game
+
+
+class AlreadyRunning(InputError):
+    def __init__(self, address: str) -> None:
+        super().__init__(
+            f"A `plyproof serve` or `bot run` is already running for {address}. Stop it first: "
+            f"two would each spend the whole budget."
+        )
+
+
+@contextmanager
+def present(chain: Connection, patience: float = 2) -> Iterator[None]:
+    """Hold the lock, or raise AlreadyRunning. A disk that cannot give a lock must not stop a defence."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(_lock(chain).acquire(timeout=patience))
+        except Timeout:
+            raise AlreadyRunning(chain.signer("operator").address) from None
+        except OSError:
+            pass
+        yield
+
+
+def daemon_is_running(chain: Connection) -> bool:
+    try:
+        with present(chain, 0):
+            return False
+    except AlreadyRunning:
+        return True
+
+
+def _lock(chain: Connection) -> FileLock:
+    return FileLock(chain.folder / f"daemon-{chain.signer('operator').address}.lock")
 
 
 def register(

@@ -8,23 +8,23 @@ from functools import cached_property
 from random import Random
 from typing import Any, NamedTuple, TypeVar
 
+from plyproof._util.reporting import Report
 from plyproof.analysis import score_in_words
-from plyproof.arena.history import Replay
-from plyproof.arena.replays import ReplayReader
+from plyproof.bot.signed_store import Answer, SignedStore
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, Match
+from plyproof.chain.arena.history import Replay
+from plyproof.chain.arena.replays import ReplayReader
+from plyproof.chain.contracts.records import Bot, Match
+from plyproof.chain.matches import Action, Channel, Claim, ClaimRepetition, OnChain
+from plyproof.chain.matches.channel import MOVED_ON
+from plyproof.chain.tx.outbox import PreparedTransaction
 from plyproof.engines import choose
 from plyproof.engines.hints import hints_for
+from plyproof.engines.judge import Judge
 from plyproof.engines.movers import MovePicker
 from plyproof.errors import InconclusiveError, InputError, Reverted, StorageError
-from plyproof.judge import Judge
-from plyproof.matches import Action, Channel, Claim, ClaimRepetition, OnChain
-from plyproof.matches.channel import MOVED_ON
-from plyproof.reporting import Report
 from plyproof.search.names import algorithm_name
 from plyproof.search.settings import Settings
-from plyproof.signed.store import Answer, SignedStore
-from plyproof.tx.outbox import PreparedTransaction
 
 
 class Attempt(NamedTuple):

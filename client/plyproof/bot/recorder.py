@@ -10,22 +10,21 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from plyproof.arena.replays import ReplayReader
-from plyproof.arena.typed_data import Domain
+from plyproof._util.reporting import Report, counted
+from plyproof._util.units import GWEI
 from plyproof.bot.books import Books
 from plyproof.bot.governor import Governor
+from plyproof.bot.signed_store import KEPT, OPERATOR, SignedStore, Stored, to_gwei
 from plyproof.chain import Connection
-from plyproof.contracts.records import HOUR, MINUTE, Bot, Ending, Match, Record
+from plyproof.chain.arena.history import Domain
+from plyproof.chain.arena.replays import ReplayReader
+from plyproof.chain.contracts.records import HOUR, MINUTE, Bot, Ending, Match, Record
+from plyproof.chain.rpc.node import Block, Call
+from plyproof.chain.tx.fees import quote, read_market
+from plyproof.chain.tx.outbox import Outbox, PreparedTransaction
 from plyproof.errors import OutOfGas, OverBudget, Reverted, StorageError
-from plyproof.ether import GWEI
-from plyproof.reporting import Report, counted
-from plyproof.rpc.node import Block, Call
 from plyproof.signed.recording import batch_call, record_call
-from plyproof.signed.store import KEPT, OPERATOR, SignedStore, Stored, to_gwei
 from plyproof.signed.transcript import Transcript
-from plyproof.tx.fees import read_market
-from plyproof.tx.outbox import Outbox, PreparedTransaction
-from plyproof.tx.quotes import quote
 
 GATHER_SECONDS = 20
 """How long a finished match waits for others to share its transaction."""

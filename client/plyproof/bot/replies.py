@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from functools import partial
 from threading import Event
 
+from plyproof._util.reporting import Failures, Report
 from plyproof.bot.governor import Governor
 from plyproof.bot.player import BotPlayer, until_one_stands
 from plyproof.chain import Connection
-from plyproof.contracts.records import MINUTE, Bot, Match
-from plyproof.judge import Judge
-from plyproof.reporting import Failures, Report
-from plyproof.scheduler import Job, Scheduler
-from plyproof.tx.outbox import Outbox, PreparedTransaction
+from plyproof.chain.contracts.records import MINUTE, Bot, Match
+from plyproof.chain.tx.outbox import Outbox, PreparedTransaction
+from plyproof.engines.judge import Judge
+from plyproof.engines.scheduler import Job, Scheduler
 
 _SLICE = 1
 """Seconds of sending moves, after which the daemon looks for disputes and nearer deadlines."""

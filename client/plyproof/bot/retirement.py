@@ -7,20 +7,19 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
+from plyproof._util.reporting import Confirm, Report, agree, counted, silent
+from plyproof._util.units import format_time
 from plyproof.bot.books import Books
 from plyproof.bot.governor import Governor
-from plyproof.bot.lifecycle import live_bot, own_bots
-from plyproof.bot.presence import AlreadyRunning, present
+from plyproof.bot.lifecycle import AlreadyRunning, live_bot, own_bots, present
 from plyproof.bot.recorder import BOT_STOPPED, Recorder
+from plyproof.bot.signed_store import SignedStore, Stored
 from plyproof.bot.status import read_books
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, Ending
+from plyproof.chain.contracts.records import Bot, Ending
+from plyproof.chain.rpc import transport
+from plyproof.chain.tx.outbox import Outbox
 from plyproof.errors import Declined, InconclusiveError, OverBudget
-from plyproof.reporting import Confirm, Report, agree, counted, silent
-from plyproof.rpc import transport
-from plyproof.signed.store import SignedStore, Stored
-from plyproof.tx.outbox import Outbox
-from plyproof.units import format_time
 
 
 def retire(

@@ -5,15 +5,15 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
+from plyproof._util.reporting import counted
+from plyproof._util.units import format_duration, parse_address
 from plyproof.audit.document import bot_json
 from plyproof.audit.listing import addresses_of
 from plyproof.chain import Connection
-from plyproof.contracts.records import DAY, MINUTE, Bot, Ending, Match
+from plyproof.chain.contracts.records import DAY, MINUTE, Bot, Ending, Match
+from plyproof.chain.index import BotQuery
+from plyproof.chain.marks import Mark, marks_on
 from plyproof.games import AnyGame, get_game
-from plyproof.index import BotQuery
-from plyproof.marks import Mark, marks_on
-from plyproof.reporting import counted
-from plyproof.units import format_duration, parse_address
 
 PATIENCE = 2 * MINUTE
 """A bot that has not moved in this time, or within its clock, is taken not to be answering."""

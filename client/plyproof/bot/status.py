@@ -4,19 +4,18 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from plyproof._util.reporting import counted
+from plyproof._util.units import format_time
 from plyproof.bot.books import Books
 from plyproof.bot.exposure import Exposure, exposure_of
 from plyproof.bot.governor import Governor
-from plyproof.bot.lifecycle import own_bots
-from plyproof.bot.presence import daemon_is_running
+from plyproof.bot.lifecycle import daemon_is_running, own_bots
 from plyproof.bot.recorder import Continuations
 from plyproof.bot.roster import PATIENCE, is_unanswered
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, Dispute, DisputeVerdict, Ending, Match
+from plyproof.chain.contracts.records import Bot, Dispute, DisputeVerdict, Ending, Match
+from plyproof.chain.rpc.node import Block
 from plyproof.errors import InputError
-from plyproof.reporting import counted
-from plyproof.rpc.node import Block
-from plyproof.units import format_time
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from plyproof.arena.dispute_costs import challenge_gas, defence_gas
-from plyproof.arena.game_contract import GameContract
+from plyproof._util.units import ETHER, format_duration, format_ether, round_up
 from plyproof.audit.words import search_in_words
-from plyproof.bot.costs import match_gas, move_gas
-from plyproof.contracts.records import DAY, HOUR, MINUTE, Mode, Terms
+from plyproof.chain.arena.costs import challenge_gas, defence_gas, match_gas, move_gas
+from plyproof.chain.arena.game_contract import GameContract
+from plyproof.chain.contracts.records import DAY, HOUR, MINUTE, Mode, Terms
+from plyproof.chain.marks import marks_of
 from plyproof.errors import InputError, quote
-from plyproof.ether import ETHER, format_ether, round_up
 from plyproof.games import AnyGame, search_terms
-from plyproof.marks import marks_of
-from plyproof.units import format_duration
 
 # Terms never change, and gas prices do.
 _FEE_HEADROOM, _STAKE_HEADROOM = 2, 5

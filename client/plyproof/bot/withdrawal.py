@@ -2,15 +2,14 @@
 
 from functools import partial
 
+from plyproof._util.reporting import Report, counted, silent
+from plyproof._util.units import format_ether, format_time, parse_address
 from plyproof.bot.lifecycle import own_bots
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, DisputeVerdict, Status
+from plyproof.chain.contracts.records import Bot, DisputeVerdict, Status
+from plyproof.chain.tx.sender import Sender
 from plyproof.dispute import Challenger
 from plyproof.errors import Reverted
-from plyproof.ether import format_ether
-from plyproof.reporting import Report, counted, silent
-from plyproof.tx.sender import Sender
-from plyproof.units import format_time, parse_address
 
 
 def withdraw(chain: Connection, to: str | None = None, report: Report = silent) -> int:

@@ -1,10 +1,9 @@
 """Connecting to a chain, and the records that its arena returns."""
 
-from plyproof.arena.binding import Arena
+from plyproof.chain.accounts import Options
+from plyproof.chain.arena.binding import Arena
 from plyproof.chain.connection import Connection, connect
-from plyproof.chain.deployments import Deployment
-from plyproof.chain.options import Options
-from plyproof.contracts.records import (
+from plyproof.chain.contracts.records import (
     Attack,
     Bot,
     Dispute,
@@ -16,7 +15,8 @@ from plyproof.contracts.records import (
     Step,
     Terms,
 )
-from plyproof.rpc.node import Call, Receipt
+from plyproof.chain.deployments import Deployment
+from plyproof.chain.rpc.node import Call, Receipt
 
 __all__ = [
     "Arena",

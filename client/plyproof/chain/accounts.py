@@ -1,15 +1,32 @@
-"""Which key signs for which role."""
+"""Holds a connection's options, and picks the key that signs for each role."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
-from plyproof.chain.options import Options
-from plyproof.chain.traits import Traits
+from plyproof.chain.networks import Traits
 from plyproof.errors import InputError
 
 if TYPE_CHECKING:
     from eth_account.signers.local import LocalAccount
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the caller chose. Whatever is None comes from the environment or `.env`."""
+
+    network: str | None = None
+    rpc: str | None = None
+    arena: str | None = None
+    keystore: Path | None = None
+    password_file: Path | None = None
+    max_fee: int | None = None
+    confirmations: int | None = None
+    ask_password: Callable[[Path], str] | None = None
+    max_dispute_fee: int | None = None
+
 
 Role = Literal["operator", "player"]
 """Who acts: the one who runs a bot, or the one who plays and challenges it."""
@@ -24,14 +41,14 @@ class Accounts:
     @cached_property
     def own(self) -> "LocalAccount | None":
         """The user's own key, if there is one."""
-        from plyproof.tx import keys
+        from plyproof.chain.tx import keys
 
         options = self._options
         return keys.own_account(self._settings, options.keystore, options.password_file, options.ask_password)
 
     def signer(self, role: Role) -> "LocalAccount":
         """The user's own key, or on a local chain without one, a well-known account."""
-        from plyproof.tx import keys
+        from plyproof.chain.tx import keys
 
         if not self._traits.holds_all_keys and self.own:
             return self.own

@@ -8,34 +8,32 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from plyproof.arena.binding import Arena
-from plyproof.arena.creation import Creation
-from plyproof.arena.game_contract import GameContract
+from plyproof._util.files import home
+from plyproof._util.redaction import split_urls
+from plyproof._util.reporting import counted
+from plyproof._util.settings import read_settings
+from plyproof._util.units import parse_address, parse_amount
 from plyproof.chain import networks
-from plyproof.chain.accounts import Accounts, Role
+from plyproof.chain.accounts import Accounts, Options, Role
+from plyproof.chain.arena.binding import Arena
+from plyproof.chain.arena.creation import Creation
+from plyproof.chain.arena.game_contract import GameContract
+from plyproof.chain.contracts.artifacts import Artifact, arena_artifact, load_artifact, shared_address
+from plyproof.chain.contracts.records import Bot, Dispute, Match
 from plyproof.chain.deployments import Deployment, read_deployment, recover_deployment, write_deployment
+from plyproof.chain.index import Index, MatchQuery
 from plyproof.chain.known_code import KnownCode
-from plyproof.chain.options import Options
+from plyproof.chain.networks import EMBEDDED_TRAITS, traits_of
 from plyproof.chain.origins import Origins
-from plyproof.chain.traits import EMBEDDED, traits_of
-from plyproof.contracts.artifacts import Artifact, arena_artifact, load_artifact
-from plyproof.contracts.factory import shared_address
-from plyproof.contracts.records import Bot, Dispute, Match
+from plyproof.chain.rpc.node import Block, BlockTag, Node
+from plyproof.chain.rpc.transport import attempts
 from plyproof.errors import InputError, StorageError, UnknownCode
-from plyproof.files import home
 from plyproof.games import AnyGame
-from plyproof.index import Index, MatchQuery
-from plyproof.redaction import split_urls
-from plyproof.reporting import counted
-from plyproof.rpc.node import Block, BlockTag, Node
-from plyproof.rpc.transport import attempts
-from plyproof.settings import read_settings
-from plyproof.units import parse_address, parse_amount
 
 if TYPE_CHECKING:
     from eth_account.signers.local import LocalAccount
 
-    from plyproof.tx.sender import Policy, Sender
+    from plyproof.chain.tx.sender import Policy, Sender
 
 
 class Connection:
@@ -47,7 +45,7 @@ class Connection:
 
     def __init__(self, node: Node, options: Options, settings: Mapping[str, str], *, embedded: bool) -> None:
         self.node, self.options, self.settings, self.embedded = node, options, settings, embedded
-        self.traits = EMBEDDED if embedded else traits_of(node.chain_id)
+        self.traits = EMBEDDED_TRAITS if embedded else traits_of(node.chain_id)
         self.local = self.traits.free_ether
         """Whether this is the embedded chain or a development node."""
         self.testnet = networks.testnet_with_id(node.chain_id)
@@ -258,7 +256,7 @@ class Connection:
 
     def sender(self, role: Role) -> "Sender":
         """What sends the role's transactions."""
-        from plyproof.tx.sender import Sender
+        from plyproof.chain.tx.sender import Sender
 
         if role not in self._senders:
             signer = self.signer(role)
@@ -269,7 +267,7 @@ class Connection:
 
     @cached_property
     def policy(self) -> "Policy":
-        from plyproof.tx.sender import Policy
+        from plyproof.chain.tx.sender import Policy
 
         policy = Policy(poll=self.traits.poll, no_pool=self.traits.mines_on_demand)
         for name in ("max_fee", "max_dispute_fee"):
@@ -305,11 +303,11 @@ def connect(
     if name == networks.EMBEDDED and options.rpc:
         raise InputError("The embedded chain has no URL: leave out --rpc or --network.")
     if name == networks.EMBEDDED or not (name or url):
-        from plyproof.rpc.embedded.transport import EmbeddedTransport
+        from plyproof.chain.rpc.embedded.transport import EmbeddedTransport
 
         return Connection(Node(EmbeddedTransport(embedded_path())), options, settings, embedded=True)
 
-    from plyproof.rpc.http import HttpTransport
+    from plyproof.chain.rpc.http import HttpTransport
 
     testnet = networks.testnet_named(name) if name and name != networks.LOCAL else None
     presets = [testnet.rpc, *testnet.spares] if testnet else [networks.LOCAL_RPC]

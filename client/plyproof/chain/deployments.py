@@ -4,11 +4,11 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from plyproof.contracts.releases import arena_release, identify_game
+from plyproof._util.files import read_json, write_text
+from plyproof._util.units import checksummed, parse_address
+from plyproof.chain.contracts.releases import arena_release, identify_game
+from plyproof.chain.rpc.node import Node
 from plyproof.errors import InputError, StorageError
-from plyproof.files import read_json, write_text
-from plyproof.rpc.node import Node
-from plyproof.units import checksummed, parse_address
 
 FORMAT = 1
 _LIMIT = 1024 * 1024

@@ -2,20 +2,19 @@
 
 from contextlib import suppress
 
-from plyproof.arena.binding import Arena
-from plyproof.arena.creation import created_address
-from plyproof.arena.game_contract import GameContract
+from plyproof.chain.arena.binding import Arena
+from plyproof.chain.arena.creation import created_address
+from plyproof.chain.arena.game_contract import GameContract
+from plyproof.chain.contracts.artifacts import Artifact, load_artifact, shared_address
+from plyproof.chain.contracts.records import Mode, Terms
+from plyproof.chain.contracts.releases import arena_release, identify_game
+from plyproof.chain.networks import Traits
 from plyproof.chain.origins import ARCHIVE_ADVICE, Origins
-from plyproof.chain.traits import Traits
-from plyproof.contracts.artifacts import Artifact, load_artifact
-from plyproof.contracts.factory import shared_address
-from plyproof.contracts.records import Mode, Terms
-from plyproof.contracts.releases import arena_release, identify_game
+from plyproof.chain.rpc.node import Node
+from plyproof.chain.rpc.transport import attempts
 from plyproof.errors import UnknownCode
 from plyproof.games import AnyGame
 from plyproof.games.base import Limits
-from plyproof.rpc.node import Node
-from plyproof.rpc.transport import attempts
 
 _NEIGHBOURS = 8
 

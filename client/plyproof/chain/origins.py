@@ -12,8 +12,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from plyproof.arena.binding import Arena
-from plyproof.arena.creation import (
+from plyproof.chain.arena.binding import Arena
+from plyproof.chain.arena.creation import (
     Creation,
     checked_creation,
     derives_from,
@@ -21,11 +21,10 @@ from plyproof.arena.creation import (
     require_known_constructor,
     search_for_creation,
 )
+from plyproof.chain.contracts.artifacts import FACTORY, Artifact, shared_address
 from plyproof.chain.deployments import Deployment
-from plyproof.contracts.artifacts import Artifact
-from plyproof.contracts.factory import FACTORY, shared_address
+from plyproof.chain.rpc.node import Node
 from plyproof.errors import UnknownCode
-from plyproof.rpc.node import Node
 
 _Kind = Literal["arena", "game"]
 

@@ -57,11 +57,12 @@ def analyze(
 ) -> None:
     """Find the best move of a position, with no chain."""
     from plyproof.analysis import Settings, analyze_each, read_positions, search_tree
-    from plyproof.analysis.inputs import as_game, is_numbers
+    from plyproof.analysis.inputs import is_numbers
     from plyproof.analysis.positions import Analyst
     from plyproof.analysis.tree import DEFAULT_SECONDS
     from plyproof.cli import analysis_view as view
     from plyproof.games.base import standards_of
+    from plyproof.games.registry import as_game
 
     drawing = tree or svg is not None or levels is not None or is_numbers(game)
     if positions is not None and position is not None:
@@ -79,7 +80,7 @@ def analyze(
     settings = Settings(algorithm, not drawing if ordering is None else ordering, table_mb, workers, playouts)
 
     if drawing:
-        from plyproof.cli.tree_drawing import show_tree
+        from plyproof.cli.analysis_view import show_tree
 
         searched = search_tree(
             game,

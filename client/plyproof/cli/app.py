@@ -1,29 +1,42 @@
-"""The list of commands."""
+"""Builds the command line from the commands."""
 
-from typing import Annotated
+import sys
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from plyproof.cli import (
     analyze,
     audit,
     bot,
     compare,
-    conform,
-    continuation,
     deploy,
     disputes,
-    duel,
     keys,
     play,
-    record,
+    plug_ins,
     serve,
-    uci,
-    verify,
-    web,
+    transcripts,
 )
-from plyproof.cli.compile import compile_game
-from plyproof.cli.game_list import ListsGames
+
+
+class ListsGames(TyperCommand):
+    """A command that takes a game. Plug-ins are looked for only when its help is shown."""
+
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        from plyproof.games import listed_names
+
+        self.epilog = f"Games: {', '.join(listed_names())}."
+        super().format_epilog(ctx, formatter)
+
+
+def uci() -> None:
+    """Be the engine of a chess GUI or match runner, with no chain."""
+    from plyproof.engines.uci_server import serve_uci
+
+    serve_uci(sys.stdin, sys.stdout)
+
 
 app = typer.Typer(
     help="Board games on Ethereum against an AI that cannot cheat unseen.",
@@ -52,13 +65,13 @@ def _options(
 
 
 app.command(cls=ListsGames)(play.play)
-app.command()(web.web)
+app.command()(serve.web)
 app.command()(serve.serve)
 app.command(cls=ListsGames)(analyze.analyze)
-app.command(cls=ListsGames)(verify.verify)
+app.command(cls=ListsGames)(audit.verify)
 app.command()(audit.audit)
-app.command()(record.record)
-app.command("continue")(continuation.continue_match)
+app.command()(transcripts.record)
+app.command("continue")(transcripts.continue_match)
 app.command()(deploy.deploy)
 app.add_typer(keys.app, name="key")
 app.add_typer(bot.app, name="bot")
@@ -66,7 +79,7 @@ app.command()(disputes.challenge)
 app.command()(disputes.watch)
 app.command()(bot.withdraw)
 app.command(cls=ListsGames)(compare.compare)
-app.command(cls=ListsGames)(duel.duel)
-app.command()(uci.uci)
-app.command("compile")(compile_game)
-app.command(cls=ListsGames)(conform.conform)
+app.command(cls=ListsGames)(compare.duel)
+app.command()(uci)
+app.command("compile")(plug_ins.compile_game)
+app.command(cls=ListsGames)(plug_ins.conform)

@@ -2,12 +2,12 @@
 
 from rich.table import Table
 
-from plyproof.arena.game_contract import Question, recipe
+from plyproof._util.reporting import counted
 from plyproof.audit import Audit, BotSummary, MatchReport, MoveReport
 from plyproof.audit.reports import game_label
 from plyproof.audit.words import PROOFS, dispute_in_words, move_in_words, record_in_words, search_in_words
+from plyproof.chain.arena.game_contract import Question, recipe
 from plyproof.cli.output import console, note, say
-from plyproof.reporting import counted
 
 _SHOWN_IN_FULL = 10
 _CHECKERS = {"search": "recomputed locally", "contract": "checked by the contract"}

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from plyproof.bot import Listing
     from plyproof.chain import Connection
-    from plyproof.contracts.records import Bot
+    from plyproof.chain.contracts.records import Bot
 
 app = typer.Typer(help="Register, list, run, check, pause and retire bots.", no_args_is_help=True)
 
@@ -77,8 +77,8 @@ def register(
 ) -> None:
     """Register a bot. Terms that you leave out are proposed from the present gas price."""
     from plyproof import bot as bots
+    from plyproof._util.units import parse_amount, parse_duration
     from plyproof.games import at_level, get_game
-    from plyproof.units import parse_amount, parse_duration
 
     rules, depth, extension = at_level(get_game(game), level, depth, extension)
     amounts = {"fee": fee, "bond": bond, "stake": stake}
@@ -141,9 +141,9 @@ def run(
     algorithm: Algorithm = None,
 ) -> None:
     """Answer matches and defend claims until stopped."""
+    from plyproof._util.units import parse_amount
     from plyproof.bot import Daemon, DaemonLimits
     from plyproof.cli.service_log import detached_log
-    from plyproof.units import parse_amount
 
     limits = DaemonLimits(None if budget is None else parse_amount(budget), max_matches)
     chosen = [*(ids or ()), *(more_ids or ())]
@@ -218,9 +218,8 @@ def withdraw(
 def show_bots(listings: "Sequence[Listing]", *, stderr: bool = False) -> None:
     from rich.table import Table
 
+    from plyproof._util.units import format_duration, format_ether
     from plyproof.audit.reports import game_label
-    from plyproof.ether import format_ether
-    from plyproof.units import format_duration
 
     table = Table(
         "Bot",

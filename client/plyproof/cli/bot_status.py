@@ -25,9 +25,8 @@ def status(target: Target, as_json: Json = False) -> None:
 
 
 def _show(found: "OperatorStatus") -> None:
+    from plyproof._util.units import format_ether, format_time
     from plyproof.bot.governor import allowance_in_words
-    from plyproof.ether import format_ether
-    from plyproof.units import format_time
 
     def row(label: str, text: str) -> None:
         say(f"{label:<14} {text}")

@@ -7,14 +7,13 @@ from typing import TypeVar
 
 import chess
 
-from plyproof.analysis.chess_files import EpdLine, open_chess_file
+from plyproof._util.files import write_text
+from plyproof.analysis.chess_files import EpdLine, attempt, open_chess_file
 from plyproof.analysis.positions import Analyst
 from plyproof.analysis.reviews import MARKS, Reviewed, annotate, annotated_pgn, review
-from plyproof.analysis.suites import attempt
 from plyproof.cli.analysis_view import note_interruption, show_briefly
 from plyproof.cli.output import note, print_json, say
 from plyproof.errors import InputError
-from plyproof.files import write_text
 from plyproof.games.chess.pgn_reader import BadEntry, PgnGame
 from plyproof.games.chess.scores import after_move, for_white
 

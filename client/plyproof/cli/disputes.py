@@ -30,7 +30,7 @@ def challenge(
 ) -> None:
     """Dispute a bonded bot's claim, play the dispute to its end, and collect. Run again, it resumes."""
     from plyproof import dispute as disputes
-    from plyproof.judge import Judge
+    from plyproof.engines.judge import Judge
     from plyproof.play.lobby import runs_here
 
     if file and (match is not None or force):
@@ -52,7 +52,7 @@ def challenge(
 
 def _challenge_file(target: Target, path: Path, seconds: float, as_json: bool) -> None:
     from plyproof.dispute import challenge_transcript
-    from plyproof.judge import Judge
+    from plyproof.engines.judge import Judge
     from plyproof.play.lobby import runs_here
     from plyproof.signed import read_transcript
 
@@ -101,13 +101,12 @@ def watch(
     as_json: Json = False,
 ) -> None:
     """Check every claim of bonded bots as it appears, and challenge the false ones."""
+    from plyproof._util.units import format_ether, parse_amount
     from plyproof.cli.service_log import detached_log
     from plyproof.dispute import Watcher
+    from plyproof.engines.judge import Judge
+    from plyproof.engines.searches.store import SearchStore
     from plyproof.errors import Declined
-    from plyproof.ether import format_ether
-    from plyproof.judge import Judge
-    from plyproof.searches.store import SearchStore
-    from plyproof.units import parse_amount
 
     wei, judge = parse_amount(budget), Judge(seconds, SearchStore())
     with detached_log():

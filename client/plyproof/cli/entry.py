@@ -59,7 +59,7 @@ def run(arguments: list[str]) -> int:
         # Typer and Rich exit with 1 when a pipe closes, and here 1 would accuse a bot.
         return _PIPE_CLOSED
     except OSError as error:
-        from plyproof.files import CHECK_DISK
+        from plyproof._util.files import CHECK_DISK
 
         cause = f"{error.filename or 'Cannot write the output'}: {error.strerror or error}. {CHECK_DISK}"
         return _fail(cause, InconclusiveError.exit_status, arguments)
@@ -76,7 +76,7 @@ def run(arguments: list[str]) -> int:
 
 
 def _fail(message: str, status: int, arguments: list[str]) -> int:
-    from plyproof.redaction import hide_url, redact, split_urls
+    from plyproof._util.redaction import hide_url, redact, split_urls
 
     for word in arguments:
         if urls := re.search(r"\w+://.*", word):

@@ -19,7 +19,7 @@ app = typer.Typer(help="Make, import or show the key that signs on real networks
 @app.command()
 def new(keystore: Keystore = None, password_file: PasswordFile = None, as_json: Json = False) -> None:
     """Make a key, and keep it in an encrypted keystore."""
-    from plyproof.tx.keys import new_account
+    from plyproof.chain.tx.keys import new_account
 
     _save(new_account(), _vacant(keystore), password_file, as_json)
 
@@ -40,8 +40,8 @@ def import_key(
     """Put an existing key in an encrypted keystore. An imported keystore keeps its password."""
     from getpass import getpass
 
-    from plyproof.files import decode, read_text
-    from plyproof.tx import keys
+    from plyproof._util.files import decode, read_text
+    from plyproof.chain.tx import keys
 
     path = _vacant(keystore)
     if source:
@@ -67,7 +67,7 @@ def import_key(
 @on_chain(signs=True)
 def show(target: Target, as_json: Json = False) -> None:
     """Show the account's address, its balance, and what the arena owes it."""
-    from plyproof.ether import format_ether
+    from plyproof._util.units import format_ether
 
     chain = target.connect()
     own = chain.own_account if chain.traits.holds_all_keys else None
@@ -87,8 +87,8 @@ def show(target: Target, as_json: Json = False) -> None:
 
 
 def _vacant(keystore: Path | None) -> Path:
-    from plyproof.settings import read_settings
-    from plyproof.tx.keys import keystore_path, refuse_to_replace
+    from plyproof._util.settings import read_settings
+    from plyproof.chain.tx.keys import keystore_path, refuse_to_replace
 
     path = keystore_path(read_settings(), keystore)
     refuse_to_replace(path)
@@ -96,8 +96,8 @@ def _vacant(keystore: Path | None) -> Path:
 
 
 def _password(keystore: Path, password_file: Path | None, *, twice: bool = False) -> str:
-    from plyproof.settings import read_settings
-    from plyproof.tx.keys import password_for
+    from plyproof._util.settings import read_settings
+    from plyproof.chain.tx.keys import password_for
 
     ask = _ask_twice if twice else ask_password
     return password_for(keystore, read_settings(), password_file, ask if sys.stdin.isatty() else None)
@@ -118,8 +118,8 @@ def _save(
     as_json: bool,
     password: str | None = None,
 ) -> None:
-    from plyproof.settings import read_settings
-    from plyproof.tx.keys import write_keystore
+    from plyproof._util.settings import read_settings
+    from plyproof.chain.tx.keys import write_keystore
 
     write_keystore(path, account, password or _password(path, password_file, twice=True))
     if as_json:

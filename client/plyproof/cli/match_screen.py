@@ -1,22 +1,77 @@
-"""A match in the terminal: the board, the prompt and the commands."""
+"""Plays a match in the terminal."""
 
+import codecs
+import io
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from functools import reduce
 
+from plyproof._util.units import format_duration, format_ether, format_time
 from plyproof.bot.roster import warnings_about
 from plyproof.bot.terms import terms_in_words
-from plyproof.cli.input_lines import typed_lines
-from plyproof.cli.match_record import match_pgn, move_list, plies_of, position_text
+from plyproof.chain.arena.history import Ply
+from plyproof.chain.contracts.records import Bot, Ending, Match
 from plyproof.cli.output import console
 from plyproof.cli.target import Target, where
 from plyproof.cli.verdicts import Verdicts
-from plyproof.contracts.records import Bot, Ending, Match
 from plyproof.errors import Declined, InconclusiveError, InputError, Reverted, Unfunded, quote
-from plyproof.ether import format_ether
-from plyproof.games.base import standards_of
+from plyproof.games import AnyGame
+from plyproof.games.base import clean, standards_of
 from plyproof.play import Reply, Session
-from plyproof.units import format_duration, format_time
+
+_LONGEST_LINE = 1000
+
+
+def typed_lines() -> Iterator[str]:
+    """Each line, cleaned, and cut short if it is absurdly long."""
+    stream = sys.stdin
+    if (
+        isinstance(stream, io.TextIOWrapper)
+        and isinstance(stream.buffer, io.BufferedReader)
+        and not stream.isatty()
+    ):
+        # PowerShell saves UTF-16.
+        utf16 = stream.buffer.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        stream.reconfigure(encoding="utf-16" if utf16 else "utf-8", errors="replace", newline=None)
+    while line := stream.readline(_LONGEST_LINE):
+        rest = line
+        while len(rest) == _LONGEST_LINE and not rest.endswith("\n"):
+            rest = stream.readline(_LONGEST_LINE)
+        yield clean(line)
+
+
+def plies_of(session: Session) -> list[Ply]:
+    return list(session.replay().plies) if session.match else []
+
+
+def move_list(game: AnyGame, plies: list[Ply]) -> str:
+    """Such as "1. e4 e5 2. Nf3"."""
+    spoken = [game.describe_move(ply.position, ply.move) for ply in plies]
+    turns = (f"{index // 2 + 1}. {' '.join(spoken[index : index + 2])}" for index in range(0, len(spoken), 2))
+    return "  ".join(turns) or "No move has been made."
+
+
+def position_text(game: AnyGame, plies: list[Ply]) -> str:
+    """From the moves, since the ledger's word leaves out such things as chess's move number."""
+    return game.format_position(reduce(game.play, (ply.move for ply in plies), game.start))
+
+
+def match_pgn(session: Session) -> str:
+    """The bot's moves carry the scores that it claimed."""
+    from plyproof.games.chess.pgn import to_pgn
+    from plyproof.games.chess.scores import after_move, eval_command
+
+    game, terms = session.game, session.bot.terms
+    names = ["You", f"Bot {session.bot.id} (depth {terms.depth}, extension {terms.extension})"]
+    white, black = names[::-1] if session.bot_first else names
+    moves = []
+    for index, ply in enumerate(plies_of(session)):
+        by_bot = index % 2 != session.bot_first
+        claim = eval_command(after_move(ply.step.score, terms.depth, ply.position.turn)) if by_bot else ""
+        moves.append((game.format_move(ply.move), claim))
+    return to_pgn({"Event": "plyproof match", "White": white, "Black": black}, moves)
+
 
 _HELP = """\
 hint         the best move at the bot's depth

@@ -14,9 +14,9 @@ from plyproof.errors import InputError, quote
 
 if TYPE_CHECKING:
     from plyproof.chain import Connection
-    from plyproof.contracts.records import Bot, Match
+    from plyproof.chain.contracts.records import Bot, Match
     from plyproof.play import Session, SignedSession
-    from plyproof.play.transcript_file import TranscriptFile
+    from plyproof.play.signed_files import TranscriptFile
 
 
 @on_chain(signs=True)

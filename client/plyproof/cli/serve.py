@@ -1,5 +1,7 @@
-"""`plyproof serve`."""
+"""`plyproof web` and `plyproof serve`."""
 
+import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -7,9 +9,47 @@ from typing import Annotated
 import typer
 
 from plyproof.cli.bot import Algorithm, Blunder, Budget, MaxMatches, Seed
-from plyproof.cli.output import log, say
+from plyproof.cli.output import log, note, say
 from plyproof.cli.target import Target, on_chain, stop_signal
-from plyproof.cli.web import AllowedHosts, Host, Port
+
+Port = Annotated[int, typer.Option(min=0, max=65_535, help="With 0, any free port.")]
+Host = Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")]
+AllowedHosts = Annotated[
+    list[str] | None,
+    typer.Option("--allow-host", metavar="NAME", help="A further name to answer to. Repeatable."),
+]
+
+
+@on_chain(signs=False)
+def web(
+    target: Target,
+    port: Port = 8600,
+    host: Host = "127.0.0.1",
+    names: AllowedHosts = None,
+    browse: Annotated[
+        bool | None, typer.Option("--open/--no-open", help="Open a browser. By default, from a terminal.")
+    ] = None,
+) -> None:
+    """Play and audit in the browser."""
+    import webbrowser
+    from threading import Thread
+
+    from plyproof.web import serve
+
+    chain = target.connect()
+
+    def ready(url: str) -> None:
+        say(f"The site is at {url}", "bold")
+        signer = "This process signs" if chain.traits.holds_all_keys else "Your browser's wallet signs"
+        note(f"{signer}. Press Ctrl-C to stop.")
+        if sys.stdout.isatty() if browse is None else browse:
+            # Some browsers do not return until they are closed.
+            Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+
+    serve(chain, host, port, names or (), ready)
+    # An ordinary exit would wait for any search that still runs. Each write to the disk is atomic.
+    sys.stdout.flush()
+    os._exit(0)
 
 
 @on_chain(signs=True)
@@ -42,12 +82,12 @@ def serve(
     algorithm: Algorithm = None,
 ) -> None:
     """Run bots as `bot run` does, with a site where anyone plays them by signed moves, with no ether."""
+    from plyproof._util.units import parse_amount
     from plyproof.bot import DaemonLimits
-    from plyproof.bot.presence import AlreadyRunning, daemon_is_running
+    from plyproof.bot.lifecycle import AlreadyRunning, daemon_is_running
     from plyproof.cli.service_log import detached_log
     from plyproof.host import HostDaemon
     from plyproof.play.lobby import default_bots
-    from plyproof.units import parse_amount
     from plyproof.web import Hosts
     from plyproof.web.profiles import read_profiles
     from plyproof.web.public import Trusted, parse_networks, serve_public

@@ -4,19 +4,18 @@ import shlex
 from collections.abc import Callable
 from threading import Timer
 
+from plyproof._util.redaction import one_line
+from plyproof._util.units import format_ether, format_time
 from plyproof.bot.terms import terms_in_words
+from plyproof.chain.contracts.records import Ending, Match
+from plyproof.chain.marks import marks_on
+from plyproof.chain.matches import Open
 from plyproof.cli.match_screen import RESULTS, MatchScreen
 from plyproof.cli.target import Target
-from plyproof.contracts.records import Ending, Match
 from plyproof.errors import Declined, InputError
-from plyproof.ether import format_ether
-from plyproof.marks import marks_on
-from plyproof.matches import Open
-from plyproof.matches.signed import TIME_TO_CONTINUE
 from plyproof.play import Reply, SignedSession
-from plyproof.redaction import one_line
+from plyproof.play.signed_channel import TIME_TO_CONTINUE
 from plyproof.signed.protocol import Expiring, NoAnswer, Unreachable
-from plyproof.units import format_time
 
 
 class SignedScreen(MatchScreen):

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from plyproof._util.terminal import printable
 from plyproof.cli.output import note
-from plyproof.terminal import printable
 
 if TYPE_CHECKING:
     from plyproof.chain import Connection
@@ -64,8 +64,8 @@ class Target:
 
     def connect(self) -> "Connection":
         """Open the chain, and say which it is."""
+        from plyproof._util.units import parse_amount
         from plyproof.chain import Options, connect
-        from plyproof.units import parse_amount
 
         options = Options(
             keystore=self.keystore,
@@ -82,7 +82,7 @@ class Target:
         return chain
 
     def names_a_chain(self) -> bool:
-        from plyproof.settings import read_settings
+        from plyproof._util.settings import read_settings
 
         return bool(self.network or self.rpc or "RPC_URL" in read_settings())
 
@@ -107,8 +107,7 @@ class Target:
 
 def where(chain: "Connection", *, for_others: bool = False) -> str:
     """The options that reach this arena, for a command to suggest. A URL with a secret is left out."""
-    from plyproof.contracts.artifacts import arena_artifact
-    from plyproof.contracts.factory import shared_address
+    from plyproof.chain.contracts.artifacts import arena_artifact, shared_address
 
     if chain.embedded:
         return " --network embedded" if "RPC_URL" in chain.settings else ""

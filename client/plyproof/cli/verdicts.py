@@ -5,9 +5,9 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from threading import Lock
 
+from plyproof._util.reporting import counted
 from plyproof.audit.words import search_in_words
 from plyproof.play import Reply, Session
-from plyproof.reporting import counted
 
 _MOMENT = 0.5
 """Seconds for which the prompt is held back, so that a quick verdict stands beside its move."""

@@ -9,25 +9,33 @@ from dataclasses import dataclass, replace
 
 from filelock import FileLock
 
-from plyproof.arena.binding import Arena
-from plyproof.arena.game_contract import GameContract
+from plyproof._util.reporting import Confirm, Report, agree, silent
+from plyproof._util.units import format_ether, format_gwei
 from plyproof.chain import Connection
+from plyproof.chain.arena.binding import Arena
+from plyproof.chain.arena.game_contract import GameContract
+from plyproof.chain.contracts.artifacts import (
+    FACTORY,
+    FACTORY_CODE,
+    Artifact,
+    arena_artifact,
+    data_creation,
+    data_of,
+    factory_input,
+    install_input,
+    load_artifact,
+    shared_address,
+)
+from plyproof.chain.contracts.releases import arena_release, fingerprint
 from plyproof.chain.deployments import Deployment
-from plyproof.contracts.artifacts import Artifact, arena_artifact, load_artifact
-from plyproof.contracts.factory import FACTORY, FACTORY_CODE, factory_input, shared_address
-from plyproof.contracts.installation import data_creation, data_of, install_input
-from plyproof.contracts.releases import arena_release, fingerprint
-from plyproof.errors import Declined, InconclusiveError, InputError, PendingTransaction, Unfunded
-from plyproof.ether import format_ether, format_gwei
+from plyproof.chain.rpc.node import Call
+from plyproof.chain.tx.fees import TOTAL_FEE_CAP, quote, read_market, unfunded
+from plyproof.chain.tx.journal import idempotency_key
+from plyproof.chain.tx.pool import total_cap_advice
+from plyproof.chain.tx.sender import Sender
+from plyproof.errors import Declined, InconclusiveError, InputError, PendingTransaction
 from plyproof.games import AnyGame, get_game, listed_names
 from plyproof.games.base import data_file_of
-from plyproof.reporting import Confirm, Report, agree, silent
-from plyproof.rpc.node import Call
-from plyproof.tx.fees import TOTAL_FEE_CAP, read_market
-from plyproof.tx.journal import idempotency_key
-from plyproof.tx.pool import total_cap_advice
-from plyproof.tx.quotes import quote
-from plyproof.tx.sender import Sender
 
 
 @dataclass(frozen=True)
@@ -219,7 +227,7 @@ def _agree_on_cost(sender: Sender, calls: list[Call], confirm: Confirm, report: 
             report(f"Warning: The node may refuse {call.what}. {total_cap_advice(quoted.gas)}")
     needed = sum(quoted.needed for _, quoted in quotes)
     if balance < needed:
-        raise Unfunded(sender.address, balance, needed, "the deployment, with room for dearer gas")
+        raise unfunded(sender.address, balance, needed, "the deployment, with room for dearer gas")
     if not confirm(f"Spend about {cost}?"):
         raise Declined
 

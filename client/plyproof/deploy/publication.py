@@ -5,16 +5,16 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
+from plyproof._util.fetch import FetchError, fetch
+from plyproof._util.redaction import hide_url, one_line, origin
+from plyproof._util.reporting import Report, silent
 from plyproof.chain import Connection
+from plyproof.chain.contracts.artifacts import Artifact, arena_artifact, load_artifact
+from plyproof.chain.contracts.releases import arena_release
 from plyproof.chain.deployments import Deployment
-from plyproof.contracts.artifacts import Artifact, arena_artifact, load_artifact
-from plyproof.contracts.releases import arena_release
+from plyproof.chain.rpc import transport
 from plyproof.errors import InconclusiveError, InputError, quote
-from plyproof.fetch import FetchError, fetch
 from plyproof.games import get_game
-from plyproof.redaction import hide_url, one_line, origin
-from plyproof.reporting import Report, silent
-from plyproof.rpc import transport
 
 SOURCIFY = "https://sourcify.dev/server"
 ETHERSCAN = "https://api.etherscan.io"

@@ -1,8 +1,7 @@
 """Testing a bonded bot's claim by playing out one line on chain."""
 
-from plyproof.dispute.challenger import Challenger, Charge, challenge
+from plyproof.dispute.challenger import Challenger, Charge, challenge, challenge_transcript
 from plyproof.dispute.player import DisputePlayer
-from plyproof.dispute.transcripts import challenge_transcript
 from plyproof.dispute.watcher import Watcher
 
 Advocate = DisputePlayer

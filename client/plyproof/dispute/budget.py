@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from copy import deepcopy
 from threading import Lock
 
-from plyproof.arena.dispute_costs import challenge_gas, defence_gas
+from plyproof._util.units import format_ether
 from plyproof.chain import Connection
-from plyproof.contracts.records import Terms
-from plyproof.ether import format_ether
-from plyproof.tx.journal import Entry
-from plyproof.tx.sender import Allowance
+from plyproof.chain.arena.costs import challenge_gas, defence_gas
+from plyproof.chain.contracts.records import Terms
+from plyproof.chain.tx.journal import Entry
+from plyproof.chain.tx.sender import Allowance
 
 _HEADROOM = 2
 """Gas that is still to be bought is set aside at this multiple of its price, as an offer is made."""

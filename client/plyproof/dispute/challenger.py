@@ -1,25 +1,25 @@
-"""Challenging one claim, from the local check to the collected winnings."""
+"""Challenges one claim, on the ledger or in a transcript, from the local check to the collected winnings."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from plyproof.arena.dispute_costs import reward
-from plyproof.arena.history import Ply
-from plyproof.arena.replays import ReplayReader
+from plyproof._util.reporting import Confirm, Notices, Report, agree, never_failing, silent
+from plyproof._util.units import format_ether, format_time
 from plyproof.audit.words import ATTACKS, DISPUTE_ENDS, search_in_words
 from plyproof.chain import Connection
-from plyproof.contracts.records import Attack, Bot, Dispute, DisputeVerdict, Match, Status
-from plyproof.dispute.player import DisputePlayer, lapsed, player_to_act
-from plyproof.dispute.strategy import winning_attack
+from plyproof.chain.arena.costs import reward
+from plyproof.chain.arena.history import Ply
+from plyproof.chain.arena.replays import ReplayReader
+from plyproof.chain.contracts.records import Attack, Bot, Dispute, DisputeVerdict, Match, Status
+from plyproof.chain.rpc import transport
+from plyproof.chain.rpc.node import Call
+from plyproof.chain.tx.sender import Sender
+from plyproof.dispute.player import DisputePlayer, lapsed, player_to_act, winning_attack
+from plyproof.engines.judge import Finding, Judge
 from plyproof.errors import Declined, InconclusiveError, InputError, PlyproofError, Reverted, SearchTimeout
-from plyproof.ether import format_ether
 from plyproof.games import AnyGame
-from plyproof.judge import Finding, Judge
-from plyproof.reporting import Confirm, Notices, Report, agree, never_failing, silent
-from plyproof.rpc import transport
-from plyproof.rpc.node import Call
-from plyproof.tx.sender import Sender
-from plyproof.units import format_time
+from plyproof.signed import Transcript, record
+from plyproof.signed.recording import confirmed, records_of
 
 _OPENING_ATTEMPTS = 10
 _MOVED_ON = ("StaleHistory", "DisputeOver", "TooLate", "ClockRunning")
@@ -280,4 +280,51 @@ def _question(bot: Bot) -> str:
     prize = "no reward: the bond is gone" if bot.status is Status.SLASHED else format_ether(reward(bot.terms))
     return (
         f"Stake {format_ether(bot.terms.stake)}, to win {prize}? You must stay online until the dispute ends."
+    )
+
+
+def challenge_transcript(
+    chain: Connection,
+    transcript: Transcript,
+    ply: int | None = None,
+    *,
+    defend: bool = False,
+    judge: Judge | None = None,
+    confirm: Confirm = agree,
+    report: Report = silent,
+) -> tuple[Match, Dispute | None]:
+    """Record a transcript, and dispute a false claim in it: by default, its first.
+
+    Nothing is paid unless the claim is false. An enforced bot's needs no dispute, since recording refutes it.
+    """
+    (chain, bot), judge = confirmed(chain, transcript), judge or Judge()
+    claims = [claim for claim in transcript.replay.claims(transcript.match) if ply in (None, claim.number)]
+    if not claims:
+        raise InputError("The bot has made no claim" + (f" at ply {ply}." if ply is not None else " yet."))
+    charges = (charge_of(judge, transcript.game, bot, 0, claim) for claim in claims)
+    false = next((charge for charge in charges if charge.false), None)
+    if false is None:
+        raise TrueClaim(
+            f"{'Every' if ply is None else 'The'} claim is true, so a challenge would lose its stake."
+        )
+    number = false.ply.number
+    match = _disputed_record(chain, transcript, number) if bot.bonded else None
+    closed_at = bot.retired_at + bot.terms.window
+    if bot.bonded and not (match or bot.live) and chain.node.head().timestamp >= closed_at:
+        raise InputError(f"Ply {number} is false, but challenges closed at {format_time(closed_at)}.")
+
+    report(f"The claim at ply {number} is false.")
+    match, dispute = match or record(chain, transcript, confirm=confirm, report=report), None
+    if bot.bonded:
+        dispute = challenge(
+            chain, match.id, number, defend=defend, judge=judge, confirm=confirm, report=report
+        )
+    return chain.arena.match(match.id), dispute
+
+
+def _disputed_record(chain: Connection, transcript: Transcript, ply: int) -> Match | None:
+    """The record in which this account has staked on the claim. A dispute can outlast its window."""
+    challenger = Challenger(chain)
+    return next(
+        (match for match in records_of(chain, transcript) if challenger.own_dispute(match.id, ply)), None
     )

@@ -5,16 +5,16 @@ from functools import partial
 from threading import Lock
 from typing import NamedTuple, TypeVar
 
-from plyproof.arena.dispute_costs import reward
-from plyproof.arena.history import Ply
-from plyproof.arena.replays import ReplayReader
-from plyproof.arena.tracker import Snapshot
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, Match
+from plyproof.chain.arena.costs import reward
+from plyproof.chain.arena.history import Ply
+from plyproof.chain.arena.replays import ReplayReader
+from plyproof.chain.arena.tracker import Snapshot
+from plyproof.chain.contracts.records import Bot, Match
+from plyproof.chain.marks import is_too_deep
 from plyproof.dispute.challenger import Charge, charge_of
-from plyproof.judge import Judge
-from plyproof.marks import is_too_deep
-from plyproof.scheduler import Alarm, Job, Scheduler
+from plyproof.engines.judge import Judge
+from plyproof.engines.scheduler import Alarm, Job, Scheduler
 
 T = TypeVar("T")
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from plyproof.arena.history import Ply, Replay
-from plyproof.arena.replays import ReplayReader
 from plyproof.chain import Connection
-from plyproof.contracts.records import Attack, Bot, Dispute, DisputeVerdict, Match
+from plyproof.chain.arena.history import Ply, Replay
+from plyproof.chain.arena.replays import ReplayReader
+from plyproof.chain.contracts.records import Attack, Bot, Dispute, DisputeVerdict, Match
 from plyproof.errors import InconclusiveError
 from plyproof.games import Outcome, final_score
 

@@ -1,16 +1,43 @@
-"""Taking one side of a dispute."""
+"""Plays one side of disputes. Both sides simply choose the best move of the tree that defines `value`."""
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Literal
+from functools import partial
+from threading import Event
+from typing import Any, Literal, NamedTuple
 
+from plyproof._util.reporting import Failures
 from plyproof.chain import Connection
 from plyproof.chain.accounts import Role
-from plyproof.contracts.records import Bot, Dispute, DisputeVerdict
-from plyproof.dispute.strategy import best_argument
-from plyproof.judge import Judge
-from plyproof.rpc.node import Urgency
-from plyproof.tx.outbox import PreparedTransaction
+from plyproof.chain.contracts.records import Attack, Bot, Dispute, DisputeVerdict
+from plyproof.chain.rpc.node import Urgency
+from plyproof.chain.tx.outbox import Outbox, PreparedTransaction
+from plyproof.engines import Engine
+from plyproof.engines.judge import Finding, Judge
+from plyproof.engines.scheduler import Alarm, Job, Scheduler
+from plyproof.games.base import M, P
+
+
+def winning_attack(finding: Finding, move: Any, claimed: int) -> tuple[Attack, Any] | None:
+    """The attack that refutes a claim, and the line's first move. None if the claim is true."""
+    if finding.score < claimed:
+        return Attack.WORSE, move
+    if finding.value > claimed:
+        return Attack.BETTER, move if finding.better is None else finding.better
+    return None
+
+
+def best_argument(engine: Engine[P, M], position: P, depth: int, extension: int) -> M | None:
+    """The best move with `depth` left, or None to stop the line at its evaluation."""
+    if depth > 0:
+        return engine.search(position, depth, extension).move
+    game = engine.game
+    best, choice = game.evaluate(position), None
+    for move in game.noisy_moves(position):
+        if (score := engine.score(position, move, depth, extension)) > best:
+            best, choice = score, move
+    return choice
+
 
 Side = Literal["challenger", "operator"]
 
@@ -62,3 +89,46 @@ class DisputePlayer:
 
 def player_to_act(players: Iterable[DisputePlayer], dispute: Dispute, now: int) -> DisputePlayer | None:
     return next((player for player in players if player.owed(dispute, now)), None)
+
+
+class OpenDispute(NamedTuple):
+    chain: Connection
+    """With the dispute's arena."""
+    bot: Bot
+    dispute: Dispute
+
+
+class Turns:
+    """It has workers of its own, which no other kind of search can occupy."""
+
+    def __init__(self, side: Side, outbox: Outbox, judge: Judge, alarm: Alarm) -> None:
+        self._side, self._outbox, self._judge = side, outbox, judge
+        self.searches = Scheduler(judge, alarm)
+
+    def take(
+        self, disputes: Iterable[OpenDispute], now: int, failures: Failures, patient: Event | None
+    ) -> None:
+        """Start the searches that are owed, and send the turns that are ready, nearest deadline first.
+
+        With `patient`, wait for the searches until it is set.
+        """
+        jobs: dict[str, tuple[str, Job[PreparedTransaction]]] = {}
+        for chain, bot, dispute in sorted(disputes, key=lambda each: each.dispute.deadline):
+            if key := DisputePlayer(chain, self._side, self._judge).owed(dispute, now):
+                work = partial(self._search, chain, bot, dispute, now)
+                job = self.searches.job(
+                    key, work, group=(chain.arena.address, bot.id), deadline=dispute.deadline
+                )
+                jobs[key] = f"Dispute {dispute.id}", job
+        self.searches.keep_only(jobs)
+        if patient:
+            self.searches.wait(patient)
+        for key, (subject, job) in jobs.items():
+            if job.done():
+                with failures.of(subject):
+                    self._outbox.post(key, subject, job.result)
+
+    def _search(
+        self, chain: Connection, bot: Bot, dispute: Dispute, now: int, judge: Judge
+    ) -> PreparedTransaction:
+        return DisputePlayer(chain, self._side, judge).turn(bot, dispute, now)

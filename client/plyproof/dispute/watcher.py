@@ -5,26 +5,25 @@ from functools import cache, partial
 from threading import Event
 from typing import NamedTuple
 
-from plyproof.arena.dispute_costs import challenge_gas, reward
-from plyproof.arena.tracker import Snapshot, Tracker
+from plyproof._util.reporting import Failures, Notices, Report, counted, never_failing, silent
+from plyproof._util.units import ETHER, format_ether
 from plyproof.audit.words import DISPUTE_ENDS
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, Dispute, DisputeVerdict, Ending, Match
+from plyproof.chain.arena.costs import challenge_gas, reward
+from plyproof.chain.arena.tracker import Snapshot, Tracker
+from plyproof.chain.contracts.records import Bot, Dispute, DisputeVerdict, Ending, Match
+from plyproof.chain.marks import marks_on
+from plyproof.chain.rpc.node import Block
+from plyproof.chain.tx.fees import forecast_price
+from plyproof.chain.tx.outbox import Outbox
 from plyproof.dispute.budget import WatchBudget
 from plyproof.dispute.challenger import Challenger, Charge, reminder
 from plyproof.dispute.claim_checks import ClaimChecks
-from plyproof.dispute.player import lapsed
-from plyproof.dispute.turns import OpenDispute, Turns
+from plyproof.dispute.player import OpenDispute, Turns, lapsed
+from plyproof.engines.judge import Judge
+from plyproof.engines.scheduler import Alarm, Job, Scheduler
+from plyproof.engines.searches.store import SearchStore
 from plyproof.errors import InputError
-from plyproof.ether import ETHER, format_ether
-from plyproof.judge import Judge
-from plyproof.marks import marks_on
-from plyproof.reporting import Failures, Notices, Report, counted, never_failing, silent
-from plyproof.rpc.node import Block
-from plyproof.scheduler import Alarm, Job, Scheduler
-from plyproof.searches.store import SearchStore
-from plyproof.tx.outbox import Outbox
-from plyproof.tx.quotes import forecast_price
 
 DEFAULT_BUDGET = ETHER // 10
 _PATIENCE = 30

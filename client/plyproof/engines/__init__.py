@@ -1,8 +1,7 @@
 """The fastest exact search for each game."""
 
 from plyproof.engines.base import Engine
-from plyproof.engines.choice import choose
+from plyproof.engines.choice import choose, engine_for
 from plyproof.engines.movers import Mover, engine_with, mover_for
-from plyproof.engines.registry import engine_for
 
 __all__ = ["Engine", "Mover", "choose", "engine_for", "engine_with", "mover_for"]

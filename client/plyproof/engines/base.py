@@ -7,8 +7,8 @@ from random import Random
 from typing import Generic, Self
 
 from plyproof.games.base import Game, M, P
+from plyproof.search.base import Result
 from plyproof.search.deepening import deepen
-from plyproof.search.result import Result
 
 
 class Engine(ABC, Generic[P, M]):

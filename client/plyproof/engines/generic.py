@@ -3,8 +3,7 @@
 from plyproof.engines.base import Engine
 from plyproof.games.base import Game, M, P
 from plyproof.search.alphabeta import NegaScout
-from plyproof.search.base import Searcher
-from plyproof.search.result import Result
+from plyproof.search.base import Result, Searcher
 
 
 class GenericEngine(Engine[P, M]):

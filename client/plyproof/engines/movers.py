@@ -5,9 +5,8 @@ from random import Random
 from typing import Generic
 
 from plyproof.engines.base import Engine
-from plyproof.engines.choice import choose
+from plyproof.engines.choice import choose, engine_for
 from plyproof.engines.generic import GenericEngine
-from plyproof.engines.registry import engine_for
 from plyproof.games.base import Game, M, P
 from plyproof.search.deepening import deepen
 from plyproof.search.settings import Settings

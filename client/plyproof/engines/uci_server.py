@@ -11,8 +11,7 @@ import chess
 from plyproof.engines.chess import create_engine
 from plyproof.engines.movers import engine_with
 from plyproof.engines.uci_limits import read_go, read_uci_move
-from plyproof.engines.uci_options import Options
-from plyproof.engines.uci_search import NO_MOVE, AnyChessEngine, Search
+from plyproof.engines.uci_search import NO_MOVE, AnyChessEngine, Options, Search
 from plyproof.errors import InputError, quote
 from plyproof.games.chess.fen import parse_fen
 from plyproof.search.settings import Settings

@@ -12,7 +12,7 @@ _BUILT_IN = {
     "tictactoe": "plyproof.games.tictactoe:TicTacToe",
     "fingers": "plyproof.games.fingers:Fingers",
     "chess": "plyproof.games.chess:Chess",
-    "chess-nn": "plyproof.games.chess.neural:NeuralChess",
+    "chess-nn": "plyproof.games.chess.game:NeuralChess",
 }
 _FAMILIES = {"chess-nn": "chess"}
 """Of our games that are not the first of theirs, so that listing the games imports none of ours."""
@@ -70,3 +70,7 @@ def _load(name: str) -> AnyGame:
     except Exception as error:
         raise InconclusiveError(f"The game {name} could not be loaded from {entry.value}: {error}") from error
     return game
+
+
+def as_game(game: str | AnyGame) -> AnyGame:
+    return get_game(game) if isinstance(game, str) else game

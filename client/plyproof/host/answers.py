@@ -8,20 +8,20 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from plyproof.arena.history import Replay
+from plyproof._util.reporting import Report, silent
 from plyproof.bot.player import BotPlayer
+from plyproof.bot.signed_store import Answer, Load, Promise, SignedStore, Stored
 from plyproof.chain import Connection
 from plyproof.chain.accounts import Role
-from plyproof.contracts.records import MINUTE, Bot, Ending
+from plyproof.chain.arena.history import Replay
+from plyproof.chain.contracts.records import MINUTE, Bot, Ending
+from plyproof.chain.matches import Action, Channel, Claim
+from plyproof.engines.judge import Judge
+from plyproof.engines.scheduler import Scheduler
 from plyproof.errors import InputError
 from plyproof.games import read_move
-from plyproof.judge import Judge
-from plyproof.matches import Action, Channel, Claim
-from plyproof.reporting import Report, silent
-from plyproof.scheduler import Scheduler
 from plyproof.signed.protocol import LIFETIME, ActionRequest, BotOffer, HostedMatch, HostInfo, OpenRequest
 from plyproof.signed.recording import domain_of
-from plyproof.signed.store import Answer, Load, Promise, SignedStore, Stored
 from plyproof.signed.transcript import Transcript
 
 MOST_FOR_ALL = Load(playing=2_000, recent=20_000, stored_bytes=1 << 30)

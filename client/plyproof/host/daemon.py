@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from threading import Event
 
+from plyproof._util.reporting import Report, silent
 from plyproof.bot import Daemon, DaemonLimits
 from plyproof.bot.governor import DEFENCES_IN_RESERVE
 from plyproof.bot.lifecycle import pause_marker
 from plyproof.bot.recorder import BOT_STOPPED
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, Match, Status
+from plyproof.chain.contracts.records import Bot, Match, Status
+from plyproof.chain.rpc.node import Block
+from plyproof.engines.judge import Judge
 from plyproof.errors import InconclusiveError
 from plyproof.host.answers import Host, Offer, Offers
-from plyproof.judge import Judge
-from plyproof.reporting import Report, silent
-from plyproof.rpc.node import Block
 from plyproof.signed.protocol import LIFETIME
 from plyproof.signed.recording import chain_time, domain_of
 

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from plyproof.arena.binding import Arena
-from plyproof.arena.dispute_costs import reward
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, Dispute, DisputeVerdict, Status
-from plyproof.rpc.transport import RpcError
+from plyproof.chain.arena.binding import Arena
+from plyproof.chain.arena.costs import reward
+from plyproof.chain.contracts.records import Bot, Dispute, DisputeVerdict, Status
+from plyproof.chain.rpc.transport import RpcError
 
 WON = (DisputeVerdict.REFUTED, DisputeVerdict.FORFEITED)
 """The verdicts that are the challenger's."""

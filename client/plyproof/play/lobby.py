@@ -5,24 +5,24 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from plyproof.analysis import as_game
-from plyproof.arena.game_contract import GameContract
+from plyproof._util.reporting import Report, silent
+from plyproof._util.units import GWEI
 from plyproof.audit.listing import find_matches
 from plyproof.bot.lifecycle import own_bots, register_terms
 from plyproof.bot.player import BotPlayer, check_habits
 from plyproof.bot.terms import TermsOptions, choose_search, propose
 from plyproof.chain import Connection
-from plyproof.contracts.records import DAY, Bot, Match, Mode, Status
+from plyproof.chain.arena.costs import record_gas
+from plyproof.chain.arena.game_contract import GameContract
+from plyproof.chain.contracts.records import DAY, Bot, Match, Mode, Status
 from plyproof.deploy import game_contract
+from plyproof.engines.judge import Judge
 from plyproof.errors import InconclusiveError, InputError
-from plyproof.ether import GWEI
 from plyproof.games import AnyGame, get_game, listed_names
 from plyproof.games.base import goes_by
-from plyproof.judge import Judge
+from plyproof.games.registry import as_game
 from plyproof.play.session import Session
 from plyproof.play.signed_lobby import play_locally
-from plyproof.reporting import Report, silent
-from plyproof.signed.costs import record_gas
 from plyproof.signed.recording import domain_of
 
 LOCAL_CLOCK = 30 * DAY

@@ -7,13 +7,13 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
 
+from plyproof._util.redaction import hide_url, one_line, origin
 from plyproof.bot.player import BotPlayer
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot
+from plyproof.chain.contracts.records import Bot
+from plyproof.engines.judge import Judge
 from plyproof.errors import InputError
 from plyproof.host.answers import Host, Offer, Offers
-from plyproof.judge import Judge
-from plyproof.redaction import hide_url, one_line, origin
 from plyproof.signed.files import TRANSCRIPT_LIMIT
 from plyproof.signed.protocol import ActionRequest, HostedMatch, HostInfo, NoAnswer, OpenRequest, Unreachable
 from plyproof.signed.recording import chain_time
@@ -66,7 +66,7 @@ class Site:
 
     def _fetch(self, path: str, body: BaseModel | None) -> tuple[int, bytes]:
         # A match against the local bot does not wait for this import.
-        from plyproof.fetch import FetchError, fetch
+        from plyproof._util.fetch import FetchError, fetch
 
         try:
             response = fetch(

@@ -5,17 +5,27 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
+from plyproof._util.units import format_time
 from plyproof.analysis import score_in_words
-from plyproof.arena.history import Ply, Replay
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, Ending, Match
+from plyproof.chain.arena.history import Ply, Replay
+from plyproof.chain.contracts.records import Bot, Ending, Match
+from plyproof.chain.matches import (
+    Action,
+    Channel,
+    ClaimRepetition,
+    ClaimTime,
+    Move,
+    OnChain,
+    Open,
+    Refund,
+    Resign,
+)
+from plyproof.chain.rpc.node import Call
+from plyproof.engines.judge import Judge, MoveVerdict
+from plyproof.engines.scheduler import Scheduler
 from plyproof.errors import InputError
 from plyproof.games import read_move
-from plyproof.judge import Judge, MoveVerdict
-from plyproof.matches import Action, Channel, ClaimRepetition, ClaimTime, Move, OnChain, Open, Refund, Resign
-from plyproof.rpc.node import Call
-from plyproof.scheduler import Scheduler
-from plyproof.units import format_time
 
 
 @dataclass(frozen=True)

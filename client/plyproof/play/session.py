@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 
+from plyproof._util.reporting import Confirm, Report, agree, silent
 from plyproof.bot.player import BotPlayer
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, Dispute, Match
+from plyproof.chain.contracts.records import Bot, Dispute, Match
+from plyproof.chain.matches import Action, Channel, ClaimTime, Open
+from plyproof.chain.matches.channel import MOVED_ON
+from plyproof.chain.rpc.node import Receipt
 from plyproof.dispute import challenge
+from plyproof.engines.judge import Judge
 from plyproof.errors import InputError, Reverted
-from plyproof.judge import Judge
-from plyproof.matches import Action, Channel, ClaimTime, Open
-from plyproof.matches.channel import MOVED_ON
 from plyproof.play.seat import Reply, Seat
-from plyproof.reporting import Confirm, Report, agree, silent
-from plyproof.rpc.node import Receipt
 
 
 class Session(Seat):

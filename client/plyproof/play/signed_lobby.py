@@ -5,21 +5,21 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from plyproof.analysis import as_game
-from plyproof.arena.history import terms_hash
+from plyproof._util.redaction import one_line
+from plyproof._util.reporting import Report, silent
 from plyproof.bot.player import BotPlayer
 from plyproof.chain import Connection, connect
+from plyproof.chain.arena.history import terms_hash
+from plyproof.chain.contracts.records import Bot
 from plyproof.chain.networks import EMBEDDED_CHAIN_ID, name_of_chain
-from plyproof.contracts.records import Bot
+from plyproof.engines.judge import Judge
 from plyproof.errors import InputError
 from plyproof.games import AnyGame
 from plyproof.games.base import goes_by
-from plyproof.judge import Judge
+from plyproof.games.registry import as_game
 from plyproof.play.opponents import LocalHost, Site
+from plyproof.play.signed_files import TranscriptFile, unfinished
 from plyproof.play.signed_session import SignedSession, open_signed, resume_signed
-from plyproof.play.transcript_file import TranscriptFile, unfinished
-from plyproof.redaction import one_line
-from plyproof.reporting import Report, silent
 from plyproof.signed import Transcript, read_transcript
 from plyproof.signed.protocol import HostInfo
 from plyproof.signed.recording import chain_time, confirmed

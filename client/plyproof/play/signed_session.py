@@ -8,21 +8,20 @@ from pathlib import Path
 
 from eth_account.signers.local import LocalAccount
 
-from plyproof.arena.game_contract import GameContract
-from plyproof.arena.history import terms_hash
+from plyproof._util.reporting import Confirm, Report, agree
 from plyproof.chain import Connection
-from plyproof.contracts.records import MINUTE, Bot, Dispute, Match, Opening
+from plyproof.chain.arena.costs import record_gas
+from plyproof.chain.arena.game_contract import GameContract
+from plyproof.chain.arena.history import terms_hash
+from plyproof.chain.contracts.records import MINUTE, Bot, Dispute, Match, Opening
 from plyproof.dispute import challenge_transcript
+from plyproof.engines.judge import Judge
 from plyproof.errors import InconclusiveError, InputError
 from plyproof.host.daemon import TOO_LONG
-from plyproof.judge import Judge
-from plyproof.matches.signed import Signed
-from plyproof.play.player_key import key_for_new_match, key_of
 from plyproof.play.session import Session
-from plyproof.play.transcript_file import TranscriptFile
-from plyproof.reporting import Confirm, Report, agree
+from plyproof.play.signed_channel import Signed
+from plyproof.play.signed_files import TranscriptFile, key_for_new_match, key_of
 from plyproof.signed import Transcript, continue_on_chain, record
-from plyproof.signed.costs import record_gas
 from plyproof.signed.protocol import LIFETIME, Opponent
 from plyproof.signed.recording import chain_time, confirmed, domain_of, is_record_of
 

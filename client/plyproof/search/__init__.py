@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from plyproof.search.alphabeta import AlphaBeta, NegaScout
-    from plyproof.search.base import Searcher
+    from plyproof.search.base import Result, Searcher
     from plyproof.search.deepening import OutOfTime
     from plyproof.search.mcts import MonteCarlo
     from plyproof.search.minimax import Minimax
     from plyproof.search.pvsplit import PVSplit
     from plyproof.search.reference import value
-    from plyproof.search.result import Result
     from plyproof.search.settings import Settings
 
 __all__ = [

@@ -1,16 +1,29 @@
-"""What the exact algorithms have in common."""
+"""Defines what every search algorithm shares: its interface, and its result."""
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass
 from time import perf_counter
 from typing import Generic
 
 from plyproof.errors import InputError
 from plyproof.games.base import M, P, Rules
 from plyproof.search.deepening import check_time
-from plyproof.search.result import Result
 from plyproof.search.table import Entry
+
+
+@dataclass(slots=True)
+class Result(Generic[M]):
+    move: M
+    score: int
+    depth: int
+    line: tuple[M, ...]
+    """The principal line, starting with `move`."""
+    nodes: int
+    seconds: float
+    exact: bool = True
+
 
 INFINITY = 1 << 20
 """Beyond every score."""

@@ -7,6 +7,10 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Protocol, TypeVar
 
+from plyproof.errors import InputError
+
+MAX_SECONDS = 86_400
+
 T = TypeVar("T")
 
 
@@ -73,3 +77,8 @@ def deepen(
     finally:
         worker.deadline = math.inf
     return answer
+
+
+def check_seconds(seconds: float | None) -> None:
+    if seconds is not None and not (math.isfinite(seconds) and 0 < seconds <= MAX_SECONDS):
+        raise InputError(f"A time is more than 0 and at most {MAX_SECONDS:,} seconds, not {seconds:g}.")

@@ -8,7 +8,7 @@ from typing import Generic
 
 from plyproof.errors import InputError
 from plyproof.games.base import M, Outcome, P, Rules
-from plyproof.search.result import Result
+from plyproof.search.base import Result
 
 DEFAULT_PLAYOUTS = 2_000
 MAX_PLAYOUTS = 1_000_000

@@ -7,7 +7,7 @@ from typing import Generic
 
 from plyproof.errors import InputError
 from plyproof.games.base import M, Outcome, P, Rules
-from plyproof.search.result import Result
+from plyproof.search.base import Result
 from plyproof.search.settings import Settings
 from plyproof.search.table import Entry
 

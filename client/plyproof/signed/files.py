@@ -7,14 +7,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from plyproof.arena.history import terms_hash
-from plyproof.arena.typed_data import Domain
-from plyproof.contracts.records import Bot, Ending, Opening, Status
-from plyproof.errors import InputError
-from plyproof.files import read_json, write_text
-from plyproof.games import get_game, read_move
-from plyproof.games.base import MAX_PLIES
-from plyproof.schema import (
+from plyproof._util.files import read_json, write_text
+from plyproof.chain.arena.history import Domain, terms_hash
+from plyproof.chain.contracts.records import Bot, Ending, Opening, Status
+from plyproof.chain.schema import (
     Address,
     Bytes32,
     Score,
@@ -26,6 +22,9 @@ from plyproof.schema import (
     terms_json,
     whole_numbers,
 )
+from plyproof.errors import InputError
+from plyproof.games import get_game, read_move
+from plyproof.games.base import MAX_PLIES
 from plyproof.signed.transcript import SIDES, BadTranscript, Transcript
 
 FORMAT = "plyproof-transcript"

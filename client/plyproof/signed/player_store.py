@@ -8,10 +8,10 @@ import json
 from collections.abc import Callable
 from dataclasses import replace
 
-from plyproof.contracts.records import Ending
-from plyproof.database import Database
+from plyproof._util.database import Database
+from plyproof._util.files import home
+from plyproof.chain.contracts.records import Ending
 from plyproof.errors import InputError
-from plyproof.files import home
 from plyproof.signed.files import parse_transcript, transcript_json
 from plyproof.signed.transcript import Transcript
 

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from plyproof.contracts.records import HOUR
+from plyproof.chain.contracts.records import HOUR
+from plyproof.chain.schema import Address, Bytes32, Signature, Uint16, Uint32, Uint64
 from plyproof.errors import InconclusiveError
-from plyproof.schema import Address, Bytes32, Signature, Uint16, Uint32, Uint64
 from plyproof.signed.files import OpeningFields
 
 LIFETIME = 6 * HOUR

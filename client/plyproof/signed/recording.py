@@ -1,32 +1,48 @@
-"""Putting a transcript on the ledger: to record it, or to play on from it."""
+"""Puts a transcript on the ledger, to record it or to play on from it."""
 
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from plyproof.arena.binding import Arena
-from plyproof.arena.history import terms_hash
-from plyproof.arena.plies import pack_plies
-from plyproof.arena.typed_data import Domain
+from plyproof._util.reporting import Confirm, Report, agree, silent
+from plyproof._util.units import format_ether, format_time
 from plyproof.chain import Connection
-from plyproof.contracts.records import MINUTE, Bot, Ending, Match
+from plyproof.chain.arena.binding import Arena
+from plyproof.chain.arena.history import Domain, pack_plies, terms_hash
+from plyproof.chain.contracts.records import MINUTE, Bot, Ending, Match
+from plyproof.chain.rpc.node import Block, Call, Node
+from plyproof.chain.rpc.transport import caught_up
+from plyproof.chain.tx.fees import estimate_for, quote, read_market, unfunded
+from plyproof.chain.tx.keys import sign
 from plyproof.engines import engine_for
 from plyproof.engines.hints import hints_for
-from plyproof.errors import Declined, InputError, Unfunded
-from plyproof.ether import format_ether
-from plyproof.reporting import Confirm, Report, agree, silent
-from plyproof.rpc.node import Block, Call
-from plyproof.rpc.transport import caught_up
+from plyproof.errors import Declined, InputError
 from plyproof.signed.player_store import PlayerStore
 from plyproof.signed.transcript import BadTranscript, Transcript
-from plyproof.tx.fees import read_market
-from plyproof.tx.quotes import estimate_for, quote
-from plyproof.tx.signatures import sign
-from plyproof.units import format_time
 
 if TYPE_CHECKING:
     from eth_account.signers.local import LocalAccount
+
+
+NO_PRECOMPILE = (
+    "This chain lacks the P-256 precompile (EIP-7951), so it could not check moves that a browser has signed."
+)
+
+_ADDRESS = "0x" + "100".zfill(40)
+# A hash, r, s, x and y that verify. The answer to any others is as empty as that of an address with no code.
+_VALID = bytes.fromhex(
+    "42bc7b7f632231506da27caedd6821b94dcc000b6ef231c20efc994b9ab6e4d3"
+    "359d95a65473d20324889278e939ff81ed7e6f38d63ccd346cd25b5469e91027"
+    "b609e96ffa81d86e3228e5ef7d04fe94bebf1646d74745d9fed077bc100564bb"
+    "6a0a1e70089b99bfcbed9ef2ce0c248aa0622f583f6f252458fad6efc8bf42a4"
+    "b1a56013d9ba2127fd79c95caee6da63a0489fb35b4451f5caed79b0dc18a032"
+)
+
+
+def checks_p256(node: Node) -> bool:
+    return node.call(Call(_ADDRESS, _VALID, "checking a P-256 signature")) == (1).to_bytes(32)
+
 
 _CALL_MARGIN = 25_000
 _TIME_TO_CHALLENGE = 15 * MINUTE
@@ -147,7 +163,7 @@ def _require_funds(chain: Connection, call: Call, account: str) -> None:
     gas = estimate_for(node, market, call, account, balance)
     needed = quote(node, market, call, gas, market.offer(chain.policy.max_fee)).needed
     if balance < needed:
-        raise Unfunded(account, balance, needed, call.what)
+        raise unfunded(account, balance, needed, call.what)
 
 
 def continue_call(arena: Arena, transcript: Transcript, fee: int) -> Call:

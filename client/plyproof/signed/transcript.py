@@ -3,14 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
-from plyproof.arena.history import HASH_BYTES, Ply, Replay, extend, link, terms_hash
-from plyproof.arena.openings import Side
-from plyproof.arena.typed_data import Domain
-from plyproof.contracts.records import Bot, Ending, Match, MatchFlag, Opening, Record, Step
+from plyproof.chain.arena.history import HASH_BYTES, Domain, Ply, Replay, extend, link, terms_hash
+from plyproof.chain.arena.openings import Side
+from plyproof.chain.contracts.records import Bot, Ending, Match, MatchFlag, Opening, Record, Step
+from plyproof.chain.tx.keys import ETHEREUM_BYTES, sign, signer_of
 from plyproof.errors import InputError
 from plyproof.games import AnyGame, Outcome
 from plyproof.games.base import MAX_PLIES
-from plyproof.tx.signatures import ETHEREUM_BYTES, sign, signer_of
 
 if TYPE_CHECKING:
     from eth_account.signers.local import LocalAccount

@@ -5,10 +5,10 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from plyproof.chain import Connection
-from plyproof.contracts.records import Dispute, DisputeVerdict, Ending, Match
+from plyproof.chain.contracts.records import Dispute, DisputeVerdict, Ending, Match
+from plyproof.chain.rpc.node import BlockTag, quantity
+from plyproof.chain.rpc.transport import RpcError
 from plyproof.errors import InputError
-from plyproof.rpc.node import BlockTag, quantity
-from plyproof.rpc.transport import RpcError
 from plyproof.web.api.fields import Body, Count, Word
 
 State = Literal["done", "overtaken", "failed", "replaced", "pending", "unseen"]

@@ -12,8 +12,8 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.metrics_core import Metric
 from prometheus_client.registry import Collector
 
+from plyproof._util.units import ETHER
 from plyproof.errors import StorageError
-from plyproof.ether import ETHER
 from plyproof.host import HostDaemon
 from plyproof.web.limits import Limits
 from plyproof.web.refusals import Refusal, log_for_operator

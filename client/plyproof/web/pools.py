@@ -9,9 +9,9 @@ from typing import TypeVar
 from anyio import CapacityLimiter, Semaphore, to_thread
 from fastapi import Request
 
+from plyproof.engines.judge import Judge
 from plyproof.errors import SearchTimeout
 from plyproof.games import AnyGame
-from plyproof.judge import Judge
 from plyproof.search.deepening import OutOfTime
 from plyproof.web.limits import search_turn
 from plyproof.web.refusals import Refusal

@@ -7,10 +7,10 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from plyproof._util.files import home, read_text
+from plyproof._util.redaction import one_line
+from plyproof.chain.schema import first_fault
 from plyproof.errors import InputError, quote
-from plyproof.files import home, read_text
-from plyproof.redaction import one_line
-from plyproof.schema import first_fault
 
 FILE_LIMIT = 64 * 1024
 

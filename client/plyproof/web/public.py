@@ -13,7 +13,7 @@ from starlette.types import ASGIApp
 from plyproof.engines import engine_for
 from plyproof.errors import InputError, PlyproofError, quote
 from plyproof.host import HostDaemon
-from plyproof.signed.precompile import checks_p256
+from plyproof.signed.recording import checks_p256
 from plyproof.web.api import signed
 from plyproof.web.app import build_app
 from plyproof.web.connections import limited_protocol

@@ -8,6 +8,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
+from plyproof._util.redaction import one_line, redact
+from plyproof._util.reporting import Notices
 from plyproof.errors import (
     InconclusiveError,
     InputError,
@@ -17,8 +19,6 @@ from plyproof.errors import (
     StorageError,
     quote,
 )
-from plyproof.redaction import one_line, redact
-from plyproof.reporting import Notices
 
 _NUMBERED = ("bot", "match", "dispute", "page")
 _operators_log = Notices(logging.getLogger(__name__).warning)

@@ -2,19 +2,19 @@
 
 from dataclasses import replace
 
-from plyproof.arena.history import Replay, terms_hash
+from plyproof._util.reporting import Report, silent
+from plyproof._util.units import ZERO_ADDRESS
 from plyproof.audit.words import reason_for
 from plyproof.chain.accounts import Role
-from plyproof.contracts.records import Bot, Ending, Opening, Status
+from plyproof.chain.arena.history import Replay, terms_hash
+from plyproof.chain.contracts.records import Bot, Ending, Opening, Status
+from plyproof.chain.matches import Action, Channel
+from plyproof.chain.schema import terms_json
+from plyproof.engines.judge import Judge
 from plyproof.errors import InputError
 from plyproof.host import Host
-from plyproof.judge import Judge
-from plyproof.matches import Action, Channel
 from plyproof.play import Seat
-from plyproof.reporting import Report, silent
-from plyproof.schema import terms_json
 from plyproof.signed import Transcript
-from plyproof.units import ZERO_ADDRESS
 from plyproof.web.site import Json
 from plyproof.web.tables import table_view
 from plyproof.web.views import bot_view

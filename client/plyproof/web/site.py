@@ -12,19 +12,18 @@ from weakref import WeakValueDictionary
 
 from fastapi import Depends, Request
 
+from plyproof._util.units import format_ether, parse_address
 from plyproof.chain import Connection
 from plyproof.chain.accounts import Role
-from plyproof.contracts.records import Bot, Ending
+from plyproof.chain.contracts.records import Bot, Ending
+from plyproof.chain.matches import OnChain
+from plyproof.chain.rpc.node import Call, quantity
+from plyproof.chain.tx.fees import gas_limit
+from plyproof.engines.judge import Judge
 from plyproof.errors import InputError, NodeError
-from plyproof.ether import format_ether
 from plyproof.host import Host
-from plyproof.judge import Judge
-from plyproof.matches import OnChain
 from plyproof.play import Seat
 from plyproof.play.credits import Credit, itemize
-from plyproof.rpc.node import Call, quantity
-from plyproof.tx.fees import gas_limit
-from plyproof.units import parse_address
 from plyproof.web.api.fields import Signed
 from plyproof.web.effects import Effect, has_queued
 from plyproof.web.feed import Feed

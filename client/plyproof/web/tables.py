@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from plyproof.contracts.records import Status
+from plyproof.chain.contracts.records import Status
+from plyproof.chain.matches import Action, Open
 from plyproof.dispute.player import lapsed
 from plyproof.errors import InputError
-from plyproof.matches import Action, Open
 from plyproof.play import Seat
 from plyproof.web.site import Json, Site, chain_time
 from plyproof.web.views import bot_view, credit_view, frame, match_view, move_view, ply_view

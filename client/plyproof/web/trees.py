@@ -6,7 +6,7 @@ from typing import Any
 
 from plyproof.analysis import TEXTBOOK, TreeNode, search_tree
 from plyproof.audit.explanation import Explanation
-from plyproof.contracts.records import Terms
+from plyproof.chain.contracts.records import Terms
 from plyproof.errors import InputError, SearchTimeout
 from plyproof.games import AnyGame
 from plyproof.web.site import Json

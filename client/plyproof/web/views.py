@@ -3,21 +3,19 @@
 from dataclasses import asdict
 from typing import Any
 
+from plyproof._util.units import format_duration, format_ether
 from plyproof.analysis import score_in_words
-from plyproof.analysis.scale import Scale
-from plyproof.analysis.words import difficulty, difficulty_in_words
-from plyproof.arena.dispute_costs import reward
-from plyproof.arena.history import Ply
+from plyproof.analysis.words import Scale, difficulty, difficulty_in_words
 from plyproof.audit.words import DISPUTE_ENDS, reason_for, search_in_words
 from plyproof.chain import Connection
-from plyproof.contracts.records import Bot, Dispute, DisputeVerdict, Match, MatchFlag, Status
+from plyproof.chain.arena.costs import reward
+from plyproof.chain.arena.history import Ply
+from plyproof.chain.contracts.records import Bot, Dispute, DisputeVerdict, Match, MatchFlag, Status
+from plyproof.chain.marks import marks_on
 from plyproof.dispute.player import lapsed
-from plyproof.ether import format_ether
 from plyproof.games import AnyGame, Level, at_level, levels_of, listed_names
 from plyproof.games.base import family_of, grid_of, standards_of, unit_of
-from plyproof.marks import marks_on
 from plyproof.play.lobby import is_demonstration
-from plyproof.units import format_duration
 from plyproof.web.drawings import grid_rows, has_board, plain, spans
 from plyproof.web.site import Json, Site
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from plyproof.engines.base import Engine
 from plyproof.games import AnyGame
-from plyproof.games.chess.neural import NeuralChess
+from plyproof.games.chess.game import NeuralChess
 
 
 def create_engine(
@@ -15,8 +15,7 @@ def create_engine(
     """None where the kernel cannot be compiled."""
     if not _can_compile():
         return None
-    from plyproof.engines.chess.engine import DEFAULT_TABLE_BYTES, ChessEngine
-    from plyproof.engines.chess.neural import NeuralEngine
+    from plyproof.engines.chess.engine import DEFAULT_TABLE_BYTES, ChessEngine, NeuralEngine
 
     return (NeuralEngine if isinstance(game, NeuralChess) else ChessEngine)(
         game, threads=threads, table_bytes=DEFAULT_TABLE_BYTES if table_bytes is None else table_bytes

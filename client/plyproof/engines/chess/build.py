@@ -16,6 +16,7 @@ from typing import Any, cast
 import numba
 from numba.core import event
 
+from plyproof._util.terminal import unfiltered
 from plyproof.engines.chess.native import ROUTINES
 from plyproof.engines.chess.network import refresh
 from plyproof.engines.chess.node import node_at
@@ -25,7 +26,6 @@ from plyproof.games.base import WIN
 from plyproof.games.chess import evaluation, network
 from plyproof.games.chess.packing import CLOCK_LIMIT
 from plyproof.search.base import INFINITY
-from plyproof.terminal import unfiltered
 
 Kernel = Callable[[int, int, int, int, int, int], int]
 """Takes the addresses of a Worker and a root Node, a move, a depth and a window, and releases the GIL.

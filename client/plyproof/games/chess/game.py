@@ -1,12 +1,45 @@
-"""The chess Game. A position is a `chess.Board` that nobody changes in place."""
+"""Defines chess as a Game, in both versions: scored by tables, and by a network.
+
+Pieces are FEN's letters, since hollow and solid glyphs swap sides on a dark terminal without colour. Each
+square sets both of its colours, so the terminal's own theme never shows through.
+"""
 
 from collections.abc import Hashable, Iterable, Sequence
 
 import chess
 
 from plyproof.games.base import ARTIFACTS, Game, Level, Limits, Outcome
-from plyproof.games.chess import drawing, evaluation, fen, notation, packing
+from plyproof.games.chess import evaluation, fen, network, notation, packing
 from plyproof.games.chess.packing import CLOCK_LIMIT
+
+_INK = {chess.WHITE: "bold #ffffff", chess.BLACK: "bold #000000"}
+_LIGHT, _DARK, _MOVED, _CHECKED = "#af875f", "#875f5f", "#5f875f", "#d70000"
+
+
+def draw(board: chess.Board, viewer: chess.Color) -> str:
+    """The board with `viewer`'s pieces at the bottom."""
+    files = range(8) if viewer == chess.WHITE else range(7, -1, -1)
+    lines = [
+        f"{rank + 1} " + "".join(_square(board, chess.square(file, rank)) for file in files)
+        for rank in reversed(files)
+    ]
+    for color in chess.COLORS:
+        name = "White (capitals)" if color == chess.WHITE else "Black (small letters)"
+        checked = color == board.turn and board.is_check()
+        lines[-1 if color == viewer else 0] += f"  {name}{', in check' if checked else ''}"
+    return "\n".join([*lines, "   " + "  ".join(chess.FILE_NAMES[file] for file in files)])
+
+
+def _square(board: chess.Board, square: chess.Square) -> str:
+    if square == board.king(board.turn) and board.is_check():
+        paper = _CHECKED
+    elif board.move_stack and square in (board.peek().from_square, board.peek().to_square):
+        paper = _MOVED
+    else:
+        paper = _LIGHT if chess.BB_SQUARES[square] & chess.BB_LIGHT_SQUARES else _DARK
+    piece = board.piece_at(square)
+    ink, mark = (_INK[piece.color], piece.symbol()) if piece else ("#444444", ".")
+    return f"[{ink} on {paper}] {mark} [/]"
 
 
 class Chess(Game[chess.Board, chess.Move]):
@@ -108,7 +141,7 @@ class Chess(Game[chess.Board, chess.Move]):
         return f"{CLOCK_LIMIT} plies with no capture or pawn move"
 
     def draw(self, position: chess.Board, viewer: int) -> str:
-        return drawing.draw(position, chess.BLACK if viewer else chess.WHITE)
+        return draw(position, chess.BLACK if viewer else chess.WHITE)
 
     def pack_position(self, position: chess.Board) -> int:
         return packing.pack_position(position)
@@ -136,3 +169,17 @@ def _likeliest_first(board: chess.Board, moves: Iterable[chess.Move]) -> list[ch
         return worth[move.to_square ^ flip] - worth[move.from_square ^ flip]
 
     return sorted(moves, key=promise, reverse=True)
+
+
+class NeuralChess(Chess):
+    name = "chess-nn"
+    version = 2
+    limits = Limits(max_depth=12, max_extension=8, enforced_depth=0, enforced_extension=0)
+    default_extension = 6
+    artifact = ARTIFACTS / "NeuralChess.json"
+    levels = Chess.levels
+    engine_factory = Chess.engine_factory
+    data_file = network.WEIGHTS_FILE
+
+    def evaluate(self, position: chess.Board) -> int:
+        return network.evaluate(position)

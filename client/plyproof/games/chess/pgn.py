@@ -5,11 +5,11 @@ import re
 import chess
 import chess.pgn
 
+from plyproof._util.terminal import printable
 from plyproof.errors import IllegalMove, InputError, quote
 from plyproof.games.base import Outcome
 from plyproof.games.chess.game import Chess
 from plyproof.games.chess.notation import parse_move
-from plyproof.terminal import printable
 
 _RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
 

@@ -7,16 +7,15 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, ConfigDict
 
-from plyproof.analysis.scale import Scale
-from plyproof.analysis.words import line_in_words, score_in_words
+from plyproof.analysis.words import Scale, line_in_words, score_in_words
 from plyproof.audit import Audit, MatchReport, MoveReport, audit
 from plyproof.audit.export_writer import FORMATS
 from plyproof.audit.listing import Page, page_of_matches, result_json
 from plyproof.audit.words import ATTACKS, PROOFS, move_in_words
 from plyproof.dispute import Challenger
+from plyproof.engines.judge import Judge
 from plyproof.errors import InconclusiveError, InputError
 from plyproof.games.base import standards_of
-from plyproof.judge import Judge
 from plyproof.web.api.fields import Id, Word
 from plyproof.web.limits import stop_if_spent
 from plyproof.web.site import Json, Site, SiteDependency, chain_time

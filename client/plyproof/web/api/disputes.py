@@ -7,12 +7,12 @@ from starlette.concurrency import run_in_threadpool
 
 from plyproof.analysis import score_in_words
 from plyproof.audit.words import ATTACKS
-from plyproof.contracts.records import Dispute, DisputeVerdict
+from plyproof.chain.contracts.records import Dispute, DisputeVerdict
 from plyproof.dispute import Challenger
 from plyproof.dispute.lines import read_line
 from plyproof.dispute.player import DisputePlayer, lapsed, player_to_act
+from plyproof.engines.judge import Judge
 from plyproof.games.base import Outcome, ending_of
-from plyproof.judge import Judge
 from plyproof.play.credits import took_the_bond
 from plyproof.web.api.fields import Count, Id, Signed, Word
 from plyproof.web.effects import Effect

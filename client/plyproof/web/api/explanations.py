@@ -7,16 +7,15 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request
 
-from plyproof.analysis.scale import Scale
-from plyproof.arena.history import Ply
+from plyproof.analysis.words import Scale
 from plyproof.audit import verify
-from plyproof.audit.contract_checks import fits_a_call
+from plyproof.audit.contract_checks import check_line, fits_a_call
 from plyproof.audit.explanation import Explanation, Line
-from plyproof.audit.line_check import check_line
-from plyproof.contracts.records import Terms
+from plyproof.chain.arena.history import Ply
+from plyproof.chain.contracts.records import Terms
+from plyproof.engines.judge import Judge
 from plyproof.errors import InputError, OutOfGas
 from plyproof.games.base import AnyGame, Outcome, ending_of
-from plyproof.judge import Judge
 from plyproof.web.api.fields import Count, Id, Word
 from plyproof.web.pools import time_limit
 from plyproof.web.site import CHECK_SECONDS, Json, Site, SiteDependency

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Path, Query
 from plyproof.audit.listing import find_matches
 from plyproof.bot import TermsOptions, list_bots
 from plyproof.bot.roster import BotFilter
-from plyproof.contracts.records import DisputeVerdict
+from plyproof.chain.contracts.records import DisputeVerdict
 from plyproof.dispute.player import lapsed
 from plyproof.errors import InconclusiveError, InputError
 from plyproof.games import game_names, get_game

@@ -8,10 +8,10 @@ from pydantic import AliasChoices, Field
 from starlette.concurrency import run_in_threadpool
 
 from plyproof.analysis import score_in_words
-from plyproof.analysis.scale import Scale
+from plyproof.analysis.words import Scale
 from plyproof.bot.roster import silence_of
+from plyproof.engines.judge import Judge
 from plyproof.errors import InputError
-from plyproof.judge import Judge
 from plyproof.play import Seat, resume_match
 from plyproof.web.api.fields import Body, Count, Id, Signed, Word
 from plyproof.web.effects import Effect, on_ledger

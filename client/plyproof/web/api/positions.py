@@ -7,8 +7,8 @@ from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from plyproof.analysis import TEXTBOOK, TreeNode, analyze, score_in_words, search_tree
+from plyproof.engines.judge import Judge
 from plyproof.games import AnyGame, get_game
-from plyproof.judge import Judge
 from plyproof.web.api.fields import Count, Word
 from plyproof.web.site import Json, SiteDependency
 

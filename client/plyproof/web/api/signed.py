@@ -10,14 +10,14 @@ from fastapi import APIRouter, Depends, Path, Query, Request
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
+from plyproof.chain.tx.keys import P256_BYTES
+from plyproof.engines.judge import Judge
 from plyproof.games import get_game, read_move
 from plyproof.host.answers import Busy, Conflict, Host, NoSuchMatch
-from plyproof.judge import Judge
 from plyproof.signed.files import TranscriptFields, parse_transcript
-from plyproof.signed.precompile import NO_PRECOMPILE
 from plyproof.signed.protocol import ActionRequest, HostedMatch, HostInfo, OpenRequest
+from plyproof.signed.recording import NO_PRECOMPILE
 from plyproof.signed.transcript import Transcript
-from plyproof.tx.signatures import P256_BYTES
 from plyproof.web.api.fields import Count, Id, Word
 from plyproof.web.api.matches import hint_view
 from plyproof.web.limits import client_of

@@ -1,0 +1,128 @@
+"""SQLite files with a format version, shared safely between threads and processes."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from plyproof._util.files import CHECK_DISK
+from plyproof._util.redaction import one_line
+from plyproof.errors import StorageError
+
+BUSY_TIMEOUT = 30.0
+_MOMENT = 2.0
+
+
+class DamagedDatabase(StorageError):
+    """The file is not a database of ours that can be read."""
+
+
+class OlderDatabase(StorageError):
+    """The file has a format from before the one that was asked for."""
+
+
+class Database:
+    def __init__(
+        self,
+        path: Path,
+        what: str,
+        version: int,
+        schema: Sequence[str],
+        remedy: str = "",
+        *,
+        disposable: bool = False,
+        upgrades: Mapping[int, Sequence[str]] | None = None,
+    ) -> None:
+        """`remedy` says what to do if the file is damaged. `upgrades` has the statements for older formats.
+
+        A `disposable` file waits only a moment for another writer, and not at all for the disk.
+        """
+        self._disposable = disposable
+        self.path, self._what, self._remedy = path, what, remedy
+        self._local = threading.local()
+        self._inode: int | None = None
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with self.reading() as db:
+            found = db.execute("PRAGMA user_version").fetchone()[0]
+        statements = {0: schema, **(upgrades or {})}
+        if found in statements:
+            with self.writing() as db:
+                # Another process may have been first.
+                for statement in statements.get(db.execute("PRAGMA user_version").fetchone()[0], ()):
+                    db.execute(statement)
+                db.execute(f"PRAGMA user_version = {version}")
+        elif found != version:
+            self.close()
+            raise (OlderDatabase if found < version else StorageError)(
+                f"The {what} {path} has format {found}, and this plyproof reads {version}. Upgrade plyproof."
+            )
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        with self._transaction("BEGIN") as db:
+            yield db
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """One writer at a time. On leaving, all of its changes are on the disk, or none."""
+        with self._transaction("BEGIN IMMEDIATE") as db:
+            yield db
+
+    def damaged(self, cause: str) -> DamagedDatabase:
+        return DamagedDatabase(
+            f"The {self._what} {self.path} is damaged: {one_line(cause)}. {self._remedy}".strip()
+        )
+
+    def close(self) -> None:
+        """Close this thread's connection."""
+        if db := self._local.__dict__.pop("db", None):
+            db.close()
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
+        try:
+            self._require_same_file()
+            db = self._connection()
+            with db:
+                db.execute(begin)
+                yield db
+        except UnicodeDecodeError:
+            raise self.damaged("its schema is not text") from None
+        except sqlite3.OperationalError as error:
+            code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
+            if code == sqlite3.SQLITE_BUSY:
+                raise StorageError(
+                    f"The {self._what} is busy: another command holds it. Try again."
+                ) from None
+            if code == sqlite3.SQLITE_ERROR:
+                # Our statements are right, so it is the schema that is not ours.
+                raise self.damaged(str(error)) from None
+            raise StorageError(f"Cannot use the {self._what} {self.path}: {error}. {CHECK_DISK}") from None
+        except sqlite3.DatabaseError as error:
+            self.close()
+            raise self.damaged(str(error)) from None
+        except OSError as error:
+            raise StorageError(
+                f"Cannot use the {self._what} {self.path}: {error.strerror}. {CHECK_DISK}"
+            ) from None
+
+    def _require_same_file(self) -> None:
+        """SQLite goes on writing to a file that has been deleted, and all of that would be lost."""
+        if self._inode is not None and not (self.path.exists() and self.path.stat().st_ino == self._inode):
+            raise self.damaged("it was deleted or replaced while in use")
+
+    def _connection(self) -> sqlite3.Connection:
+        db: sqlite3.Connection | None = getattr(self._local, "db", None)
+        if db is None:
+            from filelock import FileLock
+
+            timeout = _MOMENT if self._disposable else BUSY_TIMEOUT
+            db = sqlite3.connect(self.path, timeout=timeout, isolation_level=None)
+            if db.execute("PRAGMA journal_mode").fetchone()[0] != "wal":
+                # SQLite does not wait its turn for this change, so two first runs would collide.
+                with FileLock(f"{self.path}.lock"):
+                    db.execute("PRAGMA journal_mode = WAL")
+            db.execute(f"PRAGMA synchronous = {'OFF' if self._disposable else 'FULL'}")
+            self._local.db, self._inode = db, self.path.stat().st_ino
+        return db

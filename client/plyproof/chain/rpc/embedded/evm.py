@@ -1,0 +1,164 @@
+"""Runs the embedded chain's EVM: eth-tester's, with the P-256 precompile (EIP-7951) added."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from eth.db.atomic import AtomicDB
+from eth.exceptions import OutOfGas, Revert
+from eth.vm.spoof import SpoofTransaction
+from eth_tester import PyEVMBackend
+from eth_utils.exceptions import ValidationError
+
+from plyproof.chain.p256 import is_signed
+from plyproof.chain.rpc.embedded.store import State
+from plyproof.chain.rpc.node import TRANSACTION_CAP
+from plyproof.chain.rpc.transport import RpcError
+
+ADDRESS = (0x100).to_bytes(20)
+GAS = 6_900
+_INPUT_BYTES = 160
+
+
+def is_valid(data: bytes) -> bool:
+    """`data` is the hash, r, s, x and y."""
+    return len(data) == _INPUT_BYTES and is_signed(data[:32], data[32:96], data[96:])
+
+
+def _run(computation: Any) -> Any:
+    computation.consume_gas(GAS, reason="P256VERIFY precompile")
+    computation.output = (1).to_bytes(32) if is_valid(computation.msg.data_as_bytes) else b""
+    return computation
+
+
+def with_precompile(chain_class: Any) -> Any:
+    """A py-evm chain class like the given one, which has one fork."""
+    ((first_block, vm),) = chain_class.vm_configuration
+    state = vm.get_state_class()
+    precompiles = {**state.computation_class.get_precompiles(), ADDRESS: _run}
+    computation = state.computation_class.configure(_precompiles=precompiles)
+    vm = vm.configure(_state_class=state.configure(computation_class=computation))
+    return chain_class.configure(vm_configuration=((first_block, vm),))
+
+
+CALL_GAS = TRANSACTION_CAP
+"""A call may use what a transaction may on a public chain."""
+
+
+@cache
+def _genesis() -> Any:
+    """A new eth-tester chain with two funded accounts, whose private keys are 1 and 2."""
+    backend: Any = PyEVMBackend
+    return backend(genesis_state=backend.generate_genesis_state(num_accounts=2)).chain
+
+
+@cache
+def _chain_class() -> Any:
+    return with_precompile(type(_genesis()))
+
+
+def write_genesis(state: State) -> None:
+    for key, value in _genesis().chaindb.db.wrapped_db.kv_store.items():
+        state[key] = value
+
+
+def _hex(data: bytes) -> str:
+    return "0x" + data.hex()
+
+
+def _bytes(text: str | None) -> bytes:
+    return bytes.fromhex((text or "").removeprefix("0x"))
+
+
+class Evm:
+    """Time here is counted in blocks, a second for each, so it stands still between commands."""
+
+    def __init__(self, state: State) -> None:
+        self._chain = _chain_class()(AtomicDB(state))
+        self.chain_id: int = self._chain.chain_id
+        self.head = self._chain.get_canonical_head()
+
+    def header(self, tag: str) -> Any:
+        """The header for a JSON-RPC block tag, or None if there is no such block yet."""
+        number = int(tag, 16) if tag.startswith("0x") else 0 if tag == "earliest" else self.head.block_number
+        if number > self.head.block_number:
+            return None
+        return self._chain.get_canonical_block_header_by_number(number)
+
+    def state_after(self, tag: str) -> Any:
+        """The state as the next block would find it, with gas free."""
+        parent = self.header(tag)
+        if parent is None:
+            raise RpcError("a call", -32000, "header not found")
+        child = self._chain.create_header_from_parent(parent)
+        return self._chain.get_vm(child.copy(timestamp=parent.timestamp + 1, base_fee_per_gas=0)).state
+
+    def call(self, fields: dict[str, str], tag: str) -> tuple[bytes, int]:
+        """The output of a transaction that is not kept, and the gas that it needs."""
+        state, sender = self.state_after(tag), _bytes(fields.get("from")) or bytes(20)
+        unsigned = self._chain.create_unsigned_transaction(
+            nonce=state.get_nonce(sender),
+            gas_price=0,
+            gas=CALL_GAS,
+            to=_bytes(fields.get("to")),
+            value=int(fields.get("value", "0x0"), 16),
+            data=_bytes(fields.get("data") or fields.get("input")),
+        )
+        try:
+            computation = state.apply_transaction(SpoofTransaction(unsigned, from_=sender))
+        except ValidationError as error:
+            raise RpcError("a call", -32000, str(error)) from None
+        if computation.is_error:
+            if isinstance(computation.error, Revert):
+                raise RpcError("a call", 3, "execution reverted", _hex(computation.output))
+            cause = "out of gas" if isinstance(computation.error, OutOfGas) else str(computation.error)
+            raise RpcError("a call", -32000, cause)
+        # A sixty-fourth is held back at each call, and calldata has a floor price of 40 a byte at most.
+        needed = (CALL_GAS - computation.get_gas_remaining()) * 65 // 63
+        return computation.output, max(needed, 21_000 + 40 * len(unsigned.data))
+
+    def skip(self, seconds: int) -> None:
+        self._chain.set_header_timestamp(self.head.timestamp + max(seconds, 1))
+        self._chain.mine_block()
+
+    def rewrite(self, change: Callable[[Any], None]) -> None:
+        """Mine a block in which the state changes with no transaction."""
+        self._chain.set_header_timestamp(self.head.timestamp + 1)
+        state = self._chain.get_vm().state
+        change(state)
+        state.persist()
+        self._chain.header = self._chain.header.copy(state_root=state.state_root)
+        self._chain.mine_block()
+
+    def mine(self, raw: bytes) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Mine a block with this transaction. Returns it and its receipt as JSON-RPC shows them."""
+        self._chain.set_header_timestamp(self.head.timestamp + 1)
+        tx = self._chain.get_vm().get_transaction_builder().decode(raw)
+        try:
+            result, (receipt,), (computation,) = self._chain.mine_all([tx])
+        except ValidationError as error:
+            raise RpcError("eth_sendRawTransaction", -32000, str(error)) from None
+        header = result.imported_block.header
+        place = {"blockNumber": hex(header.block_number), "blockHash": _hex(header.hash)}
+        parties = {"from": _hex(tx.sender), "to": _hex(tx.to) if tx.to else None}
+        body = {"hash": _hex(tx.hash), "nonce": hex(tx.nonce), "input": _hex(tx.data), **parties, **place}
+        place["transactionHash"] = _hex(tx.hash)
+        logs = [
+            {
+                "address": _hex(log.address),
+                "topics": [f"{t:#066x}" for t in log.topics],
+                "data": _hex(log.data),
+            }
+            | place
+            for log in receipt.logs
+        ]
+        price = min(tx.max_fee_per_gas, header.base_fee_per_gas + tx.max_priority_fee_per_gas)
+        return body, {
+            "status": hex(computation.is_success),
+            "gasUsed": hex(receipt.gas_used),
+            "effectiveGasPrice": hex(price),
+            "contractAddress": None if tx.to else _hex(computation.msg.storage_address),
+            "logs": logs,
+            **parties,
+            **place,
+        }

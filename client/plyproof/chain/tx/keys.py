@@ -1,0 +1,220 @@
+"""Reads and writes private keys and keystores, signs digests, and recovers signers.
+
+No message here ever holds a key or a password.
+"""
+
+import json
+import os
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from hashlib import sha256
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from eth_account import Account
+from eth_account.signers.local import LocalAccount
+from eth_hash.auto import keccak
+from eth_keys.datatypes import Signature
+from eth_keys.exceptions import BadSignature
+from eth_utils.exceptions import ValidationError
+
+from plyproof._util.files import home, read_json, read_text, write_text
+from plyproof._util.redaction import hide
+from plyproof._util.settings import WRAPPING
+from plyproof._util.units import checksummed
+from plyproof.chain.p256 import is_signed
+from plyproof.errors import InputError
+
+if TYPE_CHECKING:
+    from eth_account.signers.local import LocalAccount
+
+
+KEYSTORE_LIMIT = 64 * 1024
+_CURVE_ORDER = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141
+# Four times geth's standard scrypt setting (1 GiB), and forty times its PBKDF2 rounds.
+_MOST_SCRYPT_WORK = 2**23
+_MOST_PBKDF2_ROUNDS = 10_000_000
+# Anvil and Hardhat fund the accounts of this phrase. Everyone knows it.
+_DEVELOPMENT_PHRASE = "test test test test test test test test test test test junk"
+
+
+def parse_key(text: str, source: str) -> LocalAccount:
+    """The account of exactly 64 hex digits. With one missing, a library would give another account."""
+    digits = text.strip(WRAPPING).removeprefix("0x").removeprefix("0X")
+    hide(digits)
+    if not re.fullmatch(r"[0-9a-fA-F]*", digits):
+        raise InputError(f"The key in {source} has characters that are not hex digits.")
+    if len(digits) != 64:
+        raise InputError(f"The key in {source} has {len(digits)} hex digits, and a key has exactly 64.")
+    if not 0 < int(digits, 16) < _CURVE_ORDER:
+        raise InputError(f"The key in {source} is outside the range of valid keys.")
+    return _account(bytes.fromhex(digits))
+
+
+def new_account() -> LocalAccount:
+    return _account(Account.create().key)
+
+
+def embedded_account(index: int) -> LocalAccount:
+    """One of the embedded chain's two funded accounts."""
+    return _account((index + 1).to_bytes(32))
+
+
+def development_account(index: int) -> LocalAccount:
+    """One of the accounts that anvil and Hardhat fund."""
+    from eth_account.hdaccount import key_from_seed, seed_from_mnemonic
+
+    return _account(key_from_seed(seed_from_mnemonic(_DEVELOPMENT_PHRASE, ""), f"m/44'/60'/0'/0/{index}"))
+
+
+def read_keystore(path: Path) -> dict[str, Any]:
+    """A version 3 keystore, as plyproof, geth and Foundry write them, still encrypted."""
+    document = read_json(path, KEYSTORE_LIMIT, "keystore")
+    try:
+        fields = _lowered(document)
+        kdf, costs = fields["crypto"]["kdf"], fields["crypto"]["kdfparams"]
+        if kdf == "scrypt":
+            affordable = int(costs["n"]) * int(costs["r"]) * int(costs["p"]) <= _MOST_SCRYPT_WORK
+        else:
+            affordable = int(costs["c"]) <= _MOST_PBKDF2_ROUNDS
+        affordable &= int(costs["dklen"]) <= 64
+        kind = (fields["version"], fields["crypto"]["cipher"])
+    except (AttributeError, KeyError, TypeError, ValueError, OverflowError, RecursionError):
+        raise InputError(f"{path} is not an Ethereum keystore.") from None
+    if kind != (3, "aes-128-ctr"):
+        raise InputError(f"The keystore {path} is not of version 3 with the cipher aes-128-ctr.")
+    if not affordable:
+        raise InputError(f"The keystore {path} asks for more memory or time than the limit allows.")
+    return fields
+
+
+def _lowered(fields: dict[str, Any]) -> dict[str, Any]:
+    """Names in lower case, as the decoder reads them, so that the costs which are checked are its own."""
+    return {
+        name.lower(): _lowered(value) if isinstance(value, dict) else value for name, value in fields.items()
+    }
+
+
+def _password_bytes(password: str) -> Any:
+    # The environment can hold bytes that are not UTF-8. eth-account takes bytes, whatever its types say.
+    return password.rstrip("\r\n").encode(errors="surrogateescape")
+
+
+def _decrypt(path: Path, keystore: dict[str, Any], password: str) -> bytes:
+    # Foundry and geth take a password as it is typed, and ethers normalises it first.
+    forms = [password.rstrip("\r\n"), password.strip()]
+    for form in dict.fromkeys([*forms, *(unicodedata.normalize("NFKC", form) for form in forms)]):
+        try:
+            return bytes(Account.decrypt(keystore, _password_bytes(form)))
+        except Exception as error:
+            # The decoder raises many kinds of error, and their text may quote the file.
+            if "MAC mismatch" not in str(error):
+                raise InputError(f"The keystore {path} is damaged or of an unknown kind.") from None
+    raise InputError(f"Wrong password for the keystore {path}.")
+
+
+def unlock(path: Path, password: str) -> LocalAccount:
+    keystore = read_keystore(path)
+    key = _decrypt(path, keystore, password)
+    account = parse_key(key.rjust(32, b"\0").hex(), f"the keystore {path}")
+    # The MAC leaves out the IV, so damage there decrypts without complaint, to another key.
+    stated = str(keystore.get("address") or account.address).lower().removeprefix("0x")
+    if stated != account.address[2:].lower():
+        raise InputError(f"The keystore {path} is damaged: its key is not that of the address in it.")
+    return account
+
+
+def keystore_path(settings: Mapping[str, str], named: Path | None) -> Path:
+    return (named or Path(settings.get("KEYSTORE") or home() / "keystore.json")).expanduser()
+
+
+def _stored_password(settings: Mapping[str, str], password_file: Path | None) -> str | None:
+    """The password from a file or the environment, if either gives one."""
+    path = password_file or settings.get("PASSWORD_FILE")
+    if path:
+        # The name is not repeated: it may be the password itself.
+        if not os.path.exists(Path(path).expanduser()):  # noqa: PTH110 (Path.exists raises for a long name)
+            raise InputError("The password file does not exist. Give a file's name, and not the password.")
+        return read_text(Path(path).expanduser(), KEYSTORE_LIMIT, "password file").partition("\n")[0]
+    return settings.get("PASSWORD")
+
+
+def password_for(
+    keystore: Path,
+    settings: Mapping[str, str],
+    password_file: Path | None,
+    ask_password: Callable[[Path], str] | None,
+) -> str:
+    password = _stored_password(settings, password_file)
+    if password is not None:
+        return password
+    if ask_password is None:
+        raise InputError(
+            f"The keystore {keystore} needs a password: give --password-file or PLYPROOF_PASSWORD."
+        )
+    return ask_password(keystore)
+
+
+def own_account(
+    settings: Mapping[str, str],
+    keystore: Path | None,
+    password_file: Path | None,
+    ask_password: Callable[[Path], str] | None,
+) -> LocalAccount | None:
+    """The user's account: from the keystore that is named, PLYPROOF_PRIVATE_KEY, or the usual keystore."""
+    if keystore is None and "PRIVATE_KEY" in settings:
+        return parse_key(settings["PRIVATE_KEY"], "PLYPROOF_PRIVATE_KEY")
+    path = keystore_path(settings, keystore)
+    if not (keystore or "KEYSTORE" in settings or path.exists()):
+        return None
+    read_keystore(path)
+    return unlock(path, password_for(path, settings, password_file, ask_password))
+
+
+def refuse_to_replace(path: Path) -> None:
+    if path.exists():
+        raise InputError(f"{path} exists, and its key would be lost. Name another file with --keystore.")
+
+
+def write_keystore(path: Path, account: LocalAccount, password: str) -> None:
+    refuse_to_replace(path)
+    if not password.rstrip("\r\n"):
+        raise InputError("The password must not be empty.")
+    write_text(path, json.dumps(Account.encrypt(account.key, _password_bytes(password))) + "\n", private=True)
+
+
+def _account(key: bytes) -> LocalAccount:
+    account: LocalAccount = Account.from_key(key)
+    return account
+
+
+ETHEREUM_BYTES = 65
+"""r, s, and a v of 27 or 28."""
+P256_BYTES = 128
+"""r, s, and the public key's x and y."""
+
+
+def sign(account: "LocalAccount", digest: bytes) -> bytes:
+    return bytes(account.unsafe_sign_hash(digest).signature)  # type: ignore[arg-type]
+
+
+def signer_of(signature: bytes, digest: bytes) -> str | None:
+    """The signer's address, or None if the signature is not one."""
+    try:
+        if len(signature) == ETHEREUM_BYTES and signature[-1] in (27, 28):
+            recoverable = Signature(signature[:-1] + bytes([signature[-1] - 27]))
+            return recoverable.recover_public_key_from_msg_hash(digest).to_checksum_address()
+        if len(signature) == P256_BYTES:
+            return _p256_signer(signature, digest)
+    except (BadSignature, ValidationError, ValueError):
+        pass
+    return None
+
+
+def _p256_signer(signature: bytes, digest: bytes) -> str | None:
+    """WebCrypto hashes whatever it signs, so the digest is the message."""
+    public = signature[64:]
+    if not is_signed(sha256(digest).digest(), signature[:64], public):
+        return None
+    return checksummed("0x" + keccak(public)[12:].hex())
