@@ -13,7 +13,7 @@ from plyproof.audit import audit, audit_export
 from plyproof.bot import retire
 from plyproof.dispute import Challenger
 from plyproof.signed import continue_on_chain
-from plyproof.web import lanes
+from plyproof.web import pools
 from tests.support.matches import new_bot
 from tests.support.signing import STRANGER, line, opened, put
 from tests.web.serving import PATIENCE
@@ -85,7 +85,7 @@ def test_long_searches_block_no_other_request(site, monkeypatch):
 
     monkeypatch.setattr("plyproof.web.api.positions.analyze", endless)
     # More than the threads that ordinary requests share.
-    admitted = lanes.THREADS + lanes.QUEUE
+    admitted = pools.THREADS + pools.QUEUE
     with ThreadPoolExecutor(admitted + surplus) as pool:
         path = "/api/scores?game=fingers&position=tip/tip"
         searches = as_completed([pool.submit(site.send, "GET", path) for _ in range(admitted + surplus)])

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from plyproof.audit.cache import Cache
-from plyproof.audit.evidence import Case, Origin, judge_openings, lines_in
-from plyproof.audit.reports import MatchReport
+from plyproof.audit.evidence import Case, Origin
+from plyproof.audit.reports import MatchReport, judge_openings, lines_in
 from plyproof.chain import Connection
 from plyproof.chain.arena.history import Replay
 from plyproof.chain.arena.openings import RecordedLine, unordered

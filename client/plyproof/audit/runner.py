@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from plyproof._util.units import ZERO_ADDRESS, parse_address
 from plyproof.audit.contract_checks import ContractChecks
-from plyproof.audit.evidence import Case, Origin, judge_openings, lines_in
+from plyproof.audit.evidence import Case, Origin
 from plyproof.audit.export_reader import Export, read_export
 from plyproof.audit.ledger import Given, Ledger
 from plyproof.audit.report_builder import ReportBuilder
-from plyproof.audit.reports import Audit, MatchReport
+from plyproof.audit.reports import Audit, MatchReport, judge_openings, lines_in
 from plyproof.audit.searching import Searches
 from plyproof.chain import Connection
 from plyproof.engines.judge import Judge

@@ -4,8 +4,8 @@ from concurrent.futures import Executor
 from dataclasses import replace
 
 from plyproof.audit.contract_checks import ContractChecks
-from plyproof.audit.evidence import Case, Origin, judge_openings, lines_in
-from plyproof.audit.reports import Audit
+from plyproof.audit.evidence import Case, Origin
+from plyproof.audit.reports import Audit, judge_openings, lines_in
 from plyproof.audit.runner import Progress, Work, assess, audit
 from plyproof.chain import Connection
 from plyproof.chain.arena.replays import ReplayReader

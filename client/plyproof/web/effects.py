@@ -9,7 +9,7 @@ from plyproof.chain.contracts.records import Dispute, DisputeVerdict, Ending, Ma
 from plyproof.chain.rpc.node import BlockTag, quantity
 from plyproof.chain.rpc.transport import RpcError
 from plyproof.errors import InputError
-from plyproof.web.api.fields import Body, Count, Word
+from plyproof.web.fields import Body, Count, Word
 
 State = Literal["done", "overtaken", "failed", "replaced", "pending", "unseen"]
 """The first four are final. An "overtaken" action answers a history that has moved on, so it cannot land."""

@@ -24,9 +24,9 @@ from plyproof.errors import InputError, NodeError
 from plyproof.host import Host
 from plyproof.play import Seat
 from plyproof.play.credits import Credit, itemize
-from plyproof.web.api.fields import Signed
 from plyproof.web.effects import Effect, has_queued
 from plyproof.web.feed import Feed
+from plyproof.web.fields import Signed
 from plyproof.web.pools import WorkerPool
 from plyproof.web.profiles import Profile
 from plyproof.web.refusals import Refusal

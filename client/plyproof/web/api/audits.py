@@ -16,7 +16,7 @@ from plyproof.dispute import Challenger
 from plyproof.engines.judge import Judge
 from plyproof.errors import InconclusiveError, InputError
 from plyproof.games.base import standards_of
-from plyproof.web.api.fields import Id, Word
+from plyproof.web.fields import Id, Word
 from plyproof.web.limits import stop_if_spent
 from plyproof.web.site import Json, Site, SiteDependency, chain_time
 from plyproof.web.views import dispute_end, match_view

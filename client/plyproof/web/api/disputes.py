@@ -14,8 +14,8 @@ from plyproof.dispute.player import DisputePlayer, lapsed, player_to_act
 from plyproof.engines.judge import Judge
 from plyproof.games.base import Outcome, ending_of
 from plyproof.play.credits import took_the_bond
-from plyproof.web.api.fields import Count, Id, Signed, Word
 from plyproof.web.effects import Effect
+from plyproof.web.fields import Count, Id, Signed, Word
 from plyproof.web.pools import time_limit
 from plyproof.web.refusals import Refusal
 from plyproof.web.site import MOVE_SECONDS, Json, Site, SiteDependency, TransactingSite, chain_time

@@ -16,7 +16,7 @@ from plyproof.chain.contracts.records import Terms
 from plyproof.engines.judge import Judge
 from plyproof.errors import InputError, OutOfGas
 from plyproof.games.base import AnyGame, Outcome, ending_of
-from plyproof.web.api.fields import Count, Id, Word
+from plyproof.web.fields import Count, Id, Word
 from plyproof.web.pools import time_limit
 from plyproof.web.site import CHECK_SECONDS, Json, Site, SiteDependency
 from plyproof.web.trees import exact_level, traceable, traced

@@ -6,8 +6,8 @@ from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from plyproof.web.api.fields import Body, Word
 from plyproof.web.effects import Effect, progress
+from plyproof.web.fields import Body, Word
 from plyproof.web.site import Json, SiteDependency
 
 router = APIRouter()

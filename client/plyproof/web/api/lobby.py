@@ -13,8 +13,8 @@ from plyproof.dispute.player import lapsed
 from plyproof.errors import InconclusiveError, InputError
 from plyproof.games import game_names, get_game
 from plyproof.play.lobby import local_bot
-from plyproof.web.api.fields import Body, Count, Signed, Word
 from plyproof.web.effects import Effect
+from plyproof.web.fields import Body, Count, Signed, Word
 from plyproof.web.refusals import Refusal
 from plyproof.web.site import Json, SiteDependency, TransactingSite, chain_time
 from plyproof.web.tables import offers

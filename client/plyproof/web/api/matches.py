@@ -13,8 +13,8 @@ from plyproof.bot.roster import silence_of
 from plyproof.engines.judge import Judge
 from plyproof.errors import InputError
 from plyproof.play import Seat, resume_match
-from plyproof.web.api.fields import Body, Count, Id, Signed, Word
 from plyproof.web.effects import Effect, on_ledger
+from plyproof.web.fields import Body, Count, Id, Signed, Word
 from plyproof.web.pools import time_limit
 from plyproof.web.refusals import Refusal
 from plyproof.web.site import MOVE_SECONDS, Json, Site, SiteDependency, TransactingSite

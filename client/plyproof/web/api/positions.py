@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from plyproof.analysis import TEXTBOOK, TreeNode, analyze, score_in_words, search_tree
 from plyproof.engines.judge import Judge
 from plyproof.games import AnyGame, get_game
-from plyproof.web.api.fields import Count, Word
+from plyproof.web.fields import Count, Word
 from plyproof.web.site import Json, SiteDependency
 
 router = APIRouter()

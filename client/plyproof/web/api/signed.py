@@ -18,8 +18,8 @@ from plyproof.signed.files import TranscriptFields, parse_transcript
 from plyproof.signed.protocol import ActionRequest, HostedMatch, HostInfo, OpenRequest
 from plyproof.signed.recording import NO_PRECOMPILE
 from plyproof.signed.transcript import Transcript
-from plyproof.web.api.fields import Count, Id, Word
 from plyproof.web.api.matches import hint_view
+from plyproof.web.fields import Count, Id, Word
 from plyproof.web.limits import client_of
 from plyproof.web.refusals import Refusal
 from plyproof.web.signed_tables import seat_at, signed_table, unopened_table
