@@ -4,11 +4,12 @@
 
 It adds the contracts' fingerprints to artifacts/released.json, and writes tests/compatibility/VERSION.zip:
 a PLYPROOF_HOME that has been played and hosted in, with an export, transcripts, the contracts' code and the
-description of `serve`'s API.
+description of `serve`'s API. Beside it, manuals/VERSION.json gets the manual's Python examples and names.
 """
 
 import json
 import os
+import re
 import sqlite3
 import tempfile
 import zipfile
@@ -31,7 +32,8 @@ from plyproof.play import SignedSession, play_at, start_match
 from tests.support.signing import serving
 
 GAMES = ("tictactoe", "fingers", "chess", "chess-nn")
-FIXTURES = Path(__file__).resolve().parents[1] / "tests" / "compatibility"
+ROOT = Path(__file__).resolve().parents[1]
+FIXTURES = ROOT / "tests" / "compatibility"
 
 
 def record_fingerprints(releases: list[Release]) -> None:
@@ -42,6 +44,18 @@ def record_fingerprints(releases: list[Release]) -> None:
             known = released.setdefault(f"{release.artifact.name}.{part}", {})
             known.setdefault(str(release.version), fingerprint(getattr(release.artifact, part)))
     path.write_text(json.dumps(released, indent=2, sort_keys=True) + "\n", "utf-8")
+
+
+def manual(docs: Path) -> dict[str, object]:
+    """Each page's Python examples, and the names that the pages teach, as in "plyproof.chain.connect"."""
+    pages = {page.name: page.read_text("utf-8") for page in sorted(docs.glob("*.md"))}
+    examples = {name: re.findall(r"```python\n(.*?)```", text, re.DOTALL) for name, text in pages.items()}
+    names = set(re.findall(r"`(plyproof(?:\.\w+)+)", " ".join(pages.values())))
+    for module, row in re.findall(r"(?m)^\| `(plyproof\.\w+)` \|(.*)", pages["api.md"]):
+        names |= {f"{module}.{name}" for name in re.findall(r"`(\w+)`", row)}
+    errors = " ".join(re.findall(r"(?m)^\| `(?:\w+Error|Reverted)` \|.*", pages["api.md"]))
+    names |= {f"plyproof.errors.{name}" for name in re.findall(r"`([A-Z]\w+)`", errors)}
+    return {"examples": {name: found for name, found in examples.items() if found}, "names": sorted(names)}
 
 
 def host(chain: Connection, home: Path) -> None:
@@ -105,6 +119,8 @@ def main() -> None:
             for path in sorted([*home.rglob("*.sqlite"), *home.rglob("*.json")]):
                 archive.write(path, path.relative_to(home))
     record_fingerprints(releases)
+    examples = json.dumps(manual(ROOT / "docs"), indent=1) + "\n"
+    (FIXTURES / "manuals" / target.with_suffix(".json").name).write_text(examples, "utf-8")
 
 
 if __name__ == "__main__":

@@ -18,7 +18,6 @@ __all__ = [
     "Reverted",
     "SearchTimeout",
     "StorageError",
-    "Trouble",
     "Unfunded",
     "UnknownCode",
     "quote",
@@ -108,10 +107,6 @@ class StorageError(InconclusiveError):
 
 class SearchTimeout(InconclusiveError):
     """A search did not finish in the time allowed."""
-
-
-Trouble = InconclusiveError
-"""Its name in 0.1.0."""
 
 
 def quote(text: str, limit: int = 60) -> str:

@@ -11,7 +11,6 @@ from plyproof.chain.contracts.records import Mode, Terms
 from plyproof.deploy import game_contract
 from plyproof.engines import engine_for
 from plyproof.games import WIN, Outcome, get_game
-from plyproof.games.base import ending_of
 
 
 @pytest.mark.parametrize(
@@ -68,4 +67,4 @@ def test_a_score_is_worded_from_the_bots_side(by_bot, score, words):
 )
 def test_a_game_says_why_it_ended(name, position, reason):
     game = get_game(name)
-    assert ending_of(game, game.parse_position(position)) == reason
+    assert game.describe_ending(game.parse_position(position)) == reason

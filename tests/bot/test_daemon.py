@@ -76,14 +76,14 @@ def test_a_reorg_that_changes_the_players_move_gets_a_new_answer(chain, anvil):
 def test_the_cap_pauses_the_bot_and_it_resumes_when_matches_end(chain, anvil, lines):
     bot = new_bot(chain)
     sessions = [staged(chain, bot, "1") for _ in range(2)]
-    serve(Daemon(chain, bounds=DaemonLimits(max_matches=2), report=lines.append))
+    serve(Daemon(chain, limits=DaemonLimits(max_matches=2), report=lines.append))
     assert status(chain, bot) is Status.PAUSED
     assert any("paused by the cap of 2 live matches" in line for line in lines)
     assert [match.ply for match in chain.arena.matches()] == [2, 2]
 
     sessions[0].refresh()
     sessions[0].resign()
-    daemon = Daemon(connect(rpc=anvil), bounds=DaemonLimits(max_matches=2))
+    daemon = Daemon(connect(rpc=anvil), limits=DaemonLimits(max_matches=2))
     serve(daemon)
     assert status(chain, bot) is Status.ACTIVE
 
@@ -94,7 +94,7 @@ def test_the_cap_pauses_the_bot_and_it_resumes_when_matches_end(chain, anvil, li
 
 def test_an_operators_pause_stands_after_the_daemon_has_resumed(chain, anvil):
     session = staged(chain, bot := new_bot(chain), "1")
-    daemon = Daemon(chain, bounds=DaemonLimits(max_matches=1))
+    daemon = Daemon(chain, limits=DaemonLimits(max_matches=1))
     serve(daemon)
     session.refresh()
     session.resign()
@@ -108,7 +108,7 @@ def test_an_operators_pause_stands_after_the_daemon_has_resumed(chain, anvil):
 def test_the_budget_pauses_the_bot_while_it_can_still_finish(chain):
     bot, budget, rng = new_bot(chain), 8_000_000 * GWEI, Random(0)
     before = chain.node.balance(bot.operator)
-    daemon, sessions = Daemon(chain, bounds=DaemonLimits(budget)), []
+    daemon, sessions = Daemon(chain, limits=DaemonLimits(budget)), []
     while status(chain, bot) is Status.ACTIVE:
         sessions.append(staged(chain, bot, "5"))
         serve(daemon)
@@ -128,7 +128,7 @@ def test_a_spent_budget_stops_moves_and_never_a_defence(chain, lines):
     challenger = Challenger(chain)
     dispute_id = challenger.open(challenger.examine(1, 2))
     chain.sender("player").send(chain.arena.argue(chain.arena.dispute(dispute_id), 1))
-    daemon = Daemon(chain, bounds=DaemonLimits(budget=1), report=lines.append)
+    daemon = Daemon(chain, limits=DaemonLimits(budget=1), report=lines.append)
     serve(daemon)
     assert (chain.arena.match(1).ply, chain.arena.dispute(dispute_id).step) == (3, 3)
     assert any("The budget is spent" in line for line in lines)
@@ -169,7 +169,7 @@ def test_an_abandoned_match_is_closed_only_when_that_pays(chain, anvil):
     pass_time(anvil, 120)
     serve(Daemon(chain))
     assert [match.ending for match in chain.arena.matches()] == [Ending.NONE, Ending.PLAYER_TIMED_OUT]
-    serve(Daemon(chain, bounds=DaemonLimits(max_matches=1)))
+    serve(Daemon(chain, limits=DaemonLimits(max_matches=1)))
     assert chain.arena.match(1).ending is Ending.PLAYER_TIMED_OUT
 
 

@@ -22,8 +22,10 @@ class Thumbs(Fingers):
 class Unfinished(Game):
     name = "broken"
 
-class Nameless:
+class Nameless(Game):
     pass
+
+Nameless.__abstractmethods__ = frozenset()
 """
 
 
@@ -85,6 +87,7 @@ def test_a_plugin_adds_a_game_and_cannot_replace_ours(offer):
         ("plugins:Absent", "no attribute 'Absent'"),
         ("plugins:Unfinished", "abstract method.*evaluate"),
         ("plugins:Nameless", "it has no name, title"),
+        ("builtins:object", "not a subclass of plyproof.games.Game"),
         ("plugins:Toes", "it calls itself 'toes'"),
     ],
 )

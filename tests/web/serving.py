@@ -32,7 +32,7 @@ class Site:
 
     def move(self, match, move, status=200):
         ply = self.get(f"/matches/{match}")["ply"]
-        return self.post(f"/matches/{match}/deeds", status, deed="move", move=move, ply=ply)
+        return self.post(f"/matches/{match}/actions", status, action="move", move=move, ply=ply)
 
     def reply(self, match, **habits):
         return self.post(f"/matches/{match}/reply", **habits)

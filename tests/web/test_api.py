@@ -14,7 +14,7 @@ from plyproof.bot import retire
 from plyproof.dispute import Challenger
 from plyproof.signed import continue_on_chain
 from plyproof.web import pools
-from tests.support.matches import new_bot
+from tests.support.matches import new_bot, staged
 from tests.support.signing import STRANGER, line, opened, put
 from tests.web.serving import PATIENCE
 
@@ -48,7 +48,7 @@ def test_twenty_clients_at_once_lose_no_move(site):
         together.wait()
         match = site.open("fingers", first)
         site.reply(match)
-        site.post(f"/matches/{match}/deeds", deed="move", ply=2, move=second)
+        site.post(f"/matches/{match}/actions", action="move", ply=2, move=second)
         site.reply(match)
         return match, (first, second)
 
@@ -68,8 +68,8 @@ def test_of_several_tabs_that_move_at_once_one_is_heard_and_the_rest_are_told(si
         moves = [legal["move"] for legal in site.get(f"/matches/{match}")["legal"]]
 
         def send(move):
-            body = {"deed": "move", "ply": 2, "move": move}
-            return site.send("POST", f"/api/matches/{match}/deeds", json=body).status_code
+            body = {"action": "move", "ply": 2, "move": move}
+            return site.send("POST", f"/api/matches/{match}/actions", json=body).status_code
 
         statuses = list(pool.map(send, moves))
     assert sorted(statuses) == [200] + [409] * 6
@@ -116,7 +116,7 @@ def test_the_list_filters_and_pages_and_exports_what_it_lists(site, monkeypatch,
     monkeypatch.setattr("plyproof.web.api.audits.PAGE", 2)
     site.open("fingers", "thumb")
     site.reply(site.open("tictactoe", "5", mode="bonded"))
-    site.post(f"/matches/{site.open('fingers')}/deeds", deed="resign", ply=0)
+    site.post(f"/matches/{site.open('fingers')}/actions", action="resign", ply=0)
 
     def listed(**filters):
         return [match["id"] for match in site.get("/matches", **filters)["matches"]]
@@ -169,8 +169,7 @@ def test_a_true_claims_line_ends_at_its_score(site, depth):
 
 
 def test_a_claim_can_be_challenged_afresh_after_the_challengers_clock_ran_out(site):
-    match = site.open("tictactoe", "1", mode="bonded")
-    site.reply(match, blunder=1)
+    match = staged(site.chain, new_bot(site.chain, dispute_clock=3600), "1", "2").match.id
     assert site.post("/disputes", match=match, ply=2) == {"created": 1}
     site.post("/disputes/1/turns", step=1)
     dispute = site.chain.arena.dispute(1)

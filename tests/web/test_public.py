@@ -28,7 +28,6 @@ BODIES = {
     "/api/withdrawals": {},
     "/api/matches": {"bot": 1, "move": "5"},
     "/api/matches/{match}/actions": {"action": "resign", "ply": 3},
-    "/api/matches/{match}/deeds": {"deed": "resign", "ply": 3},
     "/api/matches/{match}/reply": {"blunder": 1.0},
     "/api/disputes": {"match": 1, "ply": 2},
     "/api/disputes/{dispute}/turns": {"step": 1},

@@ -51,11 +51,11 @@ def test_the_server_only_prepares_transactions(site, anvil, operator):
     assert site.get(f"/transactions/{rpc(anvil, 'eth_sendTransaction', fields)}")["created"] == 1
     stranger = rpc(anvil, "eth_accounts")[6]
     assert "only the match's player" in site.post(
-        "/matches/1/deeds", 409, deed="resign", ply=0, account=stranger
+        "/matches/1/actions", 409, action="resign", ply=0, account=stranger
     )
     retire(operator, 1)
     assert site.get("/matches/1")["offers"] == ["refund"]
-    refund = site.post("/matches/1/deeds", deed="refund", ply=0, account=account)
+    refund = site.post("/matches/1/actions", action="refund", ply=0, account=account)
     rpc(anvil, "eth_sendTransaction", refund["sign"])
     assert site.get("/account", account=account)["credit"] == "0.002 ETH"
 
@@ -176,7 +176,7 @@ def test_a_wallet_that_lacks_the_chain_is_offered_it(site, wallet, visit):
 
 
 def test_a_visitor_with_no_wallet_only_watches(site, anvil, operator, visit):
-    match = staged(operator, new_bot(operator, mode="bonded"), "5", "2")
+    match = staged(operator, new_bot(operator, dispute_clock=4 * 3600), "5", "2")
     page = visit(f"{site.url}/match/1")
     expect(status(page)).to_contain_text("You are watching")
     expect(region(page, "False claim at ply 2")).to_contain_text("Anyone with a wallet can")
@@ -193,7 +193,7 @@ def test_a_visitor_with_no_wallet_only_watches(site, anvil, operator, visit):
 
 
 def test_a_claim_is_offered_again_once_the_challengers_clock_has_lapsed(site, anvil, operator, wallet, visit):
-    staged(operator, new_bot(operator, mode="bonded", stake=FEE), "5", "2")
+    staged(operator, new_bot(operator, stake=FEE, dispute_clock=4 * 3600), "5", "2")
     page = visit(f"{site.url}/audit/1", wallet.install)
     connect_wallet(page)
     button(page, "Challenge").click()

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from plyproof._util.redaction import redact
-from plyproof.errors import Declined as Declined  # Its home in 0.1.0.
 from plyproof.errors import PlyproofError
 
 Report = Callable[[str], None]

@@ -17,7 +17,7 @@ from plyproof.engines.generic import GenericEngine
 from plyproof.engines.hints import hints_for
 from plyproof.errors import InputError, InvalidPosition
 from plyproof.games import WIN, AnyGame, Outcome
-from plyproof.games.base import MAX_PLIES, clean, data_file_of, grid_of
+from plyproof.games.base import MAX_PLIES, clean
 from plyproof.games.registry import as_game
 
 
@@ -144,7 +144,7 @@ class _Twins:
         with self.topic("code", game.start):
             _require(self.report.code_bytes <= MAX_CODE_BYTES, f"it is over {MAX_CODE_BYTES:,} bytes")
             _require(self.sandbox.code == self.artifact.runtime, "deploying it does not leave its runtime")
-            if data_file_of(game):
+            if game.data_file:
                 _require(any(self.sandbox.call(INSTALLED).output), "it refuses the game's data file")
         if self.report.faults:
             return []
@@ -248,7 +248,7 @@ class _Twins:
 
     def check_grid(self, position: Any, _: int) -> None:
         for viewer in 0, 1:
-            grid, first = (grid_of(self.game, shown, viewer) for shown in (position, self.game.start))
+            grid, first = (self.game.describe_board(shown, viewer) for shown in (position, self.game.start))
             _require(bool(grid) == bool(first), "describe_board gives a grid for only some positions")
             if grid and (legal := self.legal(position)):
                 _require(set(grid.clicks) <= set(legal), "describe_board has clicks for an illegal move")

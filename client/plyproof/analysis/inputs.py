@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from plyproof._util.files import read_text
 from plyproof.errors import InputError, InvalidPosition
 from plyproof.games import AnyGame, Outcome, search_terms
-from plyproof.games.base import clean, standards_of
+from plyproof.games.base import clean
 from plyproof.games.numbers import NumberTree
 from plyproof.games.registry import as_game
 
@@ -65,7 +65,7 @@ def read_position(game: AnyGame, given: object) -> Any:
     """None is the start. A game with PGN also takes EPD, a game, a list of moves or a `chess.Board`."""
     if given is None:
         return game.start
-    if "pgn" in standards_of(game):
+    if "pgn" in game.standards:
         from plyproof.games.chess.reading import read_board
 
         return read_board(given)
@@ -77,7 +77,7 @@ def read_position(game: AnyGame, given: object) -> Any:
 def read_positions(game: str | AnyGame, path: Path) -> list[str]:
     """The positions in a file, all checked: one a line, or for a game with PGN also those of EPD or PGN."""
     game = as_game(game)
-    if "pgn" in standards_of(game):
+    if "pgn" in game.standards:
         from plyproof.analysis.chess_files import every_fen
 
         return _counted(every_fen(path), path)

@@ -9,7 +9,7 @@ from typing import Any
 from plyproof.engines.movers import MovePicker
 from plyproof.errors import InputError, quote
 from plyproof.games import AnyGame, at_level, search_terms
-from plyproof.games.base import clean, standards_of
+from plyproof.games.base import clean
 from plyproof.search.deepening import check_seconds
 from plyproof.search.names import ALGORITHMS
 from plyproof.search.settings import Settings
@@ -126,7 +126,7 @@ class _UciPlayer(Player):
     """Settings other than path, time, depth and nodes are the engine's own options."""
 
     def __init__(self, game: AnyGame, options: _Options) -> None:
-        if "uci" not in standards_of(game):
+        if "uci" not in game.standards:
             raise InputError(f"A UCI engine plays chess, not {game.name}.")
         from chess.engine import Limit
 

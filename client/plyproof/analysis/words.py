@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from plyproof.games.base import WIN, AnyGame, Game, M, Outcome, P, unit_of
+from plyproof.games.base import WIN, AnyGame, Game, M, Outcome, P
 from plyproof.games.levels import level_of, sees_the_end
 
 
@@ -88,14 +88,14 @@ class Scale:
             if score == 0 and left is not None and left <= self.depth:
                 return "draw"
             number = self.brief(score)
-            return f"{number} {unit_of(self.game)[0]}{'' if number in ('+1', '-1') else 's'}"
+            return f"{number} {self.game.unit[0]}{'' if number in ('+1', '-1') else 's'}"
         if end < self.ply:
             return f"{winner} won before this move, which is impossible"
         return f"{winner} has won" if end == self.ply else f"{winner} wins at ply {end}"
 
     def brief(self, score: int) -> str:
         """A number, or "W7" and "L8" for the bot's win or loss at that ply."""
-        score, end, size = self.for_bot(score), self._end(score), unit_of(self.game)[1]
+        score, end, size = self.for_bot(score), self._end(score), self.game.unit[1]
         if end is not None:
             return f"{'W' if score > 0 else 'L'}{end}"
         return f"{score / size:{'+' if score else ''}.{len(str(size - 1)) if size > 1 else 0}f}"

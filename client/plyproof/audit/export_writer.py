@@ -14,7 +14,6 @@ from plyproof.audit.export_reader import EXPORT_LIMIT
 from plyproof.audit.reports import Audit, MatchReport, MoveReport
 from plyproof.errors import InputError
 from plyproof.games import AnyGame
-from plyproof.games.base import standards_of
 
 _MATCH_COLUMNS = ("game", "bot", "player", "depth", "extension", "result")
 _MOVE_COLUMNS = (
@@ -98,7 +97,7 @@ def _one_for_each_opening(reports: Iterable[MatchReport]) -> Iterator[MatchRepor
 
 
 def _has_pgn(game: AnyGame | None) -> bool:
-    return game is not None and "pgn" in standards_of(game)
+    return game is not None and "pgn" in game.standards
 
 
 def _pgn_game(audit: Audit, report: MatchReport) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from plyproof.analysis.words import depth_in_words, line_in_words, score_in_words
 from plyproof.audit.reports import DisputeReport, MatchReport, MoveReport
 from plyproof.chain.contracts.records import Attack, DisputeVerdict, Ending, Match, Terms
-from plyproof.games.base import AnyGame, ending_of
+from plyproof.games.base import AnyGame
 
 PROOFS = {
     "enforced": "accepted by the contract when played",
@@ -51,7 +51,9 @@ def search_in_words(terms: Terms) -> str:
 def reason_for(game: AnyGame | None, match: Match, ending: Ending) -> str | None:
     """Why a match ended as it did: "checkmate", "the bot missed its clock". None while it goes on."""
     if ending in (Ending.PLAYER_WON, Ending.BOT_WON, Ending.DRAWN):
-        return (game and ending_of(game, game.unpack_position(match.position))) or "by the rules of the game"
+        return (
+            game and game.describe_ending(game.unpack_position(match.position))
+        ) or "by the rules of the game"
     return _REASONS.get(ending)
 
 

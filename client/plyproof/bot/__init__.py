@@ -10,19 +10,14 @@ from plyproof.bot.terms import TermsOptions
 from plyproof.bot.withdrawal import withdraw
 from plyproof.chain.marks import Mark
 
-# Their names in 0.1.0.
-Bounds, Wishes = DaemonLimits, TermsOptions
-
 __all__ = [
     "BotFilter",
-    "Bounds",
     "Daemon",
     "DaemonLimits",
     "Listing",
     "Mark",
     "OperatorStatus",
     "TermsOptions",
-    "Wishes",
     "list_bots",
     "operator_status",
     "own_bots",

@@ -43,18 +43,14 @@ class Daemon:
         blunder: float = 0,
         algorithm: str | None = None,
         report: Report = silent,
-        bounds: DaemonLimits | None = None,
     ) -> None:
-        """With no `bots` it serves all of the account's, including those registered later.
-
-        `bounds` is the name that `limits` had in 0.1.0.
-        """
+        """With no `bots` it serves all of the account's, including those registered later."""
         judge, report = Judge(), never_failing(report)
         self._player = BotPlayer(chain, judge, seed=seed, blunder=blunder, algorithm=algorithm)
         self._chain, self._named, self._report = chain, set(bots), report
         self._alarm, self._notices = Alarm(), Notices(report)
         self._failures = Failures(self._notices)
-        self._limits, self._books = limits or bounds or DaemonLimits(), Books(chain)
+        self._limits, self._books = limits or DaemonLimits(), Books(chain)
         self._outbox = Outbox(self._books.sender, report)
         self._governor = Governor(chain, self._books, self._limits.max_matches)
         self._recorder = Recorder(chain, self._books, self._governor, self._outbox, report)

@@ -69,13 +69,9 @@ def register(
     *,
     confirm: Confirm = agree,
     report: Report = silent,
-    wishes: TermsOptions | None = None,
 ) -> Bot:
-    """Register a bot. Terms that `options` leaves open are proposed from the present gas price.
-
-    `wishes` is the name that `options` had in 0.1.0.
-    """
-    rules, options = as_game(game), options or wishes or TermsOptions()
+    """Register a bot. Terms that `options` leaves open are proposed from the present gas price."""
+    rules, options = as_game(game), options or TermsOptions()
     choose_search(rules, options)
     contract = game_contract(chain, rules, report)
     price = forecast_price(chain.node)

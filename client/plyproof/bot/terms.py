@@ -127,7 +127,3 @@ def _check_ranges(options: TermsOptions) -> None:
     for name, least in (("fee", 0), ("bond", 1), ("stake", 1)):
         if (wei := getattr(options, name)) is not None and not least <= wei <= _MOST_WEI:
             raise InputError(f"The {name} must be from {least} wei to {_MOST_WEI // ETHER:,} ETH.")
-
-
-Wishes = TermsOptions
-"""Its name in 0.1.0."""

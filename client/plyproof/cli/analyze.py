@@ -61,7 +61,6 @@ def analyze(
     from plyproof.analysis.positions import Analyst
     from plyproof.analysis.tree import DEFAULT_SECONDS
     from plyproof.cli import analysis_view as view
-    from plyproof.games.base import standards_of
     from plyproof.games.registry import as_game
 
     drawing = tree or svg is not None or levels is not None or is_numbers(game)
@@ -69,7 +68,7 @@ def analyze(
         raise InputError("Give a position or --positions, not both.")
     if positions is not None and drawing:
         raise InputError("A drawing shows one position, so it cannot take --positions.")
-    if export is not None and (positions is None or "pgn" not in standards_of(as_game(game))):
+    if export is not None and (positions is None or "pgn" not in as_game(game).standards):
         raise InputError("--export writes annotated chess games, so it needs --positions with a PGN file.")
     if table is not None and table_mb is not None and table != bool(table_mb):
         raise InputError(f"Give --{'' if table else 'no-'}table or --table-mb {table_mb}, not both.")
@@ -101,7 +100,7 @@ def analyze(
     unbounded = depth is None and seconds is None and rules.plies_left(rules.start) is None
     if unbounded and settings.exact and not settings.takes_any_engine:
         note("These settings search the Python rules, which can take minutes. Try --depth or --time.")
-    if positions is not None and "pgn" in standards_of(rules):
+    if positions is not None and "pgn" in rules.standards:
         from plyproof.cli.chess_file_view import ChessFileView
 
         with Analyst(rules, depth, extension, settings, seconds, all_moves, seed) as analyst:

@@ -17,7 +17,7 @@ from plyproof.cli.target import Target, where
 from plyproof.cli.verdicts import Verdicts
 from plyproof.errors import Declined, InconclusiveError, InputError, Reverted, Unfunded, quote
 from plyproof.games import AnyGame
-from plyproof.games.base import clean, standards_of
+from plyproof.games.base import clean
 from plyproof.play import Reply, Session
 
 _LONGEST_LINE = 1000
@@ -233,7 +233,7 @@ class MatchScreen:
             "draw": session.claim_repetition,
             "resign": session.resign,
         }
-        if "pgn" in standards_of(game):
+        if "pgn" in game.standards:
             commands |= {
                 "fen": position,
                 "pgn": lambda: self._console.print(match_pgn(session)),
@@ -243,7 +243,7 @@ class MatchScreen:
     def _help(self) -> None:
         game = self._session.game
         self._say(f"{game.instructions}\n{_HELP}")
-        self._say(_PGN_HELP if "pgn" in standards_of(game) else _SLASH_HELP)
+        self._say(_PGN_HELP if "pgn" in game.standards else _SLASH_HELP)
 
     def _flip(self) -> None:
         self._flipped = not self._flipped

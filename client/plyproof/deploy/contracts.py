@@ -35,7 +35,6 @@ from plyproof.chain.tx.pool import total_cap_advice
 from plyproof.chain.tx.sender import Sender
 from plyproof.errors import Declined, InconclusiveError, InputError, PendingTransaction
 from plyproof.games import AnyGame, get_game, listed_names
-from plyproof.games.base import data_file_of
 
 
 @dataclass(frozen=True)
@@ -141,7 +140,7 @@ def _is_arena(chain: Connection, address: str | None) -> bool:
 
 
 def _lacks_data(chain: Connection, record: Deployment, game: AnyGame, missing: Sequence[_Contract]) -> bool:
-    if not data_file_of(game):
+    if not game.data_file:
         return False
     return (
         _Contract(game) in missing

@@ -4,11 +4,7 @@ from plyproof.dispute.challenger import Challenger, Charge, challenge, challenge
 from plyproof.dispute.player import DisputePlayer
 from plyproof.dispute.watcher import Watcher
 
-Advocate = DisputePlayer
-"""Its name in 0.1.0."""
-
 __all__ = [
-    "Advocate",
     "Challenger",
     "Charge",
     "DisputePlayer",

@@ -82,10 +82,6 @@ class Challenger:
         self.replays = ReplayReader(chain.arena)
         self.player = DisputePlayer(chain, "challenger", self.judge)
 
-    # Their names in 0.1.0.
-    transcripts = property(lambda self: self.replays)
-    advocate = property(lambda self: self.player)
-
     def plan(
         self, match_id: int, number: int, account: str | None = None, *, force: bool = False
     ) -> Dispute | Charge:

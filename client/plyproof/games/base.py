@@ -206,61 +206,18 @@ class Game(Rules[P, M], Protocol[P, M]):
 AnyGame = Game[Any, Any]
 
 
-# A plug-in need not inherit from Game, and one that was written for 0.1.0 then lacks these attributes.
-OPTIONAL_ATTRIBUTES = (
-    "checkable_depth",
-    "version",
-    "family",
-    "levels",
-    "standards",
-    "unit",
-    "engine_factory",
-    "data_file",
-)
-
-
 def checkable_depth_of(game: AnyGame) -> int:
-    depth: int = getattr(game, "checkable_depth", None) or max(
-        game.default_depth + 2, game.limits.enforced_depth
-    )
+    depth = game.checkable_depth or max(game.default_depth + 2, game.limits.enforced_depth)
     return min(depth, game.limits.max_depth)
 
 
-def version_of(game: AnyGame) -> int:
-    version = getattr(game, "version", 1)
-    return version if isinstance(version, int) else 1
-
-
 def family_of(game: AnyGame) -> str:
-    return getattr(game, "family", "") or game.name
+    return game.family or game.name
 
 
 def goes_by(game: AnyGame | None, name: str) -> bool:
     """Whether this is the game's own name or its family's."""
     return game is not None and name in (game.name, family_of(game))
-
-
-def standards_of(game: AnyGame) -> frozenset[str]:
-    return getattr(game, "standards", frozenset())
-
-
-def unit_of(game: AnyGame) -> tuple[str, int]:
-    unit = getattr(game, "unit", None)
-    return unit if isinstance(unit, tuple) else Game.unit
-
-
-def data_file_of(game: AnyGame) -> Path | None:
-    path = getattr(game, "data_file", None)
-    return path if isinstance(path, Path) else None
-
-
-def ending_of(game: AnyGame, position: Any) -> str | None:
-    return game.describe_ending(position) if hasattr(game, "describe_ending") else None
-
-
-def grid_of(game: AnyGame, position: Any, viewer: int) -> Grid | None:
-    grid = game.describe_board(position, viewer) if hasattr(game, "describe_board") else None
-    return grid if isinstance(grid, Grid) else None
 
 
 def search_terms(game: AnyGame, depth: int | None, extension: int | None) -> tuple[int, int]:

@@ -5,7 +5,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
 from plyproof.errors import InconclusiveError, InputError, quote
-from plyproof.games.base import OPTIONAL_ATTRIBUTES, AnyGame, Game, clean, family_of
+from plyproof.games.base import AnyGame, Game, clean, family_of
 
 GROUP = "plyproof.games"
 _BUILT_IN = {
@@ -16,7 +16,6 @@ _BUILT_IN = {
 }
 _FAMILIES = {"chess-nn": "chess"}
 """Of our games that are not the first of theirs, so that listing the games imports none of ours."""
-_ATTRIBUTES = tuple(name for name in Game.__annotations__ if name not in OPTIONAL_ATTRIBUTES)
 
 
 @cache
@@ -63,7 +62,9 @@ def _load(name: str) -> AnyGame:
     entry = _entries()[name]
     try:
         game: AnyGame = entry.load()()
-        if missing := [attribute for attribute in _ATTRIBUTES if not hasattr(game, attribute)]:
+        if Game not in type(game).__mro__:
+            raise TypeError("it is not a subclass of plyproof.games.Game")
+        if missing := [attribute for attribute in Game.__annotations__ if not hasattr(game, attribute)]:
             raise TypeError(f"it has no {', '.join(missing)}")
         if game.name != name:
             raise TypeError(f"it calls itself {game.name!r}")

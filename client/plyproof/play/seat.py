@@ -116,9 +116,6 @@ class Seat:
         """The plies so far."""
         return self.channel.replay()
 
-    transcript = replay
-    """Its name in 0.1.0."""
-
     def seconds_left(self) -> int | None:
         """On the clock of the side to move, below zero once it has run out. None if no clock runs."""
         return self.channel.seconds_left()

@@ -14,7 +14,7 @@ from plyproof.chain.contracts.records import Bot, Dispute, DisputeVerdict, Match
 from plyproof.chain.marks import marks_on
 from plyproof.dispute.player import lapsed
 from plyproof.games import AnyGame, Level, at_level, levels_of, listed_names
-from plyproof.games.base import family_of, grid_of, standards_of, unit_of
+from plyproof.games.base import family_of
 from plyproof.play.lobby import is_demonstration
 from plyproof.web.drawings import grid_rows, has_board, plain, spans
 from plyproof.web.site import Json, Site
@@ -32,7 +32,7 @@ def game_view(game: AnyGame) -> Json:
         "name": game.name,
         "family": family_of(game),
         "listed": game.name in listed_names(),
-        "standards": sorted(standards_of(game)),
+        "standards": sorted(game.standards),
         "title": game.title,
         "instructions": game.instructions,
         "sides": game.sides,
@@ -41,7 +41,7 @@ def game_view(game: AnyGame) -> Json:
         "extension": game.default_extension,
         "deepest": deepest_bot(game),
         "enforced_depth": game.limits.enforced_depth,
-        "unit": unit_of(game),
+        "unit": game.unit,
         "levels": [_level_view(game, level) for level in levels_of(game)],
     }
 
@@ -105,7 +105,7 @@ def frame(game: AnyGame, position: Any, ply: int, viewer: int, *, brief: bool = 
     A `brief` one has no `drawing` that the page would not use, which is most of the work.
     """
     view: Json = {"position": game.format_position(position), "mover": ply % 2}
-    if grid := grid_of(game, position, viewer):
+    if grid := game.describe_board(position, viewer):
         view["grid"] = grid_rows(grid)
     if brief and has_board(family_of(game)):
         return view
@@ -116,7 +116,7 @@ def frame(game: AnyGame, position: Any, ply: int, viewer: int, *, brief: bool = 
 
 def move_view(game: AnyGame, position: Any, move: Any, ply: int, viewer: int, *, brief: bool = False) -> Json:
     """A move as ply number `ply`, with the frame that it leads to."""
-    grid = grid_of(game, position, viewer)
+    grid = game.describe_board(position, viewer)
     clicks = {"clicks": list(grid.clicks.get(move, ()))} if grid else {}
     return clicks | {
         "move": game.format_move(move),

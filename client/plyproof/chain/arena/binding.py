@@ -203,9 +203,6 @@ class Arena:
         """For a call that answers a history hash, which is unique to its arena and subject."""
         return f"{function} {subject.history.hex()}"
 
-    deed = idempotency_key
-    """Its name in 0.1.0."""
-
     def _with_flags(self, matches: list[Match], block: BlockTag) -> list[Match]:
         if not self.can_record:
             return matches

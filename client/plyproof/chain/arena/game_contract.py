@@ -9,7 +9,6 @@ from plyproof.chain.contracts.releases import game_release
 from plyproof.chain.rpc.node import Call, Node
 from plyproof.errors import PlyproofError
 from plyproof.games import AnyGame
-from plyproof.games.base import data_file_of
 
 
 class Question(NamedTuple):
@@ -34,7 +33,7 @@ class GameContract:
 
     def is_complete(self) -> bool:
         """Whether it has any data that it needs. The arena registers a bot only then."""
-        return not data_file_of(self.game) or any(self.node.call(Call(self.address, INSTALLED, "installed")))
+        return not self.game.data_file or any(self.node.call(Call(self.address, INSTALLED, "installed")))
 
     def question(self, position: Any, move: Any, depth: int, extension: int) -> Question:
         return Question(self.game.pack_position(position), self.game.pack_move(move), depth, extension)

@@ -19,7 +19,7 @@ from web3.utils.address import get_create2_address
 
 from plyproof.chain.contracts.abi import members
 from plyproof.errors import InconclusiveError
-from plyproof.games.base import ARTIFACTS, AnyGame, data_file_of
+from plyproof.games.base import ARTIFACTS, AnyGame
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ INSTALLED = keccak(b"installed()")[:4]
 
 
 def data_of(game: AnyGame) -> bytes | None:
-    path = data_file_of(game)
+    path = game.data_file
     try:
         return path.read_bytes() if path else None
     except OSError as error:

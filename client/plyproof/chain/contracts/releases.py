@@ -11,7 +11,7 @@ from eth_hash.auto import keccak
 from plyproof.chain.contracts.artifacts import Artifact, arena_artifact, load_artifact
 from plyproof.errors import InconclusiveError
 from plyproof.games import AnyGame, game_names, get_game
-from plyproof.games.base import ARTIFACTS, version_of
+from plyproof.games.base import ARTIFACTS
 
 Part = Literal["runtime", "bytecode"]
 """A contract's code on the chain, or the code that deploys it."""
@@ -54,7 +54,7 @@ def arena_releases() -> list[Release]:
 
 
 def game_release(game: AnyGame) -> Release:
-    return Release(version_of(game), load_artifact(game.artifact), game)
+    return Release(game.version, load_artifact(game.artifact), game)
 
 
 def arena_release(code: bytes) -> Release | None:

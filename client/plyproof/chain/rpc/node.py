@@ -73,7 +73,7 @@ class Call:
     """What it does, for messages: "the move in match 3"."""
     value: int = 0
     once: str | None = None
-    """The idempotency key, under the name that 0.1.0 and the journal's format give it."""
+    """The idempotency key, under the name that the journal's format gives it."""
     urgency: Urgency | None = None
 
     @property

@@ -144,12 +144,9 @@ class Sender:
             f"Another program keeps using the nonces of {self.address}. Give each its own key."
         )
 
-    def under_way(self, key: str = "", *, intent: str = "") -> Entry | None:
-        """The entry for an action that is pending, or that is done and must not be done twice.
-
-        `intent` is the name that the idempotency key had in 0.1.0.
-        """
-        entry = self._journal.latest(key or intent)
+    def under_way(self, key: str) -> Entry | None:
+        """The entry for an action that is pending, or that is done and must not be done twice."""
+        entry = self._journal.latest(key)
         if entry is None or entry.nonce >= self.node.nonce(self.address):
             return entry
         if not entry.call.idempotency_key:
@@ -230,9 +227,6 @@ class Sender:
                     self._resend(entry, reprice=stuck)
                     repriced += [entry] if stuck else []
             return fillers + self._cancel_blockers(repriced, entries)
-
-    tend = poll
-    """Its name in 0.1.0."""
 
     def forget(self, call: Call) -> None:
         """Allow a call with an idempotency key to be made afresh, now that its result has been recorded."""

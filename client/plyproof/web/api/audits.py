@@ -15,7 +15,6 @@ from plyproof.audit.words import ATTACKS, PROOFS, move_in_words
 from plyproof.dispute import Challenger
 from plyproof.engines.judge import Judge
 from plyproof.errors import InconclusiveError, InputError
-from plyproof.games.base import standards_of
 from plyproof.web.fields import Id, Word
 from plyproof.web.limits import stop_if_spent
 from plyproof.web.site import Json, Site, SiteDependency, chain_time
@@ -67,7 +66,7 @@ def listing(site: SiteDependency, query: Annotated[Paged, Query()]) -> Json:
             view["reason"] = opening.reason
         view.update(result_json(match, openings))
     listed = {"matches": matches, "total": total, "pages": -(-total // PAGE)}
-    return listed | {"pgn": True} if any("pgn" in standards_of(game) for game in games) else listed
+    return listed | {"pgn": True} if any("pgn" in game.standards for game in games) else listed
 
 
 @router.get("/matches/{match}/audit")

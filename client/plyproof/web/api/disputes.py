@@ -12,7 +12,7 @@ from plyproof.dispute import Challenger
 from plyproof.dispute.lines import read_line
 from plyproof.dispute.player import DisputePlayer, lapsed, player_to_act
 from plyproof.engines.judge import Judge
-from plyproof.games.base import Outcome, ending_of
+from plyproof.games.base import Outcome
 from plyproof.play.credits import took_the_bond
 from plyproof.web.effects import Effect
 from plyproof.web.fields import Count, Id, Signed, Word
@@ -78,7 +78,7 @@ def show(site: SiteDependency, number: DisputeId, account: Word | None = None) -
         "lapsed": lapsed(dispute, now),
         "actions": ["turn"] if may_act and _side_due(site, dispute, now) else [],
         "outlook": None if leaf is None else scale.words(leaf),
-        "reason": ending_of(game, final) if game.outcome(final) is not Outcome.ONGOING else None,
+        "reason": game.describe_ending(final) if game.outcome(final) is not Outcome.ONGOING else None,
         "took_bond": took_the_bond(chain, dispute, line.bot),
         "credit": None if dispute.verdict is DisputeVerdict.OPEN else credit_view(site, account),
         "leaf": None if leaf is None else score_in_words(game, claim.position, leaf, line.bot.terms.depth),

@@ -15,7 +15,7 @@ from plyproof.chain.arena.history import Ply
 from plyproof.chain.contracts.records import Terms
 from plyproof.engines.judge import Judge
 from plyproof.errors import InputError, OutOfGas
-from plyproof.games.base import AnyGame, Outcome, ending_of
+from plyproof.games.base import AnyGame, Outcome
 from plyproof.web.fields import Count, Id, Word
 from plyproof.web.pools import time_limit
 from plyproof.web.site import CHECK_SECONDS, Json, Site, SiteDependency
@@ -56,7 +56,7 @@ def _line_view(why: Explanation, line: Line) -> Json:
         moves.append(move_view(game, position, move, number, int(bot_first)) | {"ply": number, "by": by})
         position = game.play(position, move)
     over = game.outcome(position) is not Outcome.ONGOING
-    reason = (ending_of(game, position) or "the game is over") if over else "the search ends here"
+    reason = (game.describe_ending(position) or "the game is over") if over else "the search ends here"
     return {"moves": moves, "outlook": why.scale.words(line.score), "reason": reason}
 
 

@@ -4,7 +4,6 @@ from contextlib import nullcontext
 from typing import Literal
 
 from fastapi import APIRouter, Request
-from pydantic import AliasChoices, Field
 from starlette.concurrency import run_in_threadpool
 
 from plyproof.analysis import score_in_words
@@ -93,15 +92,11 @@ async def open_match(site: TransactingSite, body: Opening) -> Json:
 class Action(Signed):
     ply: Count
     """The plies that the sender has seen, so that a stale page never moves in another position."""
-    action: Literal["move", "resign", "time", "repetition", "refund"] = Field(
-        validation_alias=AliasChoices("action", "deed")
-    )
-    """Its name in 0.1.0 was "deed", as in the route."""
+    action: Literal["move", "resign", "time", "repetition", "refund"]
     move: Word = ""
 
 
 @router.post("/matches/{match}/actions")
-@router.post("/matches/{match}/deeds")
 async def act(site: TransactingSite, match: Id, body: Action) -> Json:
     def work() -> Json:
         seat = site.seat(match)
