@@ -1,12 +1,20 @@
 import re
+from pkgutil import resolve_name
 
 import pytest
 import typer
 
 from plyproof.cli.app import app
+from scripts.release import manual
 from tests.support.nodes import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "SECURITY.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = sorted((ROOT / "docs").glob("*.md"))
+PAGES = [*sorted(ROOT.glob("*.md")), *MANUAL]
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 def test_the_api_example_runs():
@@ -19,8 +27,10 @@ def test_the_api_example_runs():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_files_and_commands_exist(page):
     text = page.read_text("utf-8")
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", text)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        assert not anchor or anchor in anchors(path), f"{target}#{anchor}"
 
     for line in re.findall(r"(?:^    |^|`)plyproof ([a-z]+ [^`\n#]*)", text, re.MULTILINE):
         command, words = typer.main.get_command(app), line.split()
@@ -32,6 +42,12 @@ def test_links_lead_to_files_and_commands_exist(page):
         assert set(re.findall(r"--[a-z-]+", line)) <= options | {"--help"}, line
 
 
+def test_the_names_that_the_manual_teaches_exist():
+    names = manual(ROOT / "docs")["names"]
+    assert "plyproof.chain.connect" in names
+    assert all(map(resolve_name, names))
+
+
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text("utf-8")
-    assert [page.name for page in PAGES[2:] if f"(docs/{page.name})" not in readme] == []
+    assert [page.name for page in MANUAL if f"(docs/{page.name})" not in readme] == []

@@ -158,7 +158,7 @@ def test_a_wallet_challenges_a_cheat(site, anvil, operator, visit, verdict):
         with bots_running(operator):
             button(page, "Play the best move").click()
     else:
-        pass_time(anvil, 5 * 3600)
+        pass_time(anvil, 25 * 3600)
         button(page, "Claim the win on time").click()
     expect(status(page)).to_contain_text(re.compile(f"{verdict}.*lost the match and its bond"))
     expect(button(page, "Collect 0.012 ETH")).to_be_visible()
