@@ -57,7 +57,7 @@ def test_writers_add_to_each_others_scores(path):
 def test_several_processes_write_at_once(home):
     script = """
 import sys
-from plyproof import database
+from plyproof._util import database
 from plyproof.games import get_game
 from plyproof.engines.searches.result import Searched
 from plyproof.engines.searches.store import Key, SearchStore

@@ -2,13 +2,16 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import Any, TypeVar
 
 from plyproof._util.files import CHECK_DISK
 from plyproof._util.redaction import one_line
 from plyproof.errors import StorageError
+
+T = TypeVar("T")
 
 BUSY_TIMEOUT = 30.0
 _MOMENT = 2.0
@@ -126,3 +129,65 @@ class Database:
             db.execute(f"PRAGMA synchronous = {'OFF' if self._disposable else 'FULL'}")
             self._local.db, self._inode = db, self.path.stat().st_ino
         return db
+
+
+class RebuildableDatabase:
+    """A database whose contents can be had again. A file that is damaged, older or gone is made anew."""
+
+    def __init__(
+        self,
+        path: Path,
+        connect: Callable[[], Database],
+        locked: Callable[[], AbstractContextManager[object]] | None = None,
+    ) -> None:
+        """`connect` opens or makes the file. That, and discarding it, are done while `locked`."""
+        lock = threading.Lock()
+        self._path, self._connect, self._locked = path, connect, locked or (lambda: lock)
+        self._database: Database | None = None
+        self._inode: int | None = None
+
+    def use(self, work: Callable[[Database], T]) -> T:
+        """Returns the result of `work`, which is run again on a new file if it meets damage."""
+        inode = self._current_inode()
+        try:
+            return work(self._opened(inode))
+        except (DamagedDatabase, OlderDatabase):
+            with self._locked():
+                # Another thread or process may have replaced it already.
+                if self._current_inode() == inode:
+                    self._database = None
+                    self._path.unlink(missing_ok=True)
+            return work(self._opened(self._current_inode()))
+
+    def select(self, query: str, *values: object) -> list[Any]:
+        def read(database: Database) -> list[Any]:
+            with database.reading() as db:
+                return db.execute(query, values).fetchall()
+
+        return self.use(read)
+
+    def write(self, change: Callable[[sqlite3.Connection], object]) -> None:
+        """Makes a change in one transaction."""
+
+        def write(database: Database) -> None:
+            with database.writing() as db:
+                change(db)
+
+        self.use(write)
+
+    def _opened(self, inode: int | None) -> Database:
+        if (database := self._database) and self._inode == inode:
+            return database
+        with self._locked():
+            if not (self._database and self._inode == self._current_inode()):
+                for suffix in () if self._path.exists() else ("-wal", "-shm"):
+                    Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+                self._database = self._connect()
+                self._inode = self._current_inode()
+            return self._database
+
+    def _current_inode(self) -> int | None:
+        try:
+            return self._path.stat().st_ino
+        except OSError:
+            return None

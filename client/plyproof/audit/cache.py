@@ -11,7 +11,7 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
-from plyproof._util.database import DamagedDatabase, Database
+from plyproof._util.database import Database, RebuildableDatabase
 from plyproof.chain.arena.replays import Known
 from plyproof.chain.contracts.records import Ending, LogPosition, Opening, Record, Step
 from plyproof.chain.rpc.node import Block, Node
@@ -27,16 +27,13 @@ _CHECKPOINTS = ("head", "final")
 
 class Cache:
     def __init__(self, path: Path) -> None:
-        try:
-            self._database = Database(path, "audit cache", FORMAT, _SCHEMA)
-        except DamagedDatabase:
-            self._start_again(path)
+        self._database = RebuildableDatabase(path, lambda: Database(path, "audit cache", FORMAT, _SCHEMA))
 
     def move_to(self, node: Node, head: Block, final: Block | None) -> None:
         """Drop the events that a reorg may have moved since the last audit, and note the new checkpoints."""
-        saved = self.read("checkpoint", _CHECKPOINTS)
-        checkpoints = (Block(*saved[name]) for name in _CHECKPOINTS if name in saved)
-        sound = next((block.number for block in checkpoints if _still_stands(node, block, head)), 0)
+        seen = {number: digest for number, digest, *_ in self.read("checkpoint", _CHECKPOINTS).values()}
+        # A node that has pruned a block shows no reorg by that, and the cache may be all that is left.
+        sound = node.common_ancestor(seen, head, if_missing=True) or 0
         blocks = zip(_CHECKPOINTS, (head, final), strict=True)
         rows = [(name, 0, astuple(block)) for name, block in blocks if block]
         self._change("DELETE FROM rows WHERE block > ? OR kind = 'checkpoint'", [(sound,)])
@@ -78,12 +75,7 @@ class Cache:
         query = (
             "SELECT key, value, checksum FROM rows WHERE kind = ? AND key IN (SELECT value FROM json_each(?))"
         )
-        try:
-            with self._database.reading() as db:
-                rows = db.execute(query, (kind, json.dumps(list(keys)))).fetchall()
-        except DamagedDatabase:
-            self._start_again(self._database.path)
-            return {}
+        rows = self._database.select(query, kind, json.dumps(list(keys)))
         return {key: json.loads(text) for key, text, checksum in rows if _checksum(key, text) == checksum}
 
     def write(self, kind: str, rows: Iterable[tuple[str, int, Any]]) -> None:
@@ -93,22 +85,7 @@ class Cache:
             self._change("REPLACE INTO rows VALUES (?, ?, ?, ?, ?)", values)
 
     def _change(self, statement: str, values: Sequence[tuple[Any, ...]]) -> None:
-        try:
-            with self._database.writing() as db:
-                db.executemany(statement, values)
-        except DamagedDatabase:
-            self._start_again(self._database.path)
-
-    def _start_again(self, path: Path) -> None:
-        for suffix in ("", "-wal", "-shm"):
-            Path(f"{path}{suffix}").unlink(missing_ok=True)
-        self._database = Database(path, "audit cache", FORMAT, _SCHEMA)
-
-
-def _still_stands(node: Node, block: Block, head: Block) -> bool:
-    """A node that has pruned a block shows no reorg by that, and the cache may then be all that is left."""
-    now = node.block(block.number)
-    return now.hash == block.hash if now else block.number < head.number
+        self._database.write(lambda db: db.executemany(statement, values))
 
 
 def _checksum(key: str, text: str) -> int:

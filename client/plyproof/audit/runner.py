@@ -121,8 +121,7 @@ def _at_one_block(
         )
         reports = ledger.with_openings(reports)
         # A node that lags has no such block yet, which is no sign of a reorg.
-        now = chain.node.block(ledger.head.number)
-        if now is None or now.hash == ledger.head.hash:
+        if chain.node.is_canonical(ledger.head, if_missing=True):
             return Audit(ledger.origin, reports, ledger.notes)
     raise InconclusiveError(f"The chain was reorganised during each of {_REORGS} audits. Try again later.")
 

@@ -141,17 +141,13 @@ class Tracker:
 
     def _ancestor(self, header: Header) -> Snapshot | None:
         """A recent snapshot of a block that is still on the chain. Later ones are dropped."""
-        step = 1
-        while self._recent:
-            block = self._recent[-1].head
-            if block.hash == header.parent:
-                return self._recent[-1]
-            if block.number <= header.block.number and self._arena.node.is_canonical(block):
-                return self._recent[-1]
-            for _ in range(min(step, max(len(self._recent) - 1, 1))):
-                self._recent.pop()
-            step *= 2
-        return None
+        recent = self._recent
+        if not (recent and recent[-1].head.hash == header.parent):
+            seen = {snapshot.head.number: snapshot.head.hash for snapshot in recent}
+            number = self._arena.node.common_ancestor(seen, header.block)
+            while recent and recent[-1].head.number != number:
+                recent.pop()
+        return recent[-1] if recent else None
 
     def _read(self, head: Block, base: Snapshot | None, bloom: int | None) -> Snapshot:
         """`bloom` is of all the logs since `base`, if they are known."""

@@ -169,13 +169,10 @@ class Follower:
         return True
 
     def _ancestor(self, head: Block) -> Checkpoint | None:
-        """The newest checkpoint that is still on the chain."""
-        for checkpoint in self.checkpoints():
-            if checkpoint.block <= head.number:
-                block = self._arena.node.block(checkpoint.block)
-                if block and block.hash == checkpoint.hash:
-                    return checkpoint
-        return None
+        """A recent checkpoint that is still on the chain."""
+        saved = self.checkpoints()
+        number = self._arena.node.common_ancestor({each.block: each.hash for each in saved}, head)
+        return next((each for each in saved if each.block == number), None)
 
     def _from_events(self, base: Checkpoint, head: Block) -> _Stale | None:
         """None if it is time for a sweep, or the events cannot be had."""

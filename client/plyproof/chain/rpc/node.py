@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -256,10 +256,30 @@ class Node:
                 return header
         raise NodeError(f"The node at {self.name} has no latest block.")
 
-    def is_canonical(self, block: Block) -> bool:
+    def is_canonical(self, block: Block, *, if_missing: bool = False) -> bool:
         """Whether a block that was seen before is still part of the chain."""
-        now = self.block(block.number)
-        return now is not None and now.hash == block.hash
+        return self._has(block.number, block.hash, if_missing)
+
+    def common_ancestor(
+        self, seen: Mapping[int, str], head: Block, *, if_missing: bool = False
+    ) -> int | None:
+        """Finds a block from before any reorg, among the hashes `seen` by number. None if there is none.
+
+        It goes back in steps that double, so after a deep reorg it may pass over the newest such block.
+        `if_missing` says whether a block counts that the node has pruned.
+        """
+        numbers, step = sorted(number for number in seen if number <= head.number), 1
+        while numbers:
+            last = numbers[-1]
+            if seen[last] == head.hash if last == head.number else self._has(last, seen[last], if_missing):
+                return last
+            del numbers[-min(step, max(len(numbers) - 1, 1)) :]
+            step *= 2
+        return None
+
+    def _has(self, number: int, block_hash: str, if_missing: bool) -> bool:
+        block = self.block(number)
+        return block.hash == block_hash if block else if_missing
 
     def finalized(self, head: Block) -> tuple[int, bool]:
         """The highest final block, and whether the node named it (or else it is a count of confirmations)."""

@@ -8,11 +8,12 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from plyproof._util.database import DamagedDatabase, Database
+from plyproof._util.database import Database, RebuildableDatabase
 from plyproof._util.files import home
 from plyproof.engines.searches.identity import rules_id
 from plyproof.engines.searches.result import Searched
@@ -47,19 +48,20 @@ class SearchStore:
     def __init__(self, path: Path | None = None) -> None:
         """By default, the file is `searches.sqlite` under PLYPROOF_HOME."""
         self._path = path
-        self._database: Database | None = None
         self._failed_at = -math.inf
 
     def read(self, key: Key) -> Searched | None:
-        if self._is_usable():
-            with self._forgiving(), self._open().reading() as db:
+        def find(database: Database) -> Searched | None:
+            with database.reading() as db:
                 return _row(db, key.digest())
+
+        if self._is_usable():
+            with self._forgiving():
+                return self._database.use(find)
         return None
 
     def write(self, key: Key, searched: Searched) -> None:
-        if not self._is_usable():
-            return
-        with self._forgiving(), self._open().writing() as db:
+        def change(db: sqlite3.Connection) -> None:
             digest = key.digest()
             # Another process may have scored other moves meanwhile.
             scores = (earlier.scores if (earlier := _row(db, digest)) else {}) | searched.scores
@@ -68,28 +70,28 @@ class SearchStore:
             number = db.execute("REPLACE INTO searches VALUES (NULL, ?, ?, ?)", row).lastrowid or 0
             db.execute("DELETE FROM searches WHERE number <= ?", (number - MOST_POSITIONS,))
 
+        if self._is_usable():
+            with self._forgiving():
+                self._database.write(change)
+
     def _is_usable(self) -> bool:
         return time.monotonic() - self._failed_at >= RETRY_SECONDS
 
-    def _open(self) -> Database:
-        path = self._path = self._path or home() / "searches.sqlite"
-        database = self._database
-        if database is None or not path.exists():
-            database = self._database = Database(path, "store of searches", FORMAT, _SCHEMA, disposable=True)
-        return database
+    @cached_property
+    def _database(self) -> RebuildableDatabase:
+        path = self._path or home() / "searches.sqlite"
+        return RebuildableDatabase(
+            path, lambda: Database(path, "store of searches", FORMAT, _SCHEMA, disposable=True)
+        )
 
     @contextmanager
     def _forgiving(self) -> Iterator[None]:
         try:
             yield
-        except DamagedDatabase:
-            self._database = None
-            if self._path:
-                _remove(self._path)
         except (PlyproofError, OSError, sqlite3.Error) as error:
             if self._failed_at == -math.inf:
                 logging.getLogger(__name__).warning("Warning: searches are not being kept. %s", error)
-            self._database, self._failed_at = None, time.monotonic()
+            self._failed_at = time.monotonic()
 
 
 def _row(db: sqlite3.Connection, digest: bytes) -> Searched | None:
@@ -99,9 +101,3 @@ def _row(db: sqlite3.Connection, digest: bytes) -> Searched | None:
         return None
     value, best, scores = json.loads(found)
     return Searched(value, best, dict(scores))
-
-
-def _remove(path: Path) -> None:
-    for suffix in ("", "-wal", "-shm"):
-        with suppress(OSError):
-            Path(f"{path}{suffix}").unlink()
