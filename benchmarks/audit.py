@@ -31,7 +31,7 @@ from plyproof.chain import Connection, connect
 from plyproof.chain.contracts.artifacts import arena_artifact
 from plyproof.chain.contracts.records import Bot, Ending
 from plyproof.chain.rpc.node import Call
-from plyproof.engines import choose, engine_for
+from plyproof.engines import engine_for
 from plyproof.engines.judge import Judge
 from plyproof.games import get_game
 from plyproof.games.base import MAX_PLIES
@@ -61,7 +61,7 @@ def play_matches(chain: Connection, bot: Bot, count: int, rng: Random, plies: in
             for match in live:
                 position = game.unpack_position(match.position)
                 if match.bot_to_move:
-                    move, score = choose(engine, position, bot.terms.depth, bot.terms.extension, rng, {})
+                    move, score = engine.choose(position, bot.terms.depth, bot.terms.extension, rng, {})
                     calls.append((arena.claim(match, game.pack_move(move), score), bot.operator))
                 else:
                     move = rng.choice(game.moves(position))

@@ -11,7 +11,7 @@ import solcx
 from benchmarks.gas_ledger import Cost, Ledger, total
 from plyproof.chain.contracts.artifacts import Artifact, arena_artifact
 from plyproof.chain.contracts.records import Mode
-from plyproof.engines import choose, engine_for
+from plyproof.engines import engine_for
 from plyproof.engines.hints import hints_for
 from plyproof.games import get_game
 from scripts.compile import ROOT, find_solc, standard_input
@@ -42,7 +42,7 @@ def first_replies(arena: Artifact) -> list[Cost]:
             opening = rng.randrange(9)
             ledger.send(ledger.player, ledger.arena.open_and_play(bot, opening))
             position = GAME.play(GAME.start, opening)
-            move, score = choose(engine, position, 9, 0, rng, {})
+            move, score = engine.choose(position, 9, 0, rng, {})
             claim = ledger.arena.claim(ledger.last_match(), move, score, hints_for(engine, position, move, 9))
             costs.append(ledger.pay(ledger.operator, claim))
     return costs

@@ -30,7 +30,7 @@ def lasting(seconds):
         done = time.monotonic() + seconds
         while time.monotonic() < done:
             time.sleep(0.005)
-            check_time(math.inf)
+            check_time()
         return "done"
 
     return work
@@ -69,6 +69,22 @@ def test_a_search_that_passes_its_limit_fails_for_good_and_another_failure_is_tr
     searches.wait(Event())
     assert searches.job("late", lasting(0)) is late
     assert searches.job("broken", lasting(0)).result(PATIENCE) == "done"
+
+
+def test_submitted_work_runs_once_however_slow_and_is_not_kept(searches):
+    starts = []
+
+    def work(judge):
+        starts.append(judge)
+        return lasting(0.3)(judge)
+
+    jobs = [searches.submit(work) for _ in range(searches._workers + 1)]
+    assert [job.result(PATIENCE) for job in jobs] == ["done"] * len(starts)
+    eventually(lambda: not searches._jobs)
+
+
+def test_work_that_follows_other_work_gets_the_same_judge(searches):
+    assert len({searches.submit(lambda judge: judge).result(PATIENCE) for _ in range(200)}) == 1
 
 
 @pytest.mark.parametrize("name", ["chess", "generic"])

@@ -11,18 +11,19 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPool
 
 import pytest
 
-from plyproof.audit import Judge, SearchStore, audit, audit_export, cluster, searching, workers, write_export
+from plyproof.audit import Judge, SearchStore, audit, audit_export, searching, write_export
 from plyproof.audit.export_reader import read_export
 from plyproof.chain import connect
 from plyproof.dispute import Watcher
+from plyproof.engines import tasks
 from plyproof.engines.chess.engine import ChessEngine
+from plyproof.engines.judge import Query
 from plyproof.engines.scheduler import Scheduler
-from plyproof.engines.searches import task
 from plyproof.search.deepening import check_time
 from tests.support import nim
 from tests.support.matches import new_bot, staged
 from tests.support.nodes import run_anvil
-from tests.support.processes import PATIENCE
+from tests.support.processes import PATIENCE, eventually
 from tests.support.terminal import cli
 
 
@@ -46,11 +47,21 @@ def world(tmp_path_factory):
 @pytest.fixture
 def side_by_side(monkeypatch):
     monkeypatch.setattr(searching, "ALONE_SECONDS", 0)
-    monkeypatch.setattr(workers, "cores", lambda: 3)
+    monkeypatch.setattr(searching, "cores", lambda: 3)
+    monkeypatch.setattr("plyproof.engines.scheduler.cores", lambda: 3)
 
 
 def assessments(result):
     return [move.assessment for report in result.matches for move in report.moves]
+
+
+def ply_of(query):
+    return (query.position.ply() if query.game.name == "chess" else query.position.bit_count()) + 1
+
+
+def query_at(case, number):
+    ply, terms = case.replay.plies[number - 1], case.bot.terms
+    return Query(case.game, ply.position, ply.move, terms.depth, terms.extension)
 
 
 def forbid_searching(monkeypatch):
@@ -78,7 +89,7 @@ def test_every_core_searches_and_no_position_twice(world, side_by_side, monkeypa
 
 def test_a_small_audit_starts_no_worker(world, monkeypatch):
     monkeypatch.setattr(searching, "ALONE_SECONDS", PATIENCE)
-    monkeypatch.setattr(workers.Cores, "start", lambda *_: pytest.fail("A worker was started."))
+    monkeypatch.setattr(Scheduler, "submit", lambda *_: pytest.fail("A worker was started."))
     assert assessments(audit_export(world[1])) == world[2]
 
 
@@ -86,7 +97,7 @@ def test_audits_and_the_watcher_share_their_searches(world, monkeypatch):
     node, export, _ = world
     watched = cli("watch", *node, "--dry-run", "--once", "--json", status=1).json
     search, plies = Judge._search, []
-    monkeypatch.setattr(Judge, "_search", lambda *given: plies.append(given[3].number) or search(*given))
+    monkeypatch.setattr(Judge, "_search", lambda *given: plies.append(ply_of(given[1])) or search(*given))
     first = cli("audit", *node, "--json", status=1).json
     assert {number % 2 for number in plies} == {1}, "Only the players' moves were left."
 
@@ -126,7 +137,7 @@ def test_a_watchers_workers_take_every_core_and_wait_for_each_others_positions(w
 
     def work(judge):
         together.wait(PATIENCE)
-        return judge.finding(case.game, case.bot.terms, case.replay.plies[1])
+        return judge.finding(*query_at(case, 2))
 
     searches = Scheduler(Judge(), every_core=True)
     jobs = [searches.job(number, work) for number in range(6)]
@@ -137,9 +148,9 @@ def test_ctrl_c_stops_every_search_and_keeps_those_that_were_finished(world, sid
     search = Judge._search
 
     def endless_after_one(*given):
-        while given[3].number > 1:
+        while ply_of(given[1]) > 1:
             time.sleep(0.005)
-            check_time(math.inf)
+            check_time()
         return search(*given)
 
     def interrupt(done, _):
@@ -147,11 +158,12 @@ def test_ctrl_c_stops_every_search_and_keeps_those_that_were_finished(world, sid
             raise KeyboardInterrupt
 
     monkeypatch.setattr(Judge, "_search", endless_after_one)
+    threads = set(threading.enumerate())
     with pytest.raises(KeyboardInterrupt):
         audit_export(world[1], progress=interrupt)
-    assert not [thread for thread in threading.enumerate() if thread.name.startswith("audit")]
+    eventually(lambda: set(threading.enumerate()) <= threads)
     case = read_export(world[1]).cases[0]
-    assert Judge(store=SearchStore()).known(case.game, case.bot.terms, case.replay.plies[0])
+    assert Judge(store=SearchStore()).known(query_at(case, 1))
 
 
 def one_process():
@@ -183,9 +195,12 @@ def assert_unverified(export, executor, cause):
     assert result.exit_status == 3
 
 
-def test_a_worker_with_other_rules_is_refused(world, monkeypatch):
-    monkeypatch.setattr(workers, "rules_id", lambda _: "ours")
-    with ThreadPoolExecutor() as executor:
+def test_a_worker_with_other_rules_is_refused(world):
+    class Foreign(ThreadPoolExecutor):
+        def submit(self, run, task):
+            return super().submit(run, task._replace(rules="ours"))
+
+    with Foreign() as executor:
         assert_unverified(world[1], executor, "differ from ours")
 
 
@@ -203,7 +218,7 @@ def test_workers_that_never_answer_are_given_up(world, monkeypatch, cancels, cau
                 future.cancel()
             return future
 
-    monkeypatch.setattr(workers, "_START_SECONDS", 0.1 - Judge().seconds)
+    monkeypatch.setattr(searching, "_START_SECONDS", 0.1 - Judge().seconds)
     assert_unverified(world[1], Silent(), cause)
 
 
@@ -216,7 +231,7 @@ def test_queued_searches_that_are_too_deep_lose_their_time_when_one_runs_out(wor
         def submit(self, _, work):
             future = Future()
             if work.game != "chess" or len(given) < 3:
-                future.set_result(task.run_task(work))
+                future.set_result(tasks.run_task(work))
             elif len(given) == 3 or work.seconds < 100:
                 future.set_result(None)
             given.extend([(work.seconds, future)] * (work.game == "chess"))
@@ -249,7 +264,7 @@ def test_a_cluster_that_cannot_be_had_gets_one_line(world, monkeypatch):
     def error(address, status):
         return cli("audit", "--file", world[1], "--offline", "--dask", address, status=status).error
 
-    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(searching, "CONNECT_SECONDS", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"

@@ -13,7 +13,7 @@ from plyproof.chain import connect
 from plyproof.chain.contracts.records import Ending
 from plyproof.chain.matches import OnChain
 from plyproof.dispute import Watcher
-from plyproof.search.deepening import OutOfTime, check_time
+from plyproof.search.deepening import OutOfTime, check_time, time_limit
 from tests.support.matches import claim, new_bot, pass_time, staged
 from tests.support.nodes import run_anvil
 from tests.support.processes import eventually
@@ -27,14 +27,13 @@ def endless_for_chess(monkeypatch):
     """As a real search of depth 12 is, on any machine, but without the processor's time."""
     search = Judge._search
 
-    def endless(judge, game, terms, ply, known, seconds):
-        if game.name != "chess":
-            return search(judge, game, terms, ply, known, seconds)
-        deadline = time.monotonic() + seconds
-        with contextlib.suppress(OutOfTime):
+    def endless(judge, query, known, seconds):
+        if query.game.name != "chess":
+            return search(judge, query, known, seconds)
+        with contextlib.suppress(OutOfTime), time_limit(seconds):
             while True:
                 time.sleep(0.005)
-                check_time(deadline)
+                check_time()
         return None
 
     monkeypatch.setattr(Judge, "_search", endless)

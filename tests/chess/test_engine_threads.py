@@ -1,7 +1,6 @@
 """Calling the kernel from several threads, and stopping it."""
 
 import _thread
-import math
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +11,7 @@ import pytest
 
 from plyproof.engines.chess.engine import ChessEngine
 from plyproof.games.chess import Chess
-from plyproof.search.deepening import OutOfTime
+from plyproof.search.deepening import OutOfTime, time_limit
 
 GAME = Chess()
 BOARDS = [*map(chess.Board, (Path(__file__).parents[1] / "data/chess-bench.fen").read_text().splitlines())]
@@ -74,8 +73,8 @@ def test_a_waiting_caller_keeps_its_own_deadline():
     def impatient():
         try:
             wait_for_a_search()
-            engine.deadline = time.monotonic()
-            engine.value(CROWDED, 1)
+            with time_limit(0):
+                engine.value(CROWDED, 1)
         except OutOfTime:
             outcomes.append("out of time")
         finally:
@@ -85,5 +84,4 @@ def test_a_waiting_caller_keeps_its_own_deadline():
     with pytest.raises(KeyboardInterrupt):
         engine.search(CROWDED, ENDLESS)
     assert outcomes == ["out of time"]
-    assert engine.deadline == math.inf
     assert_still_exact(engine)

@@ -6,7 +6,6 @@ from random import Random
 import chess
 import pytest
 
-from plyproof.engines import choose
 from plyproof.engines.chess.engine import ChessEngine
 from plyproof.games import WIN, Outcome
 from plyproof.games.chess import Chess
@@ -85,8 +84,8 @@ def check_mate(engine, board, rng, depth=None):
         seen[GAME.repetition_key(board)] += 1
         assert max(seen.values()) < 3, f"a repetition from {start}"
         if board.occupied_co[board.turn].bit_count() > 1:
-            move, _ = choose(
-                engine, board, depth or engine.game.default_depth, engine.game.default_extension, rng, seen
+            move, _ = engine.choose(
+                board, depth or engine.game.default_depth, engine.game.default_extension, rng, seen
             )
         else:
             scores = engine.scores(board, 7, 1)
@@ -119,5 +118,5 @@ def test_only_the_side_ahead_avoids_repeating(engine, ahead):
     score, (stale, fresh) = engine.best_moves(board, 1)
     assert (score > 0) == ahead
     seen = {GAME.repetition_key(GAME.play(board, stale)): 1}
-    chosen = {choose(engine, board, 1, 0, Random(seed), seen) for seed in range(20)}
+    chosen = {engine.choose(board, 1, 0, Random(seed), seen) for seed in range(20)}
     assert chosen == ({(fresh, score)} if ahead else {(stale, score), (fresh, score)})

@@ -8,8 +8,8 @@ import chess
 import pytest
 
 from plyproof.engines import engine_for
+from plyproof.engines.base import GenericEngine
 from plyproof.engines.chess.engine import ChessEngine
-from plyproof.engines.generic import GenericEngine
 from plyproof.errors import InputError, InvalidPosition
 from plyproof.games.base import WIN, Outcome, final_score
 from plyproof.games.chess import Chess

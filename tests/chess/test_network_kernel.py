@@ -6,10 +6,10 @@ from random import Random
 import chess
 import pytest
 
-from plyproof.engines import choose, engine_for
+from plyproof.engines import engine_for
+from plyproof.engines.base import GenericEngine
 from plyproof.engines.chess.engine import PATIENCE, NeuralEngine
 from plyproof.engines.chess.threads import SearchThreads
-from plyproof.engines.generic import GenericEngine
 from plyproof.games import WIN, Outcome
 from plyproof.games.chess import network
 from plyproof.games.chess.game import NeuralChess
@@ -79,10 +79,10 @@ def test_the_ties_are_the_references_and_a_bot_picks_among_them(engine):
             ties = [move for move, score in scores.items() if score == best]
             assert engine.best_moves(board, 2, 1) == (best, ties), board.fen()
 
-            first, score = choose(engine, board, 2, 1, Random(0), {})
+            first, score = engine.choose(board, 2, 1, Random(0), {})
             assert (score, first in ties) == (best, True)
-            second, _ = choose(
-                engine, board, 2, 1, Random(0), {GAME.repetition_key(GAME.play(board, first)): 1}
+            second, _ = engine.choose(
+                board, 2, 1, Random(0), {GAME.repetition_key(GAME.play(board, first)): 1}
             )
             assert second in ties
             if best > 0 and board.halfmove_clock < PATIENCE and len(ties) > 1:
@@ -99,7 +99,7 @@ def test_a_side_that_leads_moves_a_pawn_when_nothing_has_happened_for_long(engin
         if GAME.outcome(stale) is Outcome.ONGOING:
             score, ties = engine.best_moves(stale, 2, 1)
             if score > 0 and 0 < sum(map(stale.is_zeroing, ties)) < len(ties):
-                assert stale.is_zeroing(choose(engine, stale, 2, 1, Random(0), {})[0])
+                assert stale.is_zeroing(engine.choose(stale, 2, 1, Random(0), {})[0])
                 changed += 1
     assert changed > 3
 
@@ -114,7 +114,7 @@ def test_threads_and_table_size_never_change_the_answer(engine):
     for board in map(chess.Board, BENCH):
         other = NeuralEngine(GAME, threads=4, table_bytes=4096)
         assert other.best_moves(board, 6, 4) == engine.best_moves(board, 6, 4)
-        assert choose(other, board, 6, 4, Random(1), {}) == choose(engine, board, 6, 4, Random(1), {})
+        assert other.choose(board, 6, 4, Random(1), {}) == engine.choose(board, 6, 4, Random(1), {})
 
 
 @pytest.mark.parametrize("symbol", "QR")

@@ -9,9 +9,8 @@ import pytest
 from chess.engine import Limit
 
 from plyproof.analysis import analyze
-from plyproof.engines import choose, engine_for
-from plyproof.engines.uci_limits import read_go
-from plyproof.engines.uci_server import MAX_LINE
+from plyproof.engines import engine_for
+from plyproof.engines.uci_server import MAX_LINE, read_go
 from plyproof.games import get_game
 from tests.support.cli import command
 from tests.support.terminal import cli
@@ -172,7 +171,7 @@ def test_twenty_games_on_a_clock(client):
             board, rng, clock, least = chess.Board(), Random(number), 10.0, 10.0
             while not board.is_game_over(claim_draw=True):
                 if board.turn == bool(number % 2):
-                    board.push(choose(opponent, board.copy(stack=False), 6, 4, rng, {})[0])
+                    board.push(opponent.choose(board.copy(stack=False), 6, 4, rng, {})[0])
                     continue
                 limit = Limit(white_clock=clock, black_clock=clock, white_inc=0.1, black_inc=0.1)
                 began = time.monotonic()

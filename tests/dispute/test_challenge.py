@@ -120,7 +120,7 @@ def test_watch_slashes_on_the_embedded_chain():
 def test_a_claim_too_deep_to_check_does_not_shield_a_false_one(chain, monkeypatch):
     staged(chain, new_bot(chain, **TERMS), "1", "5", "2", "9")
     search = Judge._search
-    monkeypatch.setattr(Judge, "_search", lambda *given: None if given[3].number == 2 else search(*given))
+    monkeypatch.setattr(Judge, "_search", lambda *given: None if given[1].move == 4 else search(*given))
     Watcher(chain).round(Event())
     assert chain.arena.dispute(1).ply == 4
 

@@ -1,15 +1,16 @@
 """Deadlines and Ctrl-C. A game that moves the clock itself stands in for a slow search."""
 
-import math
 import os
 import time
 
 import pytest
 
-from plyproof.engines.generic import GenericEngine
+from plyproof import search
+from plyproof.engines.base import GenericEngine
+from plyproof.engines.judge import Judge
 from plyproof.games.tictactoe import TicTacToe
 from plyproof.search import reference
-from plyproof.search.deepening import OutOfTime, deepen
+from plyproof.search.deepening import OutOfTime, deepen, time_limit
 from plyproof.search.names import EXACT_ALGORITHMS
 from plyproof.search.settings import Settings
 from tests.search.graphs import assert_optimal
@@ -51,17 +52,31 @@ def test_the_deadline_abandons_a_search_midway(algorithm, monkeypatch):
     game = Tripwire(6, lambda: monkeypatch.setattr(time, "monotonic", lambda: later))
     searching = engine(game, algorithm)
     assert_optimal(game, game.start, 5, 0, searching.deepen(game.start, 9, seconds=1_000))
-    assert searching.deadline == math.inf
     assert searching.value(1, 6) == reference.value(game, 1, 6)
 
 
 @pytest.mark.parametrize("algorithm", EXACT_ALGORITHMS)
 def test_a_fixed_depth_is_finished_or_not_answered(algorithm):
     game = TicTacToe()
-    with engine(game, algorithm) as searching:
-        searching.deadline = time.monotonic()
-        with pytest.raises(OutOfTime):
-            searching.best_moves(game.start, 9)
+    with engine(game, algorithm) as searching, pytest.raises(OutOfTime), time_limit(0):
+        searching.best_moves(game.start, 9)
+
+
+def test_an_inner_time_limit_never_extends_an_outer_one():
+    game = TicTacToe()
+    with pytest.raises(OutOfTime), time_limit(0), time_limit(1_000):
+        engine(game, None).search(game.start, 9)
+
+
+def test_the_callers_time_limit_is_not_held_against_a_move():
+    game, judge = TicTacToe(), Judge()
+    with pytest.raises(OutOfTime), time_limit(0):
+        judge.finding(game, game.start, 4, 9, 0)
+    assert judge.finding(game, game.start, 4, 9, 0) == (0, 0, None)
+
+
+def test_every_name_of_the_package_can_be_imported():
+    assert [getattr(search, name).__name__ for name in search.__all__] == search.__all__
 
 
 def test_depth_one_is_always_finished():
@@ -79,4 +94,4 @@ def test_ctrl_c_is_raised_when_no_answer_may_be_given(stones, interruptible):
     game = Tripwire(stones, interrupt)
     searching = engine(game, None)
     with pytest.raises(KeyboardInterrupt):
-        deepen(searching, lambda depth: searching.search(game.start, depth), 9, interruptible=interruptible)
+        deepen(lambda depth: searching.search(game.start, depth), 9, interruptible=interruptible)

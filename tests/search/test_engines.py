@@ -6,8 +6,8 @@ from random import Random
 
 import pytest
 
-from plyproof.engines import choose, engine_for, engine_with, mover_for
-from plyproof.engines.generic import GenericEngine
+from plyproof.engines import MovePicker, engine_for, engine_with
+from plyproof.engines.base import GenericEngine
 from plyproof.games import WIN, Outcome, get_game
 from plyproof.games.chess import Chess
 from plyproof.games.tictactoe import TicTacToe
@@ -49,7 +49,7 @@ def endings(game, depth, *, bot_first):
             return Counter(["won" if (outcome is Outcome.WON) == bots_turn else "lost"])
         moves = game.moves(position)
         if bots_turn:
-            choose(engine, position, depth, 0, rng, {})
+            engine.choose(position, depth, 0, rng, {})
             moves = rng.offered
         return sum((walk(game.play(position, move), not bots_turn) for move in moves), Counter())
 
@@ -92,8 +92,8 @@ def test_every_position_of_the_small_games(game, count, depths, monkeypatch):
 
 def test_ties_are_broken_at_random_and_the_seed_repeats_it():
     def first_moves(seed):
-        mover = mover_for(TICTACTOE, None, Random(seed))
-        return [mover(TICTACTOE.start, 9, 0, {}) for _ in range(80)]
+        engine, rng = engine_for(TICTACTOE), Random(seed)
+        return [engine.choose(TICTACTOE.start, 9, 0, rng, {}) for _ in range(80)]
 
     assert set(first_moves(1)) == {(cell, 0) for cell in range(9)}
     assert first_moves(1) == first_moves(1) != first_moves(2)
@@ -108,7 +108,7 @@ def test_only_a_side_that_is_ahead_avoids_repeats():
 
     def offered(board, repeated):
         position = game.parse_position(board)
-        choose(engine_for(game), position, 9, 0, rng, {game.play(position, repeated): 1})
+        engine_for(game).choose(position, 9, 0, rng, {game.play(position, repeated): 1})
         return rng.offered
 
     assert offered("xx.xoo.o.", 2) == [6]
@@ -116,10 +116,15 @@ def test_only_a_side_that_is_ahead_avoids_repeats():
 
 
 def test_an_mcts_bot_states_its_moves_true_score():
-    mover = mover_for(TICTACTOE, "mcts", Random(0))
-    assert mover(TICTACTOE.parse_position("xx.oo...."), 9, 0, {}) == (2, WIN + 8)
+    picker, rng = MovePicker(TICTACTOE, Settings("mcts")), Random(0)
+
+    def claim(position, depth):
+        move = picker.pick(position, depth, 0, rng, {})
+        return move, picker.engine.score(position, move, depth)
+
+    assert claim(TICTACTOE.parse_position("xx.oo...."), 9) == (2, WIN + 8)
     # After x takes a corner at depth 2, sampling and minimax need not agree, but the score is the move's.
-    move, score = mover(1, 2, 0, {})
+    move, score = claim(1, 2)
     assert score == -reference.value(TICTACTOE, TICTACTOE.play(1, move), 1)
 
 

@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from plyproof.errors import InputError
 from plyproof.games import WIN, Outcome, get_game
 from plyproof.search import reference
-from plyproof.search.alphabeta import AlphaBeta, NegaScout
-from plyproof.search.minimax import Minimax
+from plyproof.search.alphabeta import AlphaBeta, Minimax, NegaScout
 from plyproof.search.names import EXACT_ALGORITHMS
 from plyproof.search.pvsplit import PVSplit
 from plyproof.search.settings import Settings

@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import time
 from contextlib import closing
 from ctypes import c_longlong
 from queue import Queue
@@ -12,9 +11,8 @@ import pytest
 from plyproof.errors import InconclusiveError
 from plyproof.games import get_game
 from plyproof.games.tictactoe import TicTacToe
-from plyproof.search.deepening import OutOfTime
-from plyproof.search.pvsplit import PVSplit
-from plyproof.search.workers import _Worker
+from plyproof.search.deepening import OutOfTime, time_limit
+from plyproof.search.pvsplit import PVSplit, _Worker
 from tests.search.graphs import assert_optimal
 
 
@@ -95,8 +93,6 @@ def test_the_workers_serve_again_after_a_deadline():
     chess = get_game("chess")
     ending = chess.parse_position("7k/5K2/6P1/8/8/8/8/8 w - - 0 1")
     with closing(PVSplit(chess, workers=2)) as searcher:
-        searcher.deadline = time.monotonic() + 0.3
-        with pytest.raises(OutOfTime):
+        with pytest.raises(OutOfTime), time_limit(0.3):
             searcher.search(chess.start, 12)
-        searcher.deadline += 10_000
         assert_optimal(chess, ending, 4, 0, searcher.search(ending, 4))

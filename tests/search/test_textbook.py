@@ -7,8 +7,7 @@ import pytest
 
 from plyproof.games import get_game
 from plyproof.games.numbers import NumberTree
-from plyproof.search.alphabeta import AlphaBeta, NegaScout
-from plyproof.search.minimax import Minimax
+from plyproof.search.alphabeta import AlphaBeta, Minimax, NegaScout
 
 
 class Watched(NumberTree):

@@ -2,29 +2,27 @@
 
 import os
 import signal
-import time
 
 import pytest
 
-from plyproof.engines import engine_for
-from plyproof.engines.generic import GenericEngine
-from plyproof.engines.searches import process
-from plyproof.engines.searches.process import ProcessEngine, one_core_engine
+from plyproof.engines import engine_for, tasks
+from plyproof.engines.base import GenericEngine
+from plyproof.engines.tasks import ProcessEngine, one_core_engine
 from plyproof.games import get_game
-from plyproof.search.deepening import OutOfTime
+from plyproof.search.deepening import OutOfTime, time_limit
 
 CHESS, FINGERS = get_game("chess"), get_game("fingers")
 
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(process, "PATIENCE", 0)
+    monkeypatch.setattr(tasks, "PATIENCE", 0)
 
 
 def test_only_pure_python_gets_a_process_and_not_for_a_quick_search(monkeypatch):
-    monkeypatch.setattr(process, "cores", lambda: 2)
-    monkeypatch.setattr(process, "PATIENCE", 600)
-    monkeypatch.setattr(process, "_Child", lambda _: pytest.fail("A process was started."))
+    monkeypatch.setattr(tasks, "cores", lambda: 2)
+    monkeypatch.setattr(tasks, "PATIENCE", 600)
+    monkeypatch.setattr(tasks, "_Child", lambda: pytest.fail("A process was started."))
     assert len(one_core_engine(CHESS)._threads._workers) == 1
     engine = one_core_engine(FINGERS)
     assert isinstance(engine, ProcessEngine)
@@ -32,14 +30,13 @@ def test_only_pure_python_gets_a_process_and_not_for_a_quick_search(monkeypatch)
 
 
 def test_a_slow_search_moves_to_a_process_that_can_be_stopped_and_can_die(monkeypatch):
-    monkeypatch.setattr(process, "PATIENCE", 0.01)
+    monkeypatch.setattr(tasks, "PATIENCE", 0.01)
     plain, engine = engine_for(CHESS), ProcessEngine(GenericEngine(CHESS))
-    engine.deadline = time.monotonic() + 0.5
-    with pytest.raises(OutOfTime):
+    with pytest.raises(OutOfTime), time_limit(0.5):
         engine.value(CHESS.start, 12, 8)
-    engine.deadline = float("inf")
     with monkeypatch.context() as patch:
-        patch.setattr(process, "_answer", lambda *_: pytest.fail("It searched in this process."))
+        for method in ("value", "best_moves"):
+            patch.setattr(GenericEngine, method, lambda *_: pytest.fail("It searched in this process."))
         assert engine.best_moves(CHESS.start, 2, 2) == plain.best_moves(CHESS.start, 2, 2)
         assert engine.value(CHESS.start, 3, 2) == plain.value(CHESS.start, 3, 2)
     os.kill(engine._child.pid, signal.SIGKILL)

@@ -8,9 +8,8 @@ from contextlib import closing
 import pytest
 
 from plyproof._util import database
-from plyproof.engines.searches import store as stores
-from plyproof.engines.searches.result import Searched
-from plyproof.engines.searches.store import Key, SearchStore
+from plyproof.engines import store as stores
+from plyproof.engines.store import Key, Searched, SearchStore
 from plyproof.games import get_game
 
 GAME = get_game("tictactoe")
@@ -59,8 +58,8 @@ def test_several_processes_write_at_once(home):
 import sys
 from plyproof._util import database
 from plyproof.games import get_game
-from plyproof.engines.searches.result import Searched
-from plyproof.engines.searches.store import Key, SearchStore
+from plyproof.engines.store import Searched
+from plyproof.engines.store import Key, SearchStore
 database._MOMENT = 600
 store = SearchStore()
 print(flush=True), input()

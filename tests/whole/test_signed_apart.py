@@ -12,7 +12,7 @@ import pytest
 
 from plyproof.chain import connect
 from plyproof.chain.contracts.records import Ending
-from plyproof.engines import choose, engine_for
+from plyproof.engines import engine_for
 from plyproof.play import play_at
 from plyproof.play.opponents import Site
 from plyproof.signed import Transcript, read_transcript, record
@@ -79,7 +79,7 @@ def test_a_cheat_is_refuted_after_the_operator_has_recorded_another_line(anvil, 
         chain = connect(rpc=anvil)
         start = Transcript.opened(cheat.domain, cheat.bot, cheat.game, cheat.opening)
         other = start.after(cheat.replay.plies[0].move)
-        move, score = choose(engine_for(cheat.game), other.replay.position, 3, 0, Random(0), {})
+        move, score = engine_for(cheat.game).choose(other.replay.position, 3, 0, Random(0), {})
         other = other.after(move, score).signed_by("bot", chain.signer("operator"))
         other = other.with_signature("player", cheat.player_signature)
         assert record(chain, other).ending is Ending.ADJOURNED

@@ -1,6 +1,5 @@
 """The same search by every algorithm, to see what each idea buys."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
@@ -9,11 +8,11 @@ from typing import Any
 from plyproof.analysis.inputs import GivenPosition, Subject, read_subject
 from plyproof.analysis.positions import Analysis, describe
 from plyproof.engines import Engine, engine_for
-from plyproof.engines.generic import GenericEngine
+from plyproof.engines.base import GenericEngine
 from plyproof.games import AnyGame
 from plyproof.games.numbers import NumberTree
 from plyproof.search.base import Searcher
-from plyproof.search.deepening import OutOfTime, check_seconds
+from plyproof.search.deepening import OutOfTime, check_seconds, time_limit
 from plyproof.search.settings import Settings
 
 DEFAULT_SECONDS = 10.0
@@ -61,9 +60,9 @@ def _trials(subject: Subject, seconds: float, seed: int) -> Iterator[Trial]:
     rules = subject.rules
 
     def trial(name: str, settings: Settings, worker: Searcher[Any, Any] | Engine[Any, Any]) -> Trial:
-        worker.deadline = time.monotonic() + seconds
         try:
-            result = worker.search(subject.position, subject.depth, subject.extension)
+            with time_limit(seconds):
+                result = worker.search(subject.position, subject.depth, subject.extension)
         except OutOfTime:
             return Trial(name, None)
         finally:

@@ -13,7 +13,7 @@ from plyproof.chain.contracts.abi import members
 from plyproof.chain.contracts.artifacts import INSTALLED, game_abi, load_artifact
 from plyproof.chain.rpc.node import TRANSACTION_CAP
 from plyproof.chain.rpc.sandbox import Sandbox
-from plyproof.engines.generic import GenericEngine
+from plyproof.engines.base import GenericEngine
 from plyproof.engines.hints import hints_for
 from plyproof.errors import InputError, InvalidPosition
 from plyproof.games import WIN, AnyGame, Outcome

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from random import Random
 from typing import Any
 
-from plyproof.engines.movers import MovePicker
+from plyproof.engines import MovePicker
 from plyproof.errors import InputError, quote
 from plyproof.games import AnyGame, at_level, search_terms
 from plyproof.games.base import clean

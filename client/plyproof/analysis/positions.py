@@ -218,7 +218,7 @@ def _search(
         nodes += result.nodes
         return analysis
 
-    analysis = step(subject.depth) if seconds is None else deepen(engine, step, subject.depth, seconds)
+    analysis = step(subject.depth) if seconds is None else deepen(step, subject.depth, seconds)
     return replace(analysis, nodes=nodes, seconds=time.perf_counter() - began, interrupted=interrupted)
 
 

@@ -1,6 +1,5 @@
 """Builds the tree that defines `value`, as a search visited it or as its best line."""
 
-import time
 from collections import deque
 from collections.abc import Hashable, Sequence
 from dataclasses import asdict, dataclass, field
@@ -15,7 +14,7 @@ from plyproof.games.base import Game, M, P, Rules
 from plyproof.games.numbers import NumberTree
 from plyproof.games.registry import as_game
 from plyproof.search.base import INFINITY
-from plyproof.search.deepening import OutOfTime, check_seconds
+from plyproof.search.deepening import OutOfTime, check_seconds, time_limit
 from plyproof.search.settings import Settings
 from plyproof.search.table import EXACT, LOWER
 from plyproof.search.trace import Trace, Visit, trace
@@ -170,16 +169,14 @@ def search_tree(
     if levels is not None and not 1 <= levels <= MAX_LEVELS:
         raise InputError(f"A drawing has from 1 to {MAX_LEVELS} levels, not {levels}.")
     subject = read_subject(game, position, depth, extension, shallow=2)
-    deadline = time.monotonic() + seconds
     rules = subject.rules
     is_leaf = rules.is_leaf if isinstance(rules, NumberTree) else None
     leading = [as_game(game).parse_move(subject.position, text) for text in first]
     ordered = Reordered(rules, subject.position, leading) if leading else rules
     try:
-        traced = trace(
-            ordered, subject.position, subject.depth, subject.extension, settings, deadline, is_leaf
-        )
-        scores = _scores(subject, deadline) if all_moves else None
+        with time_limit(seconds):
+            traced = trace(ordered, subject.position, subject.depth, subject.extension, settings, is_leaf)
+            scores = _scores(subject) if all_moves else None
     except OutOfTime:
         raise InputError(
             f"A search to depth {subject.depth} takes more than {seconds:g} s to draw. Try a smaller depth."
@@ -193,10 +190,9 @@ def search_tree(
     return SearchTree(describe(subject, settings, traced.result, scores), root, cutter.whole, best)
 
 
-def _scores(subject: Subject, deadline: float) -> dict[Any, int]:
+def _scores(subject: Subject) -> dict[Any, int]:
     rules = subject.rules
     searcher = Settings().searcher(rules)
-    searcher.deadline = deadline
     return {
         move: -searcher.value(rules.play(subject.position, move), subject.depth - 1, subject.extension)
         for move in rules.moves(subject.position)

@@ -1,20 +1,27 @@
-"""Asks a game's contract to confirm a verdict, or to play out one line where a whole search would not fit."""
+"""Asks a game's contract to verify moves, or to play out one line where a whole search would not fit."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from plyproof._util.reporting import Report, silent
+from plyproof.analysis import score_in_words
+from plyproof.analysis.inputs import GivenPosition, read_position
 from plyproof.audit.cache import Cache
 from plyproof.audit.evidence import Case
-from plyproof.chain.arena.game_contract import Answer, GameContract, Question
+from plyproof.chain import Connection
+from plyproof.chain.arena.game_contract import Answer, GameContract, Question, recipe
 from plyproof.chain.arena.history import Ply
 from plyproof.chain.contracts.abi import members
 from plyproof.chain.contracts.records import Terms
 from plyproof.chain.contracts.releases import game_release
 from plyproof.chain.rpc.node import Call, Node
+from plyproof.deploy import game_contract
 from plyproof.engines.judge import Finding, Judge
-from plyproof.errors import InconclusiveError, PlyproofError
-from plyproof.games import AnyGame, Outcome, final_score
+from plyproof.errors import InconclusiveError, OutOfGas, PlyproofError
+from plyproof.games import AnyGame, Outcome, final_score, read_move, search_terms
+from plyproof.games.registry import as_game
 
 # Two plies usually fit in a call even where their worst case does not.
 _WORTH_TRYING = 2
@@ -56,7 +63,10 @@ class ContractChecks:
         rows = {key: _row(contract.address, question) for key, question in questions.items()}
         saved = self._cache.read("answer", rows.values()) if self._cache else {}
         for key, row in rows.items():
-            finding = self._judge.finding(contract.game, terms, plies[key]) if row in saved else None
+            if row not in saved:
+                continue
+            ply = plies[key]
+            finding = self._judge.finding(contract.game, ply.position, ply.move, terms.depth, terms.extension)
             if finding and agrees(Answer(*saved[row]), finding):
                 self._answers[key] = Answer(*saved[row])
                 del questions[key]
@@ -111,3 +121,66 @@ def check_line(node: Node, game: AnyGame, terms: Terms, position: Any, line: Seq
         scorer, score = functions["outcome"], final_score(outcome, terms.depth - len(line))
     cast = f"cast call {terms.game} '{scorer.signature}({scorer.outputs[0]})' {word}"
     return LineCheck(-score if len(line) % 2 else score, cast)
+
+
+@dataclass(frozen=True)
+class Verification:
+    position: str
+    move: str
+    depth: int
+    extension: int
+    optimal: bool
+    score: int
+    value: int
+    score_words: str
+    value_words: str
+    gas: int | None
+    """The node's estimate for the call as a transaction. None if it is too large for one."""
+    call: dict[str, Any]
+    """How to ask the same without this client."""
+
+
+def verify(
+    chain: Connection,
+    game: str | AnyGame,
+    position: GivenPosition,
+    move: str,
+    depth: int | None = None,
+    extension: int | None = None,
+    report: Report = silent,
+) -> Verification:
+    """Whether a move is optimal, by the contract's own search. Raises OutOfGas if the node cannot run it.
+
+    With no depth given, it is the game's default or the deepest that surely fits, whichever is less.
+    Where none surely fits, it is 1.
+    """
+    rules = as_game(game)
+    start = read_position(rules, position)
+    chosen = read_move(rules, start, move)
+    if depth is None:
+        depth = min(rules.default_depth, rules.limits.enforced_depth or 1)
+    depth, extension = search_terms(rules, depth, extension)
+
+    contract = game_contract(chain, rules, report)
+    question = contract.question(start, chosen, depth, extension)
+    try:
+        answer = contract.verify(question)
+    except OutOfGas as error:
+        raise OutOfGas(
+            f"Unverified by the contract at depth {depth}. {error} Use a smaller --depth, or `analyze`."
+        ) from None
+    try:
+        gas = chain.node.estimate(contract.call(question))
+    except OutOfGas:
+        gas = None
+    return Verification(
+        rules.format_position(start),
+        rules.format_move(chosen),
+        depth,
+        extension,
+        *answer,
+        score_in_words(rules, start, answer.score, depth),
+        score_in_words(rules, start, answer.value, depth),
+        gas,
+        recipe(contract.address, question),
+    )

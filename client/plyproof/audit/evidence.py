@@ -1,8 +1,11 @@
 """Holds what an audit works from, whether it came from a node or from an export."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from plyproof.chain.arena.history import Replay
+from plyproof.chain.arena.openings import OpeningResult, RecordedLine, results_by_match
 from plyproof.chain.contracts.records import Bot, Dispute, LogPosition, Match, Step
 from plyproof.games import AnyGame
 
@@ -34,3 +37,37 @@ class Case:
     problems: list[str] = field(default_factory=list)
     ended_at: LogPosition | None = None
     """As an export gives it."""
+
+    @property
+    def line(self) -> RecordedLine | None:
+        """None unless the match began as a transcript, and its moves were proved."""
+        if self.replay is None or self.replay.record is None:
+            return None
+        return RecordedLine(self.match, self.bot, self.replay.record, self.replay.steps, self.ended_at)
+
+
+class Settled(NamedTuple):
+    """What a recorded match's opening comes to."""
+
+    opening: OpeningResult
+    ended_at: LogPosition | None
+
+
+Settle = Callable[[list[RecordedLine]], Mapping[int, Settled]]
+"""Settles the openings of the audited matches, given their lines."""
+
+
+def settle_openings(
+    lines: Sequence[RecordedLine], among: Iterable[Match] = (), so_far: Container[int] = ()
+) -> dict[int, Settled]:
+    """Returns each line's opening's result, by match id.
+
+    `among` are the matches whose lines were looked for. `so_far` are the ids of those whose openings may
+    have more records in any case.
+    """
+    results, settled = results_by_match(lines, among), {}
+    for line in lines:
+        key = line.match.id
+        opening = replace(results[key], so_far=True) if key in so_far else results[key]
+        settled[key] = Settled(opening, line.ended_at)
+    return settled

@@ -38,7 +38,7 @@ class Explanation:
 
     @classmethod
     def of(cls, game: AnyGame, terms: Terms, ply: Ply, by_bot: bool, judge: Judge) -> "Explanation":
-        finding = judge.finding(game, terms, ply)
+        finding = judge.finding(game, ply.position, ply.move, terms.depth, terms.extension)
         if finding is None:
             raise SearchTimeout(f"The search of ply {ply.number} did not finish in {judge.seconds:g} s.")
         return cls(game, terms, ply, by_bot, finding, judge)

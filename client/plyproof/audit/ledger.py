@@ -5,11 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from plyproof.audit.cache import Cache
-from plyproof.audit.evidence import Case, Origin
-from plyproof.audit.reports import MatchReport, judge_openings, lines_in
+from plyproof.audit.evidence import Case, Origin, Settled, settle_openings
 from plyproof.chain import Connection
 from plyproof.chain.arena.history import Replay
-from plyproof.chain.arena.openings import RecordedLine, unordered
+from plyproof.chain.arena.openings import RecordedLine, results_by_match, unordered
 from plyproof.chain.arena.replays import Known, ReplayReader
 from plyproof.chain.contracts.records import Bot, Dispute, Match, Opening, Record
 from plyproof.chain.rpc.node import FALLBACK_CONFIRMATIONS
@@ -76,16 +75,21 @@ class Ledger:
             self._add_disputes(cases, given or {})
             yield cases
 
-    def with_openings(self, reports: Sequence[MatchReport]) -> list[MatchReport]:
-        """The reports with their openings' results, which a record that was not asked for may decide."""
-        openings = {report.record.opening: report.bot for report in reports if report.record}
-        candidates, reported = self._candidates(openings), {report.id for report in reports}
-        others = self._lines([match for match in candidates if match.id not in reported])
+    def settle(self, audited: list[RecordedLine]) -> dict[int, Settled]:
+        """Settles the lines' openings, which a record that was not asked for may decide."""
+        openings = {line.record.opening: line.bot for line in audited}
+        candidates, asked = self._candidates(openings), {match.id for match in self.matches}
+        others = self._lines([match for match in candidates if match.id not in asked])
         unrelated = {line.match.id for line in others if line.record.opening not in openings}
-        lines = self._ordered(
-            [*lines_in(reports), *(line for line in others if line.match.id not in unrelated)]
-        )
-        return judge_openings(reports, lines, (match for match in candidates if match.id not in unrelated))
+        lines = self._ordered([*audited, *(line for line in others if line.match.id not in unrelated)])
+        among = [*self.matches, *(match for match in candidates if match.id not in unrelated)]
+        settled = settle_openings(lines, among)
+        if 0 in settled:
+            recorded = results_by_match(line for line in lines if line.match.id)
+            if {recorded[key].result for key in asked & recorded.keys()} != {settled[0].opening.result}:
+                # The ledger does not show this result until the transcript, which is match 0, is recorded.
+                return settle_openings(lines, among, so_far=settled)
+        return settled
 
     def _candidates(self, openings: Mapping[Opening, Bot]) -> list[Match]:
         """The recorded matches that may be of these openings."""
@@ -108,11 +112,7 @@ class Ledger:
         kept = self.cache.records(lost) if self.cache else {}
         cases = [self._case(match) for match in matches if match.id in kept]
         self._add_moves(cases, {})
-        return lines + [
-            RecordedLine(case.match, case.bot, case.replay.record, case.replay.steps)
-            for case in cases
-            if case.replay and case.replay.record
-        ]
+        return lines + [line for case in cases if (line := case.line)]
 
     def _ordered(self, lines: Sequence[RecordedLine]) -> list[RecordedLine]:
         known = self.cache.endings(line.match.id for line in unordered(lines)) if self.cache else {}

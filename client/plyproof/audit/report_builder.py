@@ -1,11 +1,16 @@
-"""From evidence to reports: a verdict on each move, and its state on the ledger."""
+"""Turns evidence into reports: a verdict on each move, and its state on the ledger."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
 
 from plyproof.audit.contract_checks import ContractChecks, agrees
-from plyproof.audit.evidence import Case
+from plyproof.audit.evidence import Case, Settle
 from plyproof.audit.reports import Assessment, DisputeReport, MatchReport, MoveReport, ProofState
 from plyproof.audit.searching import Searches
 from plyproof.chain.arena.game_contract import Answer
 from plyproof.chain.arena.history import Ply, Replay
+from plyproof.chain.arena.openings import RecordedLine
 from plyproof.chain.contracts.records import Dispute, DisputeVerdict, Terms
 from plyproof.chain.marks import marks_of
 from plyproof.engines.judge import Finding
@@ -19,29 +24,93 @@ _BY_RANK: tuple[tuple[DisputeVerdict, ProofState], ...] = (
 )
 
 
-class ReportBuilder:
-    def __init__(self, searches: Searches, contract: ContractChecks | None, price: int | None = None) -> None:
-        """`price` is that of gas, if it is known."""
-        self._searches, self._contract, self._price = searches, contract, price
-        self._assessments: dict[tuple[int, bool, bytes], Assessment] = {}
+_AssessmentKey = tuple[int, bool, bytes]
+"""A bot's id, whether the bot moved, and the ply's link."""
+_SearchKey = tuple[AnyGame, int, int, bytes]
 
-    def report(self, case: Case, now: int) -> MatchReport:
-        """The searches and the contract must have been prepared for the case."""
+
+class ReportBuilder:
+    """Judges cases a chunk at a time, and keeps only what their reports need, so that memory stays small."""
+
+    def __init__(
+        self,
+        searches: Searches,
+        contract: ContractChecks | None,
+        now: int,
+        price: int | None,
+        on_ply: Callable[[], None],
+    ) -> None:
+        """`price` is that of gas, if it is known. `on_ply` is called as each ply is judged."""
+        self._searches, self._contract, self._on_ply = searches, contract, on_ply
+        self._now, self._price = now, price
+        self._assessments: dict[_AssessmentKey, Assessment] = {}
+        self._lines: list[RecordedLine] = []
+        self._drafts: list[tuple[int, partial[MatchReport]]] = []
+        """Each match's id, and all of its report but its opening's result."""
+
+    def add(self, cases: list[Case]) -> None:
+        self._assess_new_plies(cases)
+        for case in cases:
+            self._drafts.append((case.match.id, self._draft(case)))
+            if line := case.line:
+                self._lines.append(line)
+            for _ in case.unproved:
+                self._on_ply()
+
+    def reports(self, settle: Settle) -> list[MatchReport]:
+        """Settles the openings, whose records may lie in any chunks, and then makes the reports."""
+        settled = settle(self._lines)
+        return [draft(*settled.get(match_id, ())) for match_id, draft in self._drafts]
+
+    def _assess_new_plies(self, cases: list[Case]) -> None:
+        new: dict[_AssessmentKey, tuple[_SearchKey, Terms, Ply]] = {}
+        repeats: Counter[_SearchKey] = Counter()
+        for case in cases:
+            if case.replay is None:
+                continue
+            game, terms = case.replay.game, case.bot.terms
+            for ply in case.replay.plies:
+                key = case.bot.id, case.match.is_bot_ply(ply.number), ply.link
+                if key in self._assessments:
+                    self._on_ply()
+                else:
+                    search = game, terms.depth, terms.extension, ply.link
+                    new.setdefault(key, (search, terms, ply))
+                    repeats[search] += 1
+
+        found: dict[_SearchKey, tuple[Finding | None, str | None]] = {}
+
+        def done(search: _SearchKey, finding: Finding | None, note: str | None) -> None:
+            found[search] = finding, note
+            for _ in range(repeats[search]):
+                self._on_ply()
+
+        for search, (terms, ply) in {search: (terms, ply) for search, terms, ply in new.values()}.items():
+            self._searches.add(search[0], terms, ply, partial(done, search))
+        self._searches.finish()
+        if self._contract:
+            self._contract.prepare(cases)
+        for key, (search, terms, ply) in new.items():
+            self._assessments[key] = self._assess(search[0], terms, ply, key[1], *found[search])
+
+    def _draft(self, case: Case) -> "partial[MatchReport]":
         match, replay, moves = case.match, case.replay, []
         steps = replay.steps if replay else case.unproved
         for number, step in enumerate(steps, 1):
             by_bot = match.is_bot_ply(number)
             if replay:
-                assessment = self._assessment(case, replay.game, replay.plies[number - 1], by_bot)
+                assessment = self._assessments[case.bot.id, by_bot, replay.plies[number - 1].link]
             else:
                 assessment = Assessment(None, str(step.move), verdict="unverified" if by_bot else None)
-            moves.append(MoveReport(number, step, assessment, _proof(case, number, now) if by_bot else None))
+            proof = _proof(case, number, self._now) if by_bot else None
+            moves.append(MoveReport(number, step, assessment, proof))
         problems = list(case.problems)
         if case.game is None:
             problems.append(f"The rules of match {match.id}, at {case.bot.terms.game}, are unknown code.")
         marks = marks_of(case.bot.terms, case.game, self._price)
         disputes = [_dispute_report(dispute, line) for dispute, line in case.disputes]
-        return MatchReport(
+        return partial(
+            MatchReport,
             match,
             case.bot,
             case.game,
@@ -51,18 +120,12 @@ class ReportBuilder:
             problems,
             marks,
             replay.record if replay else None,
-            ended_at=case.ended_at,
         )
 
-    def _assessment(self, case: Case, game: AnyGame, ply: Ply, by_bot: bool) -> Assessment:
-        key = (case.bot.id, by_bot, ply.link)
-        if key not in self._assessments:
-            self._assessments[key] = self._assess(game, case.bot.terms, ply, by_bot)
-        return self._assessments[key]
-
-    def _assess(self, game: AnyGame, terms: Terms, ply: Ply, by_bot: bool) -> Assessment:
+    def _assess(
+        self, game: AnyGame, terms: Terms, ply: Ply, by_bot: bool, finding: Finding | None, note: str | None
+    ) -> Assessment:
         where = (game.format_position(ply.position), game.format_move(ply.move))
-        finding, note = self._searches.finding(game, terms, ply)
         answer = self._contract.answer(terms, ply) if self._contract and by_bot else None
         checked_by: tuple[str, ...] = ("search",) if finding else ()
         if isinstance(answer, PlyproofError):

@@ -1,12 +1,11 @@
 """What an audit finds."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal
 
 from plyproof.audit.evidence import Origin
-from plyproof.chain.arena.openings import OpeningResult, RecordedLine, results_by_match
+from plyproof.chain.arena.openings import OpeningResult
 from plyproof.chain.contracts.records import Bot, Dispute, Ending, LogPosition, Match, Record, Step
 from plyproof.chain.marks import Mark
 from plyproof.engines.judge import MoveVerdict
@@ -95,13 +94,6 @@ class MatchReport:
     """The result of all the records of that transcript's opening."""
     ended_at: LogPosition | None = None
     """The log that ended it, where that result depends on it."""
-
-    @property
-    def line(self) -> RecordedLine | None:
-        if self.record is None:
-            return None
-        steps = [move.step for move in self.moves]
-        return RecordedLine(self.match, self.bot, self.record, steps, self.ended_at)
 
     @property
     def counted(self) -> bool:
@@ -208,28 +200,3 @@ class Audit:
                 summaries[report.bot.id] = BotSummary(report.bot, report.game, marks=report.marks)
             summaries[report.bot.id].add(report)
         return [summaries[bot_id] for bot_id in sorted(summaries)]
-
-
-def lines_in(reports: Iterable[MatchReport]) -> list[RecordedLine]:
-    return [line for report in reports if (line := report.line)]
-
-
-def judge_openings(
-    reports: Sequence[MatchReport],
-    lines: Sequence[RecordedLine],
-    among: Iterable[Match] = (),
-    so_far: Container[int] = (),
-) -> list[MatchReport]:
-    """The reports, each recorded one with its opening's result.
-
-    `lines` are the reports' own, and any other records. `among` are other matches whose lines were looked
-    for. `so_far` are the ids of reports whose openings may have more records in any case.
-    """
-    results = results_by_match(lines, [*among, *(report.match for report in reports)])
-    ended_at = {line.match.id: line.ended_at for line in lines}
-
-    def judged(report: MatchReport) -> MatchReport:
-        opening = replace(results[report.id], so_far=True) if report.id in so_far else results[report.id]
-        return replace(report, opening=opening, ended_at=ended_at[report.id])
-
-    return [judged(report) if report.record else report for report in reports]

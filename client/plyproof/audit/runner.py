@@ -1,30 +1,35 @@
-"""Auditing an arena, or an export of one."""
+"""Audits an arena, an export of one, or a signed match's transcript."""
 
+import itertools
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from plyproof._util.units import ZERO_ADDRESS, parse_address
 from plyproof.audit.contract_checks import ContractChecks
-from plyproof.audit.evidence import Case, Origin
+from plyproof.audit.evidence import Case, Origin, Settle, settle_openings
 from plyproof.audit.export_reader import Export, read_export
 from plyproof.audit.ledger import Given, Ledger
 from plyproof.audit.report_builder import ReportBuilder
-from plyproof.audit.reports import Audit, MatchReport, judge_openings, lines_in
+from plyproof.audit.reports import Audit, MatchReport
 from plyproof.audit.searching import Searches
 from plyproof.chain import Connection
+from plyproof.chain.arena.replays import ReplayReader
 from plyproof.engines.judge import Judge
-from plyproof.engines.searches.store import SearchStore
+from plyproof.engines.store import SearchStore
 from plyproof.errors import InconclusiveError, InputError
+from plyproof.signed import Transcript
+from plyproof.signed.recording import confirmed
 
 Progress = Callable[[int, int], None]
 """Takes the plies judged so far, and their total."""
 
 _REORGS = 3
+_NO_BLOCK = "0x" + "0" * 64
 
 
 class Work(NamedTuple):
@@ -73,9 +78,9 @@ def audit_export(
     work = Work(judge or Judge(store=SearchStore()), executor, progress)
     if chain is None:
         total = sum(case.match.ply for case in export.cases)
-        reports = assess([export.cases], total, export.origin.timestamp, work)
+        settle = partial(settle_openings, among=[case.match for case in export.cases], so_far=export.so_far)
+        reports = _assess([export.cases], total, export.origin.timestamp, work, settle)
         note = "No node was asked, so this shows that the export is consistent, not that a chain holds it."
-        reports = judge_openings(reports, lines_in(reports), so_far=export.so_far)
         result = Audit(export.origin, reports, [note], on_ledger=False)
     elif export.cases:
         result = _prove(export, chain, work)
@@ -84,6 +89,45 @@ def audit_export(
     for report in result.matches:
         report.problems.extend(export.differences(report))
     return result
+
+
+def audit_transcript(
+    transcript: Transcript,
+    chain: Connection | None = None,
+    *,
+    judge: Judge | None = None,
+    progress: Progress | None = None,
+    executor: Executor | None = None,
+) -> Audit:
+    """Judge a transcript, which the audit holds as match 0.
+
+    With a chain, also confirm the bot, and add the ledger's records of the same opening. Its result is
+    the one that it would have if the transcript were recorded now.
+    """
+    judge = judge or Judge(store=SearchStore())
+    work, replay = Work(judge, executor, progress), replace(transcript.replay, record=transcript.record)
+    case = Case(transcript.match, transcript.bot, transcript.game, replay)
+    alone = partial(settle_openings, so_far={0})
+    if chain is None:
+        reports = _assess([[case]], transcript.ply, 0, work, alone)
+        note = (
+            f"No node was asked, so this shows what {transcript.bot.operator} signed, "
+            "and not that it operates such a bot."
+        )
+        return Audit(Origin(*transcript.domain, 0, _NO_BLOCK, 0), reports, [note], on_ledger=False)
+
+    chain, case.bot = confirmed(chain, transcript)
+    head, reader, opening = chain.node.head(), ReplayReader(chain.arena), transcript.opening
+    between = chain.matches_between(case.bot.id, opening.player, head.number)
+    lines = reader.recorded_lines(reader.candidates(opening, between, head.number), {case.bot.id: case.bot})
+    if ids := [line.match.id for line in lines if line.record.opening == opening]:
+        read = partial(Ledger, chain, ids, None, None, cached=True)
+        return replace(_at_one_block(chain, read, work, unrecorded=[case]), notes=[])
+    contract = ContractChecks(chain.node, None, judge)
+    reports = _assess([[case]], transcript.ply, head.timestamp, work, alone, contract, head.base_fee)
+    origin = Origin(*transcript.domain, head.number, head.hash, head.timestamp)
+    note = "The match is not on the ledger. `plyproof record` puts it there."
+    return Audit(origin, reports, [note], on_ledger=False)
 
 
 def _prove(export: Export, chain: Connection, work: Work) -> Audit:
@@ -110,32 +154,36 @@ def _prove(export: Export, chain: Connection, work: Work) -> Audit:
 
 
 def _at_one_block(
-    chain: Connection, read: Callable[[], Ledger], work: Work, given: Given | None = None
+    chain: Connection,
+    read: Callable[[], Ledger],
+    work: Work,
+    given: Given | None = None,
+    unrecorded: Sequence[Case] = (),
 ) -> Audit:
+    """Audits the `unrecorded` cases and then the ledger's, and starts again after a reorg."""
     for _ in range(_REORGS):
         ledger = read()
         contract = ContractChecks(chain.node, ledger.cache, work.judge)
-        total = sum(match.ply for match in ledger.matches)
-        reports = assess(
-            ledger.chunks(given), total, ledger.origin.timestamp, work, contract, ledger.head.base_fee
-        )
-        reports = ledger.with_openings(reports)
+        total = sum(match.ply for match in ledger.matches) + sum(case.match.ply for case in unrecorded)
+        chunks, head = itertools.chain([list(unrecorded)], ledger.chunks(given)), ledger.head
+        reports = _assess(chunks, total, head.timestamp, work, ledger.settle, contract, head.base_fee)
         # A node that lags has no such block yet, which is no sign of a reorg.
-        if chain.node.is_canonical(ledger.head, if_missing=True):
+        if chain.node.is_canonical(head, if_missing=True):
             return Audit(ledger.origin, reports, ledger.notes)
     raise InconclusiveError(f"The chain was reorganised during each of {_REORGS} audits. Try again later.")
 
 
-def assess(
+def _assess(
     chunks: Iterable[list[Case]],
     total: int,
     now: int,
     work: Work,
+    settle: Settle,
     contract: ContractChecks | None = None,
     price: int | None = None,
 ) -> list[MatchReport]:
     """`total` counts the plies, and `price` is that of gas."""
-    done, reports = count(1), []
+    done = itertools.count(1)
 
     def on_ply() -> None:
         if work.progress:
@@ -144,13 +192,7 @@ def assess(
     if work.progress:
         work.progress(0, total)
     with closing(Searches(work.judge, work.executor)) as searches:
-        builder = ReportBuilder(searches, contract, price)
+        builder = ReportBuilder(searches, contract, now, price, on_ply)
         for cases in chunks:
-            searches.prepare(cases, on_ply)
-            if contract:
-                contract.prepare(cases)
-            for case in cases:
-                reports.append(builder.report(case, now))
-                for _ in case.unproved:
-                    on_ply()
-    return reports
+            builder.add(cases)
+    return builder.reports(settle)

@@ -18,10 +18,9 @@ from plyproof.chain.contracts.records import Bot, Match
 from plyproof.chain.matches import Action, Channel, Claim, ClaimRepetition, OnChain
 from plyproof.chain.matches.channel import MOVED_ON
 from plyproof.chain.tx.outbox import PreparedTransaction
-from plyproof.engines import choose
+from plyproof.engines import MovePicker
 from plyproof.engines.hints import hints_for
 from plyproof.engines.judge import Judge
-from plyproof.engines.movers import MovePicker
 from plyproof.errors import InconclusiveError, InputError, Reverted, StorageError
 from plyproof.search.names import algorithm_name
 from plyproof.search.settings import Settings
@@ -105,7 +104,7 @@ class BotPlayer:
                 move = picker.pick(position, terms.depth, terms.extension, rng, seen)
             yield claim(move, engine.score(position, move, terms.depth, terms.extension))
 
-        move, score = choose(engine, position, terms.depth, terms.extension, rng, seen)
+        move, score = engine.choose(position, terms.depth, terms.extension, rng, seen)
         if score < 0 and past and past.repetition():
             yield Attempt(ClaimRepetition(), "a draw by repetition")
         yield claim(move, score)

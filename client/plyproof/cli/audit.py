@@ -48,10 +48,10 @@ def audit(
 ) -> None:
     """Rebuild matches from the ledger and judge every move. It needs no key."""
     from plyproof import audit as auditing
-    from plyproof.audit.cluster import dask_executor
     from plyproof.audit.document import json_lines
     from plyproof.audit.export_reader import Export, read_evidence
     from plyproof.audit.export_writer import check_export_path
+    from plyproof.audit.searching import dask_executor
     from plyproof.cli.audit_view import show_audit
 
     if file and (matches or bot is not None or player):

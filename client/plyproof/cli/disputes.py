@@ -105,7 +105,7 @@ def watch(
     from plyproof.cli.service_log import detached_log
     from plyproof.dispute import Watcher
     from plyproof.engines.judge import Judge
-    from plyproof.engines.searches.store import SearchStore
+    from plyproof.engines.store import SearchStore
     from plyproof.errors import Declined
 
     wei, judge = parse_amount(budget), Judge(seconds, SearchStore())

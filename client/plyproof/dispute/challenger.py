@@ -50,7 +50,7 @@ class Charge:
 def charge_of(judge: Judge, game: AnyGame, bot: Bot, match_id: int, ply: Ply) -> Charge:
     """Search a claim. Raises SearchTimeout if that takes longer than the judge allows."""
     claimed = ply.step.score
-    finding = judge.finding(game, bot.terms, ply)
+    finding = judge.finding(game, ply.position, ply.move, bot.terms.depth, bot.terms.extension)
     if finding is None:
         raise SearchTimeout(
             f"The search of ply {ply.number} in match {match_id} did not finish in "

@@ -22,7 +22,7 @@ from plyproof.dispute.claim_checks import ClaimChecks
 from plyproof.dispute.player import OpenDispute, Turns, lapsed
 from plyproof.engines.judge import Judge
 from plyproof.engines.scheduler import Alarm, Job, Scheduler
-from plyproof.engines.searches.store import SearchStore
+from plyproof.engines.store import SearchStore
 from plyproof.errors import InputError
 
 DEFAULT_BUDGET = ETHER // 10

@@ -1,19 +1,14 @@
-"""Judging moves with the local search."""
+"""Judges moves by searching them, each position once."""
 
-import math
-import time
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
-from plyproof.chain.arena.history import Ply
-from plyproof.chain.contracts.records import Terms
 from plyproof.engines import Engine, engine_for
-from plyproof.engines.searches.memory import Memory
-from plyproof.engines.searches.process import one_core_engine
-from plyproof.engines.searches.result import Searched, search_move
-from plyproof.engines.searches.store import Key, SearchStore
+from plyproof.engines.store import Key, Memory, Searched, SearchStore
+from plyproof.engines.tasks import Task, one_core_engine, packed_best_moves
 from plyproof.games import AnyGame
-from plyproof.search.deepening import OutOfTime, check_seconds
+from plyproof.games.base import M, P
+from plyproof.search.deepening import OutOfTime, check_seconds, check_time, time_limit
 
 MoveVerdict = Literal["optimal", "suboptimal", "misscored", "unverified"]
 
@@ -33,6 +28,32 @@ class Finding(NamedTuple):
         if self.score < self.value:
             return "suboptimal"
         return "optimal" if claimed == self.score else "misscored"
+
+
+class Query(NamedTuple):
+    """A move to judge, and the search to judge it by."""
+
+    game: AnyGame
+    position: Any
+    move: Any
+    depth: int
+    extension: int
+
+    @property
+    def key(self) -> Key:
+        return Key(self.game, self.game.pack_position(self.position), self.depth, self.extension)
+
+    @property
+    def packed_move(self) -> int:
+        return self.game.pack_move(self.move)
+
+    def finding_in(self, searched: Searched | None) -> Finding | None:
+        """Returns None unless the move has been scored."""
+        score = searched.score(self.packed_move) if searched else None
+        if searched is None or score is None:
+            return None
+        better = self.game.unpack_move(self.position, searched.best[0]) if score < searched.value else None
+        return Finding(score, searched.value, better)
 
 
 class Judge:
@@ -69,58 +90,62 @@ class Judge:
         for engine in self._engines.values():
             engine.close()
 
-    def finding(self, game: AnyGame, terms: Terms, ply: Ply) -> Finding | None:
-        """None if the search runs out of time."""
-        return finding_in(self.searched(game, terms, ply, self.seconds), game, ply)
+    def finding(self, game: AnyGame, position: Any, move: Any, depth: int, extension: int) -> Finding | None:
+        """Scores a move against the best one. Returns None on timeout."""
+        query = Query(game, position, move, depth, extension)
+        return query.finding_in(self.search(query, self.seconds))
 
-    def searched(self, game: AnyGame, terms: Terms, ply: Ply, seconds: float) -> Searched | None:
-        """None if `seconds` run out. If they are less than usual, a later search may still try for longer."""
-        memory, key, move = self._memory, key_of(game, terms, ply), game.pack_move(ply.move)
-        give_up = time.monotonic() + seconds
+    def search(self, query: Query, seconds: float) -> Searched | None:
+        """Searches what is not yet known. Returns None on timeout, which is final after the full time."""
+        memory, key, move = self._memory, query.key, query.packed_move
         try:
-            with memory.turn(key, give_up):
+            with memory.turn(key, seconds):
                 known = memory.read(key, move)
                 if known and known.score(move) is not None:
                     return known
                 if (key, move) in memory.timeouts:
                     return None
-                if searched := self._search(game, terms, ply, known, seconds):
+                if searched := self._search(query, known, seconds):
                     memory.write(key, move, searched)
                 elif seconds >= self.seconds:
                     memory.timeouts.add((key, move))
                 return searched
         except OutOfTime:
+            # The caller's own time limit is the caller's to handle.
+            check_time()
             return None
 
-    def known(self, game: AnyGame, terms: Terms, ply: Ply) -> Searched | None:
-        """What has been found of the ply's position, which may not include its move."""
-        return self._memory.read(key_of(game, terms, ply), game.pack_move(ply.move))
+    def known(self, query: Query) -> Searched | None:
+        """Returns what has been found of the position, which may not include the move."""
+        return self._memory.read(query.key, query.packed_move)
 
-    def keep(self, game: AnyGame, terms: Terms, ply: Ply, searched: Searched) -> None:
-        """Take a trusted worker's search for its own."""
-        self._memory.write(key_of(game, terms, ply), game.pack_move(ply.move), searched)
+    def task(self, query: Query, seconds: float) -> Task:
+        """Returns `search` as a task for a worker, whose result is for `keep`."""
+        arguments = query.packed_move, query.depth, query.extension, self.known(query)
+        return Task.of(query.game, _search_move, query.position, *arguments, seconds=seconds)
 
-    def _search(
-        self, game: AnyGame, terms: Terms, ply: Ply, known: Searched | None, seconds: float
-    ) -> Searched | None:
-        engine = self.engine(game)
-        engine.deadline = time.monotonic() + seconds
+    def keep(self, query: Query, searched: Searched) -> None:
+        """Takes a trusted worker's search for its own."""
+        self._memory.write(query.key, query.packed_move, searched)
+
+    def _search(self, query: Query, known: Searched | None, seconds: float) -> Searched | None:
+        engine, move = self.engine(query.game), query.packed_move
         try:
-            return search_move(engine, ply.position, ply.move, terms.depth, terms.extension, known)
+            with time_limit(seconds):
+                return _search_move(engine, query.position, move, query.depth, query.extension, known)
         except OutOfTime:
+            # A search that the caller's limit cut short has not had its time.
+            check_time()
             return None
-        finally:
-            engine.deadline = math.inf
 
 
-def key_of(game: AnyGame, terms: Terms, ply: Ply) -> Key:
-    return Key(game, game.pack_position(ply.position), terms.depth, terms.extension)
-
-
-def finding_in(searched: Searched | None, game: AnyGame, ply: Ply) -> Finding | None:
-    """None unless the ply's move has been scored."""
-    score = searched.score(game.pack_move(ply.move)) if searched else None
-    if searched is None or score is None:
-        return None
-    better = game.unpack_move(ply.position, searched.best[0]) if score < searched.value else None
-    return Finding(score, searched.value, better)
+def _search_move(
+    engine: Engine[P, M], position: P, move: int, depth: int, extension: int, known: Searched | None
+) -> Searched:
+    """Returns `known`, with whatever it lacks to judge a packed move."""
+    known = known or Searched(*packed_best_moves(engine, position, depth, extension), {})
+    if known.score(move) is not None:
+        return known
+    played = engine.game.unpack_move(position, move)
+    assert played is not None
+    return known._replace(scores=known.scores | {move: engine.score(position, played, depth, extension)})

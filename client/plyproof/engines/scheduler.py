@@ -1,4 +1,4 @@
-"""Running searches in worker threads, so that a loop which must not miss a deadline never waits for one.
+"""Runs searches in worker threads, each with a judge of its own, and shares the time among them.
 
 Nobody can tell beforehand how long a search will take, and anyone can register a bot whose searches never
 end. So time is shared in three ways:
@@ -24,8 +24,8 @@ from typing import Any, TypeVar
 
 from plyproof.engines.judge import Judge
 from plyproof.errors import SearchTimeout
+from plyproof.search.base import cores
 from plyproof.search.deepening import Cancelled, cancelled_when
-from plyproof.search.pvsplit import cores
 
 T = TypeVar("T")
 
@@ -60,8 +60,11 @@ class _Group:
 class Job(Future[T]):
     """`cancel` stops it even while it runs."""
 
-    def __init__(self, work: Callable[[Judge], T], group: _Group, deadline: float, limit: float) -> None:
+    def __init__(
+        self, work: Callable[[Judge], T], group: _Group, deadline: float, limit: float, preemptible: bool
+    ) -> None:
         super().__init__()
+        self.preemptible = preemptible
         self.work, self.group, self.deadline, self.limit = work, group, deadline, limit
         self.seconds = 0.0
         """How long it has run in all."""
@@ -71,7 +74,8 @@ class Job(Future[T]):
 
     @property
     def slow(self) -> bool:
-        return self.seconds >= QUICK
+        """Whether it may have to give way."""
+        return self.preemptible and self.seconds >= QUICK
 
     def is_due_again(self) -> bool:
         """A failure may pass, unless it is that the search takes too long."""
@@ -84,15 +88,17 @@ class Job(Future[T]):
 
 
 class Scheduler:
-    """It has threads only while it has work, and any thread may call it."""
+    """A pool of workers, which has threads only while it has work. Thread-safe."""
 
-    def __init__(self, judge: Judge, alarm: "Alarm | None" = None, *, every_core: bool = False) -> None:
+    def __init__(
+        self, judge: Judge, alarm: "Alarm | None" = None, *, every_core: bool = False, workers: int = 0
+    ) -> None:
         """Each worker has a sibling of `judge`. `alarm` is rung whenever a job ends.
 
         With `every_core`, each search takes one core, and slow jobs may have them all. That is best for
         many searches, and a few workers whose engines have several threads are best for an urgent one.
         """
-        self._workers = cores() + 1 if every_core else max(2, min(cores(), _MOST_WORKERS))
+        self._workers = workers or (cores() + 1 if every_core else max(2, min(cores(), _MOST_WORKERS)))
         sibling = judge.on_one_core if every_core else judge.sibling
         self._idle_judges = [sibling() for _ in range(self._workers)]
         self._alarm = alarm
@@ -113,6 +119,7 @@ class Scheduler:
         weight: float = 1,
         deadline: float = math.inf,
         limit: float = math.inf,
+        preemptible: bool = True,
     ) -> Job[T]:
         """The job of this key, which is started now unless it has been. `work` must be safe to run twice.
 
@@ -122,7 +129,7 @@ class Scheduler:
             if key not in self._jobs or self._jobs[key].is_due_again():
                 shared = self._groups.setdefault(group, _Group(weight))
                 shared.weight = weight
-                self._jobs[key] = job = Job(work, shared, deadline, limit)
+                self._jobs[key] = job = Job(work, shared, deadline, limit, preemptible)
                 self.unfinished += 1
                 shared.unfinished += 1
                 job.add_done_callback(lambda _: self._finished(job))
@@ -131,6 +138,13 @@ class Scheduler:
                     self._threads += 1
                     threading.Thread(target=self._work, name="search", daemon=True).start()
             return self._jobs[key]
+
+    def submit(self, work: Callable[[Judge], T]) -> Job[T]:
+        """Runs `work` once, in its turn. It never gives way, and its result is not kept."""
+        key = object()
+        job = self.job(key, work, deadline=time.monotonic(), preemptible=False)
+        job.add_done_callback(lambda _: self.forget(key))
+        return job
 
     def forget(self, key: Hashable) -> None:
         """Cancel a job or drop its result."""
@@ -160,20 +174,36 @@ class Scheduler:
 
     def _work(self) -> None:
         while job := self._take():
-            assert job.judge
-            job.counted_to = time.monotonic()
-            try:
-                with cancelled_when(partial(self._must_stop, job)):
-                    result = job.work(job.judge)
-                self._count_time(job)
-                with suppress(InvalidStateError):
+            with suppress(InvalidStateError):
+                try:
+                    result = self._run(job)
+                except Cancelled:
+                    self._stopped(job)
+                except BaseException as error:
+                    job.set_exception(error)
+                else:
                     job.set_result(result)
-            except Cancelled:
-                if job.seconds >= job.limit:
-                    _fail(job, SearchTimeout(f"The search did not finish in {job.limit:,.0f} s."))
-            except BaseException as error:
-                _fail(job, error)
-            self._put_back(job)
+
+    def _run(self, job: Job[T]) -> T:
+        """Frees the judge before the job ends, so that a job which follows it finds that table warm."""
+        assert job.judge
+        job.counted_to = time.monotonic()
+        try:
+            with cancelled_when(partial(self._must_stop, job)):
+                return job.work(job.judge)
+        finally:
+            with self._changed:
+                self._count_time(job)
+                self._running.remove(job)
+                self._idle_judges.append(job.judge)
+                self._changed.notify_all()
+
+    def _stopped(self, job: Job[Any]) -> None:
+        if job.seconds >= job.limit:
+            job.set_exception(SearchTimeout(f"The search did not finish in {job.limit:,.0f} s."))
+        with self._changed:
+            if not job.done():
+                heapq.heappush(job.group.waiting, job)
 
     def _take(self) -> Job[Any] | None:
         """The next job for this thread. With none, the thread must end."""
@@ -190,15 +220,6 @@ class Scheduler:
             self._idle_judges.remove(job.judge)
             self._running.add(job)
             return job
-
-    def _put_back(self, job: Job[Any]) -> None:
-        with self._changed:
-            assert job.judge
-            self._running.remove(job)
-            self._idle_judges.append(job.judge)
-            if not job.done():
-                heapq.heappush(job.group.waiting, job)
-            self._changed.notify_all()
 
     def _finished(self, job: Job[Any]) -> None:
         with self._changed:
@@ -252,11 +273,6 @@ class Scheduler:
             while group.waiting and group.waiting[0].done():
                 heapq.heappop(group.waiting)
         return [group.waiting[0] for group in self._groups.values() if group.waiting]
-
-
-def _fail(job: Job[Any], error: BaseException) -> None:
-    with suppress(InvalidStateError):
-        job.set_exception(error)
 
 
 class Alarm:

@@ -1,23 +1,274 @@
-"""Our search as an engine for other chess programs, over the Universal Chess Interface."""
+"""Serves our chess search to other programs over the Universal Chess Interface."""
 
+import math
 import threading
-from collections.abc import Callable
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
+from random import Random
 from typing import TextIO
 
 import chess
 
+from plyproof.engines import engine_with
+from plyproof.engines.base import Engine
 from plyproof.engines.chess import create_engine
-from plyproof.engines.movers import engine_with
-from plyproof.engines.uci_limits import read_go, read_uci_move
-from plyproof.engines.uci_search import NO_MOVE, AnyChessEngine, Options, Search
 from plyproof.errors import InputError, quote
+from plyproof.games import AnyGame, Level, Outcome, get_game
 from plyproof.games.chess.fen import parse_fen
-from plyproof.search.settings import Settings
+from plyproof.games.chess.game import NeuralChess
+from plyproof.games.chess.packing import CLOCK_LIMIT
+from plyproof.games.chess.scores import before_move
+from plyproof.search.base import Result
+from plyproof.search.deepening import Cancelled, cancelled_when
+from plyproof.search.settings import MAX_TABLE_MB, Settings
 from plyproof.search.table import MEGABYTE
 
 MAX_LINE = 100_000
+
+AnyChessEngine = Engine[chess.Board, chess.Move]
+NO_MOVE = "bestmove (none)"
+
+_BY_THE_CLOCK = Level("", NeuralChess.name, NeuralChess.limits.max_depth, NeuralChess.default_extension)
+_LEVELS = (_BY_THE_CLOCK, *NeuralChess.levels)
+_SPINS = {"Level": (0, len(_LEVELS) - 1), "Threads": (1, 64), "Hash": (1, MAX_TABLE_MB)}
+
+_NUMBERS = ("wtime", "btime", "winc", "binc", "movestogo", "movetime", "depth", "nodes", "mate")
+_WORDS = (*_NUMBERS, "infinite", "ponder", "searchmoves")
+
+_RESERVE = 0.1
+"""Seconds of a clock that are never planned for: stopping a search and passing on its move take time."""
+_STOPPING = 0.03
+_HORIZON = 30
+"""The moves over which a clock is spread, unless it is refilled sooner."""
+
+
+@dataclass
+class Go:
+    """What a `go` command asks for."""
+
+    numbers: dict[str, int] = field(default_factory=dict)
+    infinite: bool = False
+    ponder: bool = False
+    moves: list[chess.Move] = field(default_factory=list)
+    """The moves to choose among. Empty for all."""
+    faults: list[str] = field(default_factory=list)
+    """What was left out. A `go` must be answered all the same."""
+
+    def depth(self, most: int) -> int:
+        mate = 2 * self.numbers["mate"] - 1 if "mate" in self.numbers else most
+        return max(min(self.numbers.get("depth", most), mate, most), 1)
+
+    def seconds(self, turn: chess.Color) -> tuple[float, float]:
+        """The time after which no depth is begun, and the time at which the search is abandoned."""
+        side = "w" if turn == chess.WHITE else "b"
+        begin = end = math.inf
+        if f"{side}time" in self.numbers:
+            usable = max(self.numbers[f"{side}time"] / 1000 - _RESERVE, 0)
+            moves = min(max(self.numbers.get("movestogo", 0), 0) or _HORIZON, _HORIZON)
+            share = usable / moves + max(self.numbers.get(f"{side}inc", 0), 0) / 2000
+            # An increment comes after the move, so it cannot be spent beyond what is on the clock.
+            end = min(2.5 * share, usable / 2)
+            # A depth takes several times as long as all those before it.
+            begin = min(share, end) / 2
+        if "movetime" in self.numbers:
+            end = min(end, self.numbers["movetime"] / 1000 - _STOPPING)
+        return min(begin, end), end
+
+
+def read_go(words: Sequence[str], board: chess.Board) -> Go:
+    go, key = Go(), ""
+    for word in words:
+        try:
+            if word in _WORDS:
+                key = word
+                go.infinite |= word == "infinite"
+                go.ponder |= word == "ponder"
+            elif key == "searchmoves":
+                go.moves.append(read_uci_move(board, word))
+            elif key in _NUMBERS:
+                name, key = key, ""
+                go.numbers[name] = read_number(name, word)
+        except InputError as error:
+            go.faults.append(str(error))
+    return go
+
+
+def read_number(name: str, text: str) -> int:
+    if not (text.removeprefix("-").isdecimal() and len(text) <= 20):
+        raise InputError(f"{name} takes a whole number, not {quote(text)}.")
+    return int(text)
+
+
+def read_uci_move(board: chess.Board, text: str) -> chess.Move:
+    try:
+        move = board.parse_uci(text.lower())
+    except ValueError:
+        move = chess.Move.null()
+    if not move:
+        raise InputError(f"{quote(text)} is not a legal move at {board.fen()}.")
+    return chess.Move(move.from_square, _castled(board, move), move.promotion)
+
+
+def _castled(board: chess.Board, move: chess.Move) -> chess.Square:
+    """Where the piece lands: some programs write castling as the king taking its rook."""
+    if not board.is_castling(move):
+        return move.to_square
+    return move.from_square + (2 if board.is_kingside_castling(move) else -2)
+
+
+@dataclass(frozen=True)
+class Options:
+    """What a search depends on. Each spin sets the field of its name."""
+
+    level: int = 0
+    threads: int = 1
+    hash: int = 128
+    """In megabytes."""
+
+    @property
+    def game(self) -> AnyGame:
+        return get_game(_LEVELS[self.level].game)
+
+    @property
+    def depth(self) -> int:
+        return _LEVELS[self.level].depth
+
+    @property
+    def extension(self) -> int:
+        return _LEVELS[self.level].extension
+
+    def declarations(self) -> list[str]:
+        return [
+            f"option name {name} type spin default {getattr(self, name.lower())} min {least} max {most}"
+            for name, (least, most) in _SPINS.items()
+        ]
+
+    def changed(self, name: str, text: str) -> "Options":
+        if name.title() not in _SPINS:
+            raise InputError(f"There is no option {quote(name)}. The options are {', '.join(_SPINS)}.")
+        name = name.title()
+        (least, most), number = _SPINS[name], read_number(name, text)
+        if not least <= number <= most:
+            raise InputError(f"{name} is from {least} to {most}, not {number}.")
+        return replace(self, **{name.lower(): number})
+
+
+class Search:
+    """Answers one `go`, on a clock that starts when it is made. Another thread may stop it."""
+
+    def __init__(self, board: chess.Board, go: Go, options: Options, send: Callable[[str], None]) -> None:
+        self.options, self._go, self._send, self._game = options, go, send, options.game
+        self._began = time.monotonic()
+        self._clock_began = math.inf if go.ponder or go.infinite else self._began
+        self._last_start, self._abandon = go.seconds(board.turn)
+        self._stopped = False
+        self._may_answer = threading.Event()
+        if not (go.ponder or go.infinite):
+            self._may_answer.set()
+        self._history, self._board = board, board.copy(stack=False)
+        if board.halfmove_clock >= CLOCK_LIMIT:
+            # By FIDE's rules the game goes on until someone claims the draw.
+            self._board.halfmove_clock = 0
+
+    @property
+    def open_ended(self) -> bool:
+        """Whether it waits for `stop` or `ponderhit`."""
+        return not self._may_answer.is_set()
+
+    def stop(self) -> None:
+        self._stopped = True
+        self._may_answer.set()
+
+    def ponderhit(self) -> None:
+        if self.open_ended and not self._go.infinite:
+            self._clock_began = time.monotonic()
+            self._may_answer.set()
+
+    def run(self, engine: AnyChessEngine) -> None:
+        if self._game.outcome(self._board) is Outcome.ONGOING:
+            line = self._deepen(engine).line
+        else:
+            self._send(f"info depth 0 score {'mate' if self._board.is_checkmate() else 'cp'} 0")
+            line = tuple(self._go.moves or self._board.legal_moves)[:1]
+        self._may_answer.wait()
+        self._send(f"bestmove {' ponder '.join(move.uci() for move in line[:2])}" if line else NO_MOVE)
+
+    def _deepen(self, engine: AnyChessEngine) -> Result[chess.Move]:
+        """Depth 1 is never abandoned, so there is always a move."""
+        most_nodes = self._go.numbers.get("nodes", math.inf)
+        best = self._at_depth(engine, 1)
+        nodes = best.nodes
+        self._report(best, nodes)
+        try:
+            with cancelled_when(lambda: self._stopped or self._spent() >= self._abandon):
+                for depth in range(2, self._go.depth(self.options.depth) + 1):
+                    if self._stopped or self._settled(best) or 2 * nodes > most_nodes:
+                        break
+                    found = self._at_depth(engine, depth)
+                    if (nodes := nodes + found.nodes) > most_nodes:
+                        break
+                    best = found
+                    self._report(best, nodes)
+        except Cancelled:
+            pass
+        return best
+
+    def _spent(self) -> float:
+        return time.monotonic() - self._clock_began
+
+    def _settled(self, best: Result[chess.Move]) -> bool:
+        """Whether another depth is not worth its time."""
+        mate = before_move(best.score, best.depth).mate()
+        # A mate that lies in the extension may hide a faster one that starts quietly.
+        proved = mate is not None and 2 * abs(mate) - (mate > 0) <= best.depth
+        if proved and "depth" not in self._go.numbers:
+            return True
+        on_clock = self._last_start < self._abandon and not self.open_ended
+        return self._spent() >= self._last_start or (on_clock and self._board.legal_moves.count() == 1)
+
+    def _at_depth(self, engine: AnyChessEngine, depth: int) -> Result[chess.Move]:
+        if self._go.moves:
+            results = [self._after(engine, move, depth) for move in self._go.moves]
+            return replace(max(results, key=lambda r: r.score), nodes=sum(r.nodes for r in results))
+        found = engine.search(self._board, depth, self.options.extension)
+        if found.score > 0 and (seen := self._seen())[self._key_after(found.move)]:
+            # As a bot does, a side that is ahead takes the optimal move that repeats least.
+            move, _ = engine.choose(self._board, depth, self.options.extension, Random(0), seen)
+            if move != found.move:
+                return replace(found, move=move, line=(move,))
+        return found
+
+    def _after(self, engine: AnyChessEngine, move: chess.Move, depth: int) -> Result[chess.Move]:
+        child, extension = self._game.play(self._board, move), self.options.extension
+        if depth == 1 or self._game.outcome(child) is not Outcome.ONGOING:
+            return Result(move, engine.score(self._board, move, depth, extension), depth, (move,), 1, 0)
+        reply = engine.search(child, depth - 1, extension)
+        return replace(reply, move=move, score=-reply.score, depth=depth, line=(move, *reply.line))
+
+    def _seen(self) -> Counter[int]:
+        """The positions since the last capture or pawn move."""
+        board = self._history.copy(stack=min(self._history.halfmove_clock, CLOCK_LIMIT))
+        seen: Counter[int] = Counter()
+        while board.move_stack:
+            board.pop()
+            seen[self._game.repetition_key(board)] += 1
+        return seen
+
+    def _key_after(self, move: chess.Move) -> int:
+        return self._game.repetition_key(self._game.play(self._board, move))
+
+    def _report(self, found: Result[chess.Move], nodes: int) -> None:
+        score, seconds = before_move(found.score, found.depth), time.monotonic() - self._began
+        self._send(
+            f"info depth {found.depth} "
+            f"score {f'mate {score.mate()}' if score.is_mate() else f'cp {score.score()}'} "
+            f"nodes {nodes} nps {int(nodes / max(seconds, 0.001))} time {int(seconds * 1000)} "
+            f"pv {' '.join(move.uci() for move in found.line)}"
+        )
 
 
 def serve_uci(commands: TextIO, answers: TextIO) -> None:

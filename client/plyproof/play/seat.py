@@ -164,7 +164,8 @@ class Seat:
         return Scheduler(self.judge)
 
     def _checked(self, reply: Reply, ply: Ply, judge: Judge) -> Reply:
-        finding = judge.finding(self.game, self.bot.terms, ply)
+        terms = self.bot.terms
+        finding = judge.finding(self.game, ply.position, ply.move, terms.depth, terms.extension)
         if finding is None:
             return reply
         better = None if finding.better is None else self.game.describe_move(ply.position, finding.better)

@@ -4,11 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from plyproof.search.alphabeta import AlphaBeta, NegaScout
+    from plyproof.search.alphabeta import AlphaBeta, Minimax, NegaScout
     from plyproof.search.base import Result, Searcher
-    from plyproof.search.deepening import OutOfTime
+    from plyproof.search.deepening import OutOfTime, time_limit
     from plyproof.search.mcts import MonteCarlo
-    from plyproof.search.minimax import Minimax
     from plyproof.search.pvsplit import PVSplit
     from plyproof.search.reference import value
     from plyproof.search.settings import Settings
@@ -23,19 +22,21 @@ __all__ = [
     "Result",
     "Searcher",
     "Settings",
+    "time_limit",
     "value",
 ]
 
 _MODULES = {
     "AlphaBeta": "alphabeta",
-    "Minimax": "minimax",
+    "Minimax": "alphabeta",
     "MonteCarlo": "mcts",
     "NegaScout": "alphabeta",
     "OutOfTime": "deepening",
     "PVSplit": "pvsplit",
-    "Result": "result",
+    "Result": "base",
     "Searcher": "base",
     "Settings": "settings",
+    "time_limit": "deepening",
     "value": "reference",
 }
 

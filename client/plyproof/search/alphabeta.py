@@ -1,4 +1,4 @@
-"""Alpha-beta, and its null-window refinement NegaScout. Both fail soft."""
+"""Minimax, fail-soft alpha-beta, and its null-window refinement NegaScout."""
 
 from collections.abc import Sequence
 
@@ -7,6 +7,28 @@ from plyproof.search.base import INFINITY, Searcher
 from plyproof.search.table import DEFAULT_TABLE_BYTES, EXACT, LOWER, UPPER, Entry, Table
 
 _ONGOING = Outcome.ONGOING
+
+
+class Minimax(Searcher[P, M]):
+    """Prunes nothing: the baseline that the other algorithms' node counts are measured against."""
+
+    def visit(self, position: P, depth: int, alpha: int, beta: int) -> Entry[M]:
+        self.nodes += 1
+        if self.nodes >= self.next_look:
+            self.check_clock()
+        rules = self.rules
+        outcome = rules.outcome(position)
+        if outcome is not Outcome.ONGOING:
+            return final_score(outcome, depth), (), EXACT, depth
+        best = -INFINITY if depth > 0 else rules.evaluate(position)
+        line: tuple[M, ...] = ()
+        if depth > -self.extension:
+            for move in rules.moves(position):
+                if depth > 0 or rules.is_noisy(position, move):
+                    score, rest, _, _ = self.visit(rules.play(position, move), depth - 1, -INFINITY, INFINITY)
+                    if -score > best:
+                        best, line = -score, (move, *rest)
+        return best, line, EXACT, depth
 
 
 class AlphaBeta(Searcher[P, M]):

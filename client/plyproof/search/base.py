@@ -1,6 +1,6 @@
 """Defines what every search algorithm shares: its interface, and its result."""
 
-import math
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -28,7 +28,12 @@ class Result(Generic[M]):
 INFINITY = 1 << 20
 """Beyond every score."""
 
-_NODES_PER_LOOK = 256
+NODES_PER_LOOK = 256
+
+
+def cores() -> int:
+    """Returns how many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Searcher(ABC, Generic[P, M]):
@@ -36,8 +41,6 @@ class Searcher(ABC, Generic[P, M]):
 
     def __init__(self, rules: Rules[P, M]) -> None:
         self.rules = rules
-        self.deadline = math.inf
-        """The `time.monotonic()` after which a running search raises OutOfTime."""
         self.nodes = 0
         """Positions visited so far: roots, leaves and table hits included."""
         self.next_look = 0
@@ -88,8 +91,8 @@ class Searcher(ABC, Generic[P, M]):
         self.extension = extension
 
     def check_clock(self) -> None:
-        self.next_look = self.nodes + _NODES_PER_LOOK
-        check_time(self.deadline)
+        self.next_look = self.nodes + NODES_PER_LOOK
+        check_time()
 
     def close(self) -> None:
         """Stop any worker processes. A later search starts them again."""

@@ -1,11 +1,11 @@
-"""Iterative deepening: search ever deeper, and keep the last answer that was finished."""
+"""Time control for searches: time limits, cancellation and iterative deepening."""
 
 import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 from plyproof.errors import InputError
 
@@ -22,12 +22,23 @@ class Cancelled(Exception):
     """A search was abandoned because nobody wants its answer now. Its table too is still true."""
 
 
+_deadline = ContextVar("deadline", default=math.inf)
 _must_stop: ContextVar[Callable[[], bool]] = ContextVar("must_stop", default=lambda: False)
 
 
 @contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Makes this thread's searches raise OutOfTime after `seconds`, or at an enclosing limit if sooner."""
+    token = _deadline.set(min(_deadline.get(), time.monotonic() + seconds))
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+@contextmanager
 def cancelled_when(must_stop: Callable[[], bool]) -> Iterator[None]:
-    """A search that this thread runs in here calls `must_stop` often, and raises Cancelled if it must."""
+    """Makes this thread's searches raise Cancelled once `must_stop`, which they call often, is true."""
     token = _must_stop.set(must_stop)
     try:
         yield
@@ -35,47 +46,34 @@ def cancelled_when(must_stop: Callable[[], bool]) -> Iterator[None]:
         _must_stop.reset(token)
 
 
-def check_time(deadline: float) -> None:
-    """What a running search calls many times a second."""
-    if time.monotonic() >= deadline:
+def check_time() -> None:
+    """Raises OutOfTime or Cancelled if the search must stop. A search calls it many times a second."""
+    if time.monotonic() >= _deadline.get():
         raise OutOfTime
     if _must_stop.get()():
         raise Cancelled
 
 
-class Stoppable(Protocol):
-    deadline: float
-    """The `time.monotonic()` after which a running search raises OutOfTime."""
-
-
 def deepen(
-    worker: Stoppable,
-    step: Callable[[int], T],
-    max_depth: int,
-    seconds: float = math.inf,
-    *,
-    interruptible: bool = True,
+    step: Callable[[int], T], max_depth: int, seconds: float = math.inf, *, interruptible: bool = True
 ) -> T:
-    """`step(depth)` at the greatest depth that `worker` finishes before `seconds` pass or Ctrl-C comes.
+    """Returns `step(depth)` at the greatest depth that finishes before `seconds` pass or Ctrl-C comes.
 
-    Depth 1 has no deadline, so there is always an answer. Ctrl-C is raised if it comes during depth 1,
-    or at any time unless `interruptible`.
+    Depth 1 is not held to `seconds`, so there is always an answer. Ctrl-C is raised if it comes during
+    depth 1, or at any time unless `interruptible`.
     """
     deadline = time.monotonic() + seconds
     answer = step(1)
     try:
-        worker.deadline = deadline
-        for depth in range(2, max_depth + 1):
-            if time.monotonic() >= deadline:
-                break
-            answer = step(depth)
+        with time_limit(deadline - time.monotonic()):
+            for depth in range(2, max_depth + 1):
+                check_time()
+                answer = step(depth)
     except OutOfTime:
         pass
     except KeyboardInterrupt:
         if not interruptible:
             raise
-    finally:
-        worker.deadline = math.inf
     return answer
 
 

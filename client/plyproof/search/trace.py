@@ -46,19 +46,14 @@ def trace(
     depth: int,
     extension: int,
     settings: Settings,
-    deadline: float,
     is_leaf: Callable[[P], bool] | None = None,
 ) -> Trace[P, M]:
-    """Search, and record it. Raises OutOfTime after the `time.monotonic()` of `deadline`.
-
-    `is_leaf` is for `Searcher.stop_at`.
-    """
+    """Searches, and records the visits. `is_leaf` is for `Searcher.stop_at`."""
     if settings.algorithm in ("pvsplit", "mcts"):
         raise InputError(f"Only minimax, alphabeta and negascout can be drawn, not {settings.algorithm}.")
     above_root: Visit[P, M] = Visit(position, depth, 0, 0)
     stack = [above_root]
     searcher = settings.searcher(_Watched(rules, stack))
-    searcher.deadline = deadline
     if is_leaf:
         searcher.stop_at(is_leaf)
     search_node = searcher.visit

@@ -1,18 +1,19 @@
 """Where searches run. Each kind has threads of its own, so that a long one holds up nothing else."""
 
-import math
-import time
+import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import copy_context
 from typing import TypeVar
 
-from anyio import CapacityLimiter, Semaphore, to_thread
+from anyio import Semaphore
 from fastapi import Request
 
 from plyproof.engines.judge import Judge
+from plyproof.engines.scheduler import Scheduler
 from plyproof.errors import SearchTimeout
 from plyproof.games import AnyGame
-from plyproof.search.deepening import OutOfTime
+from plyproof.search.deepening import OutOfTime, time_limit
 from plyproof.web.limits import search_turn
 from plyproof.web.refusals import Refusal
 
@@ -26,8 +27,7 @@ class WorkerPool:
     """A few threads with a judge each, and a queue in which a request holds no thread."""
 
     def __init__(self, judge: Judge) -> None:
-        self._idle = [judge.sibling() for _ in range(THREADS)]
-        self._turns, self._threads = Semaphore(THREADS), CapacityLimiter(THREADS)
+        self._searches, self._turns = Scheduler(judge, workers=THREADS), Semaphore(THREADS)
         self._taken = 0
 
     async def run(self, work: Callable[[Judge], T], request: Request | None = None) -> T:
@@ -43,26 +43,22 @@ class WorkerPool:
             async with self._turns:
                 if request and await request.is_disconnected():
                     raise Refusal(408, "The client has left.")
-                # The judge that was used last has the warmest table, and idle ones never build an engine.
-                judge = self._idle.pop()
-                try:
-                    return await to_thread.run_sync(work, judge, limiter=self._threads)
-                finally:
-                    self._idle.append(judge)
+                # The work charges the request's client, which is a context variable.
+                context = copy_context()
+                return await asyncio.wrap_future(self._searches.submit(lambda its: context.run(work, its)))
         finally:
             self._taken -= 1
 
 
 @contextmanager
-def time_limit(judge: Judge, game: AnyGame, seconds: float) -> Iterator[None]:
+def search_limit(judge: Judge, game: AnyGame, seconds: float) -> Iterator[None]:
     """Bound a role's search for a move, which has no limit of its own."""
-    engine = judge.engine(game)
-    engine.deadline = time.monotonic() + seconds
+    # A kernel that must be compiled first takes none of the time.
+    judge.engine(game)
     try:
-        yield
+        with time_limit(seconds):
+            yield
     except OutOfTime:
         raise SearchTimeout(
             f"The search did not finish in {seconds:g} s. Try again, or go on from the command line."
         ) from None
-    finally:
-        engine.deadline = math.inf

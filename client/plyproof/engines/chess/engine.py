@@ -4,7 +4,6 @@ The kernel searches the scores as they are before `coarsened`. That step keeps t
 the root gives the same value as taking it at every leaf. The finer scores still rank the optimal moves.
 """
 
-import math
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -22,24 +21,19 @@ from plyproof.games.base import Game
 from plyproof.games.chess.evaluation import FLIP
 from plyproof.games.chess.network import coarsened
 from plyproof.games.chess.packing import pack_move, position_fault
-from plyproof.search.base import INFINITY, Result
+from plyproof.search.base import INFINITY, Result, cores
 from plyproof.search.deepening import check_time
-from plyproof.search.pvsplit import cores
 
 DEFAULT_TABLE_BYTES = 128 << 20
 _MOST_THREADS = 4
 _FLIP_MOVE = FLIP | FLIP << 6
 
 
-class _Caller(threading.local):
-    deadline = math.inf
-
-
 class ChessEngine(Engine[chess.Board, chess.Move]):
     """Values never depend on `threads` or `table_bytes`. Which tied move `search` names may.
 
     By default there is a thread for each processor, up to four. Any number of threads may call one engine:
-    they take turns, and each has its own `deadline`. Separate engines search at the same time.
+    they take turns, and each has its own time limit. Separate engines search at the same time.
     """
 
     uses_network = False
@@ -57,15 +51,6 @@ class ChessEngine(Engine[chess.Board, chess.Move]):
         threads = threads or min(cores(), _MOST_THREADS)
         self._threads = SearchThreads(threads, table_bytes, neural=self.uses_network)
         self._lock = threading.Lock()
-        self._caller = _Caller()
-
-    @property
-    def deadline(self) -> float:
-        return self._caller.deadline
-
-    @deadline.setter
-    def deadline(self, moment: float) -> None:
-        self._caller.deadline = moment
 
     def search(self, position: chess.Board, depth: int, extension: int = 0) -> Result[chess.Move]:
         with self._turn():
@@ -100,13 +85,13 @@ class ChessEngine(Engine[chess.Board, chess.Move]):
 
     def _bound(self, position: chess.Board, move: chess.Move, depth: int, alpha: int, beta: int) -> int:
         """A move's score at the root that was last searched. Outside the open window it is only a bound."""
-        return self._threads.run(_pack(move, position.turn), depth, alpha, beta, self.deadline)
+        return self._threads.run(_pack(move, position.turn), depth, alpha, beta)
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
         """Have the threads alone: two callers on their stacks would corrupt memory, not only values."""
         while not self._lock.acquire(timeout=POLL_SECONDS):
-            check_time(self.deadline)
+            check_time()
         try:
             yield
         finally:
@@ -136,8 +121,8 @@ class ChessEngine(Engine[chess.Board, chess.Move]):
         # The shallower searches only find moves to try first. Those that end on the same side's move
         # suggest the best ones, and the others cost more than they save.
         for step in range(2 - depth % 2, depth, 2):
-            self._threads.run(0, step, -INFINITY, INFINITY, self.deadline)
-        return self._threads.run(0, depth, -INFINITY, INFINITY, self.deadline)
+            self._threads.run(0, step, -INFINITY, INFINITY)
+        return self._threads.run(0, depth, -INFINITY, INFINITY)
 
 
 def _pack(move: chess.Move, mover: chess.Color) -> int:

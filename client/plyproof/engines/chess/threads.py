@@ -24,7 +24,7 @@ POLL_SECONDS = 0.02
 
 
 class SearchThreads:
-    """Workers that share a table. All search the same tree, and the first to finish has the exact answer."""
+    """Threads that share a table. All search the same tree, and the first to finish has the exact answer."""
 
     def __init__(self, threads: int, table_bytes: int, *, neural: bool = False) -> None:
         self._kernel = build.load()
@@ -61,21 +61,21 @@ class SearchThreads:
         self._workers["extension"] = extension
         self._workers["age"] += 1
 
-    def run(self, move: int, depth: int, alpha: int, beta: int, deadline: float) -> int:
+    def run(self, move: int, depth: int, alpha: int, beta: int) -> int:
         """A move's score, or with zero the root's value. Outside the open window it is only a bound."""
-        check_time(deadline)
+        check_time()
         self._finisher = 0
         self._limits[0] = self._nodes[0] + _SOLO_NODES
         score = self._kernel(*self._addresses[0], move, depth, alpha, beta)
         # Starting again costs little, since the table holds every subtree that was finished.
-        return self._share((move, depth, alpha, beta), deadline) if score == build.ABANDONED else score
+        return self._share((move, depth, alpha, beta)) if score == build.ABANDONED else score
 
     def line(self) -> list[int]:
         """The principal line of the last run, if that gave the root's exact value."""
         root = self._stacks[self._finisher, 0]
         return [int(move) for move in root["line"][: root["line_length"]]]
 
-    def _share(self, task: tuple[int, int, int, int], deadline: float) -> int:
+    def _share(self, task: tuple[int, int, int, int]) -> int:
         """Leave a task to the workers' threads, while this one listens for the deadline and Ctrl-C."""
         over = threading.Event()
         answers: list[tuple[int, int]] = []
@@ -95,7 +95,7 @@ class SearchThreads:
             for thread in threads:
                 thread.start()
             while not over.wait(POLL_SECONDS):
-                check_time(deadline)
+                check_time()
         finally:
             self._limits[:] = 0
             over.set()

@@ -16,7 +16,7 @@ from plyproof.games.base import Outcome
 from plyproof.play.credits import took_the_bond
 from plyproof.web.effects import Effect
 from plyproof.web.fields import Count, Id, Signed, Word
-from plyproof.web.pools import time_limit
+from plyproof.web.pools import search_limit
 from plyproof.web.refusals import Refusal
 from plyproof.web.site import MOVE_SECONDS, Json, Site, SiteDependency, TransactingSite, chain_time
 from plyproof.web.views import credit_view, dispute_end, frame, match_view, move_view, ply_view, scale_of
@@ -108,7 +108,7 @@ async def take_turn(site: TransactingSite, number: DisputeId, body: Turn) -> Jso
         player = _side_due(site, dispute, now, judge)
         if player is None or dispute.step != body.step:
             raise Refusal(409, f"No move is due from this side at step {body.step} of dispute {number}.")
-        with time_limit(judge, chain.game_of(bot), MOVE_SECONDS):
+        with search_limit(judge, chain.game_of(bot), MOVE_SECONDS):
             call = player.turn(bot, dispute, now).call
         return site.deliver(call, body, Effect.on("turn", dispute), player.role)
 

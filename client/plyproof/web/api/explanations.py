@@ -17,7 +17,7 @@ from plyproof.engines.judge import Judge
 from plyproof.errors import InputError, OutOfGas
 from plyproof.games.base import AnyGame, Outcome
 from plyproof.web.fields import Count, Id, Word
-from plyproof.web.pools import time_limit
+from plyproof.web.pools import search_limit
 from plyproof.web.site import CHECK_SECONDS, Json, Site, SiteDependency
 from plyproof.web.trees import exact_level, traceable, traced
 from plyproof.web.views import move_view
@@ -42,7 +42,7 @@ async def _explain(
 ) -> Json:
     def work(judge: Judge) -> Json:
         why = Explanation.of(*_find(site, match, number), judge)
-        with time_limit(judge, why.game, CHECK_SECONDS):
+        with search_limit(judge, why.game, CHECK_SECONDS):
             return answer(why)
 
     return await site.exploring.run(work, request)

@@ -14,7 +14,7 @@ from plyproof.errors import InputError
 from plyproof.play import Seat, resume_match
 from plyproof.web.effects import Effect, on_ledger
 from plyproof.web.fields import Body, Count, Id, Signed, Word
-from plyproof.web.pools import time_limit
+from plyproof.web.pools import search_limit
 from plyproof.web.refusals import Refusal
 from plyproof.web.site import MOVE_SECONDS, Json, Site, SiteDependency, TransactingSite
 from plyproof.web.tables import checked, ledger_view, table_view
@@ -126,7 +126,7 @@ async def reply(site: SiteDependency, match: Id, body: ReplyOptions) -> Json:
         session = resume_match(site.chain, match, blunder=body.blunder, judge=judge, report=notes.append)
         if session.local_bot is None:
             raise InputError(f"Bot {session.bot.id} is not run by this site.")
-        with time_limit(judge, session.game, MOVE_SECONDS):
+        with search_limit(judge, session.game, MOVE_SECONDS):
             session.await_bot()
         return {"notes": notes}
 

@@ -26,7 +26,7 @@ class Position(BaseModel):
     extension: Count | None = None
 
 
-class Searched(Position):
+class TreeQuery(Position):
     algorithm: Literal["minimax", "alphabeta", "negascout"] = "alphabeta"
 
 
@@ -56,7 +56,7 @@ async def scores(site: SiteDependency, request: Request, query: Annotated[Positi
 
 
 @router.get("/tree")
-async def tree(site: SiteDependency, request: Request, query: Annotated[Searched, Query()]) -> Json:
+async def tree(site: SiteDependency, request: Request, query: Annotated[TreeQuery, Query()]) -> Json:
     def work(_: Judge) -> Json:
         game, settings = get_game(query.game), replace(TEXTBOOK, algorithm=query.algorithm)
         found = search_tree(
