@@ -4,13 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import Literal, get_args
 
 from plyproof.chain.networks import Traits
+from plyproof.chain.tx import keys
+from plyproof.chain.tx.account import Account
 from plyproof.errors import InputError
-
-if TYPE_CHECKING:
-    from eth_account.signers.local import LocalAccount
 
 
 @dataclass(frozen=True)
@@ -33,23 +32,19 @@ Role = Literal["operator", "player"]
 
 
 class Accounts:
-    """It needs no node. Keys are loaded on first use, since the libraries for them are slow to import."""
+    """It needs no node. The user's key is read on first use, since that may ask for a password."""
 
     def __init__(self, traits: Traits, options: Options, settings: Mapping[str, str]) -> None:
         self._traits, self._options, self._settings = traits, options, settings
 
     @cached_property
-    def own(self) -> "LocalAccount | None":
+    def own(self) -> Account | None:
         """The user's own key, if there is one."""
-        from plyproof.chain.tx import keys
-
         options = self._options
         return keys.own_account(self._settings, options.keystore, options.password_file, options.ask_password)
 
-    def signer(self, role: Role) -> "LocalAccount":
+    def signer(self, role: Role) -> Account:
         """The user's own key, or on a local chain without one, a well-known account."""
-        from plyproof.chain.tx import keys
-
         if not self._traits.holds_all_keys and self.own:
             return self.own
         if self._traits.funded_accounts is None:

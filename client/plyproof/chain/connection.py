@@ -27,12 +27,11 @@ from plyproof.chain.networks import EMBEDDED_TRAITS, traits_of
 from plyproof.chain.origins import Origins
 from plyproof.chain.rpc.node import Block, BlockTag, Node
 from plyproof.chain.rpc.transport import attempts
+from plyproof.chain.tx.account import Account
 from plyproof.errors import InputError, StorageError, UnknownCode
 from plyproof.games import AnyGame
 
 if TYPE_CHECKING:
-    from eth_account.signers.local import LocalAccount
-
     from plyproof.chain.tx.sender import Policy, Sender
 
 
@@ -247,10 +246,10 @@ class Connection:
     # Signing and sending
 
     @property
-    def own_account(self) -> "LocalAccount | None":
+    def own_account(self) -> Account | None:
         return self._accounts.own
 
-    def signer(self, role: Role) -> "LocalAccount":
+    def signer(self, role: Role) -> Account:
         """The role's key, which signs messages with no node, no journal and no ether."""
         return self._accounts.signer(role)
 

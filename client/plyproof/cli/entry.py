@@ -1,5 +1,6 @@
 """The one place where errors become a line and an exit status."""
 
+import gc
 import io
 import os
 import re
@@ -17,6 +18,8 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
 def main() -> None:
+    # At Python 3.11's threshold of 700, a tenth of the start goes on looking for cycles among the imports.
+    gc.set_threshold(50_000)
     # A service may be started with a stream closed, and Python then has None for it.
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:

@@ -11,7 +11,7 @@ from plyproof.cli.target import Json, Keystore, PasswordFile, Target, ask_passwo
 from plyproof.errors import InputError
 
 if TYPE_CHECKING:
-    from eth_account.signers.local import LocalAccount
+    from plyproof.chain.tx.account import Account
 
 app = typer.Typer(help="Make, import or show the key that signs on real networks.", no_args_is_help=True)
 
@@ -112,7 +112,7 @@ def _ask_twice(keystore: Path) -> str:
 
 
 def _save(
-    account: "LocalAccount",
+    account: "Account",
     path: Path,
     password_file: Path | None,
     as_json: bool,

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
-from plyproof._util.fetch import FetchError, fetch
 from plyproof._util.redaction import hide_url, one_line, origin
 from plyproof._util.reporting import Report, silent
 from plyproof.chain import Connection
@@ -127,6 +126,9 @@ _SERVICES: dict[str, Callable[[Connection, str, Artifact], None]] = {
 
 
 def _ask(method: str, url: str, **request: Any) -> dict[str, Any]:
+    # aiohttp is slow to import, and a match on the embedded chain needs none of it.
+    from plyproof._util.fetch import FetchError, fetch
+
     for _ in transport.attempts(4):
         try:
             response = fetch(method, url, seconds=_TIMEOUT, limit=_ANSWER_LIMIT, **request)

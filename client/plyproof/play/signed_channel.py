@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from plyproof._util.redaction import one_line
 from plyproof._util.reporting import Report, silent
@@ -14,6 +14,7 @@ from plyproof.chain.arena.history import Replay
 from plyproof.chain.contracts.records import MINUTE, Ending
 from plyproof.chain.matches.channel import Action, Channel, ClaimRepetition, Move, Open, Resign
 from plyproof.chain.rpc import transport
+from plyproof.chain.tx.account import Account
 from plyproof.errors import InconclusiveError, InputError
 from plyproof.games import read_move
 from plyproof.signed.files import opening_json, parse_transcript, transcript_fields
@@ -30,9 +31,6 @@ from plyproof.signed.protocol import (
 from plyproof.signed.recording import chain_time
 from plyproof.signed.transcript import Transcript
 
-if TYPE_CHECKING:
-    from eth_account.signers.local import LocalAccount
-
 PATIENCE = 30
 """Seconds for which a host may be unreachable, as it is during a restart, before it counts as silent."""
 TIME_TO_CONTINUE = 15 * MINUTE
@@ -47,7 +45,7 @@ class Signed(Channel):
         self,
         chain: Connection,
         transcript: Transcript,
-        key: "LocalAccount",
+        key: Account,
         opponent: Opponent,
         save: Callable[[Transcript], None],
     ) -> None:

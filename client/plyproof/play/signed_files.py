@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from eth_account.signers.local import LocalAccount
 from filelock import FileLock
 
 from plyproof._util.files import home, read_json, read_text, write_text
 from plyproof._util.reporting import Report
 from plyproof.chain import Connection
+from plyproof.chain.tx.account import Account
 from plyproof.chain.tx.keys import KEYSTORE_LIMIT, new_account, parse_key
 from plyproof.errors import InputError
 from plyproof.signed import Transcript, write_transcript
@@ -22,7 +22,7 @@ def key_path() -> Path:
     return home() / "player.key"
 
 
-def key_for_new_match(chain: Connection, report: Report) -> LocalAccount:
+def key_for_new_match(chain: Connection, report: Report) -> Account:
     """The user's own key, or else the one that is kept for this, which is made now if there is none."""
     if chain.traits.holds_all_keys:
         return chain.signer("player")
@@ -37,7 +37,7 @@ def key_for_new_match(chain: Connection, report: Report) -> LocalAccount:
     return _kept_key()
 
 
-def key_of(chain: Connection, address: str) -> LocalAccount:
+def key_of(chain: Connection, address: str) -> Account:
     """The key that signed an earlier transcript."""
     if key_path().exists() and (kept := _kept_key()).address == address:
         return kept
@@ -46,7 +46,7 @@ def key_of(chain: Connection, address: str) -> LocalAccount:
     raise InputError(f"This match is signed by {address}, whose key is not here. Name it with --keystore.")
 
 
-def _kept_key() -> LocalAccount:
+def _kept_key() -> Account:
     return parse_key(read_text(key_path(), KEYSTORE_LIMIT, "player's key"), str(key_path()))
 
 

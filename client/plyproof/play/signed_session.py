@@ -6,14 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from eth_account.signers.local import LocalAccount
-
 from plyproof._util.reporting import Confirm, Report, agree
 from plyproof.chain import Connection
 from plyproof.chain.arena.costs import record_gas
 from plyproof.chain.arena.game_contract import GameContract
 from plyproof.chain.arena.history import terms_hash
 from plyproof.chain.contracts.records import MINUTE, Bot, Dispute, Match, Opening
+from plyproof.chain.tx.account import Account
 from plyproof.dispute import challenge_transcript
 from plyproof.engines.judge import Judge
 from plyproof.errors import InconclusiveError, InputError
@@ -37,7 +36,7 @@ class SignedSession(Session):
         self,
         chain: Connection,
         transcript: Transcript,
-        key: LocalAccount,
+        key: Account,
         opponent: Opponent,
         *,
         site: str | None,

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from plyproof._util.reporting import Confirm, Report, agree, silent
 from plyproof._util.units import format_ether, format_time
@@ -13,6 +12,7 @@ from plyproof.chain.arena.history import Domain, pack_plies, terms_hash
 from plyproof.chain.contracts.records import MINUTE, Bot, Ending, Match
 from plyproof.chain.rpc.node import Block, Call, Node
 from plyproof.chain.rpc.transport import caught_up
+from plyproof.chain.tx.account import Account
 from plyproof.chain.tx.fees import estimate_for, quote, read_market, unfunded
 from plyproof.chain.tx.keys import sign
 from plyproof.engines import engine_for
@@ -20,10 +20,6 @@ from plyproof.engines.hints import hints_for
 from plyproof.errors import Declined, InputError
 from plyproof.signed.player_store import PlayerStore
 from plyproof.signed.transcript import BadTranscript, Transcript
-
-if TYPE_CHECKING:
-    from eth_account.signers.local import LocalAccount
-
 
 NO_PRECOMPILE = (
     "This chain lacks the P-256 precompile (EIP-7951), so it could not check moves that a browser has signed."
@@ -110,7 +106,7 @@ def _needs_new_window(match: Match, bot: Bot, now: int) -> bool:
 def continue_on_chain(
     chain: Connection,
     transcript: Transcript,
-    key: "LocalAccount",
+    key: Account,
     *,
     save: Callable[[Transcript], None] = lambda _: None,
     confirm: Confirm = agree,

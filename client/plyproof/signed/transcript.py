@@ -1,18 +1,16 @@
 """A signed match so far. It is never changed in place, and its moves are always legal."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from plyproof.chain.arena.history import HASH_BYTES, Domain, Ply, Replay, extend, link, terms_hash
 from plyproof.chain.arena.openings import Side
 from plyproof.chain.contracts.records import Bot, Ending, Match, MatchFlag, Opening, Record, Step
+from plyproof.chain.tx.account import Account
 from plyproof.chain.tx.keys import ETHEREUM_BYTES, sign, signer_of
 from plyproof.errors import InputError
 from plyproof.games import AnyGame, Outcome
 from plyproof.games.base import MAX_PLIES
-
-if TYPE_CHECKING:
-    from eth_account.signers.local import LocalAccount
 
 SIDES: tuple[Side, Side] = ("player", "bot")
 RESIGNATIONS: dict[Side, Ending] = {"player": Ending.PLAYER_RESIGNED, "bot": Ending.BOT_RESIGNED}
@@ -129,7 +127,7 @@ class Transcript:
             return domain.message("Ply", opening, self.ply - 1, self.replay.plies[-1].previous)
         return domain.message("Ply", opening, self.ply, self.history)
 
-    def signed_by(self, side: Side, account: "LocalAccount") -> Self:
+    def signed_by(self, side: Side, account: Account) -> Self:
         return self._with(side, sign(account, self.digest(side)))
 
     def with_signature(self, side: Side, signature: bytes) -> Self:

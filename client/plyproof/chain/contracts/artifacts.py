@@ -14,9 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from eth_hash.auto import keccak
-from eth_typing import HexAddress, HexStr
-from web3.utils.address import get_create2_address
 
+from plyproof._util.units import checksummed
 from plyproof.chain.contracts.abi import members
 from plyproof.errors import InconclusiveError
 from plyproof.games.base import ARTIFACTS, AnyGame
@@ -65,8 +64,9 @@ _SALT = bytes(32)
 
 
 def shared_address(artifact: Artifact) -> str:
-    salt, bytecode = (HexStr("0x" + part.hex()) for part in (_SALT, artifact.bytecode))
-    return get_create2_address(HexAddress(HexStr(FACTORY)), salt, bytecode)
+    """Returns the address at which the factory creates a contract, by EIP-1014."""
+    digest = keccak(b"\xff" + bytes.fromhex(FACTORY[2:]) + _SALT + keccak(artifact.bytecode))
+    return checksummed("0x" + digest[12:].hex())
 
 
 def factory_input(artifact: Artifact) -> bytes:

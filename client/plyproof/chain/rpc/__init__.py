@@ -1,7 +1,8 @@
 """Speaks JSON-RPC to a node, be it over HTTP or the embedded chain.
 
-py_ecc, which web3 and py-evm both load, lifts the limit to 100,000 when it is first imported. Deeply nested
-JSON, from a file or a node, would then overflow the C stack instead of raising RecursionError.
+py_ecc, which eth-account and py-evm both load, lifts the recursion limit to 100,000 when it is first
+imported. Deeply nested JSON, from a file or a node, would then overflow the C stack instead of raising
+RecursionError. So its top module, which is small, is imported here before either, and the limit put back.
 """
 
 import importlib

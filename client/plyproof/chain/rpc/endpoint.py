@@ -1,5 +1,6 @@
 """One node's URL, and a single attempt at a request to it."""
 
+import itertools
 import json
 import logging
 import re
@@ -8,9 +9,6 @@ from collections.abc import Sequence
 from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import urlsplit
-
-from web3.providers import JSONBaseProvider
-from web3.types import RPCEndpoint
 
 from plyproof._util.fetch import FetchError, Response, fetch
 from plyproof._util.redaction import hide_url
@@ -47,21 +45,19 @@ class Endpoint:
         self.answered = False
         """Whether anything that could be a node has ever replied."""
         self.chain_id: int | None = None
-        self._url, self._encoder = url, JSONBaseProvider()
+        self._url, self._ids = url, itertools.count()
         self._takes_batches = True
 
     def request(self, method: str, params: Sequence[Any], timeout: float | None = None) -> Any:
         """The result. Raises RpcError, NoAnswer, or NodeError if the node will have nothing to do with us."""
         logging.getLogger(__name__).debug("Asking %s for %s.", self.name, method)
-        payload = self._encoder.encode_rpc_request(RPCEndpoint(method), params)
-        return self.result(method, self._post(payload, timeout or TIMEOUT))
+        return self.result(method, self._post(self._message(method, params), timeout or TIMEOUT))
 
     def batch(self, group: Sequence[Request]) -> list[Any] | None:
         """The replies in order, each for `result`, or None if the requests must go one by one."""
         if self._takes_batches and len(group) > 1:
-            payload = [(RPCEndpoint(method), params) for method, params in group]
             try:
-                replies = self._post(self._encoder.encode_batch_rpc_request(payload), TIMEOUT)
+                replies = self._post([self._message(*request) for request in group], TIMEOUT)
             except NoAnswer:
                 raise
             except NodeError:
@@ -84,8 +80,12 @@ class Endpoint:
             raise NoAnswer(self.name, f"it is limiting requests ({error.message})")
         raise error
 
-    def _post(self, payload: bytes, seconds: float) -> Any:
+    def _message(self, method: str, params: Sequence[Any]) -> dict[str, Any]:
+        return {"jsonrpc": "2.0", "method": method, "params": params, "id": next(self._ids)}
+
+    def _post(self, message: object, seconds: float) -> Any:
         self.requests += 1
+        payload = json.dumps(message).encode()
         try:
             response = fetch(
                 "POST", self._url, seconds=seconds, limit=ANSWER_LIMIT, data=payload, headers=_HEADERS

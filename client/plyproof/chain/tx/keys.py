@@ -1,21 +1,20 @@
 """Reads and writes private keys and keystores, signs digests, and recovers signers.
 
-No message here ever holds a key or a password.
+No message here ever holds a key or a password. eth-account is slow to import, so only what needs it does.
 """
 
 import json
 import os
 import re
+import secrets
 import unicodedata
 from collections.abc import Callable, Mapping
 from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from eth_account import Account
-from eth_account.signers.local import LocalAccount
 from eth_hash.auto import keccak
-from eth_keys.datatypes import Signature
+from eth_keys.datatypes import PrivateKey, Signature
 from eth_keys.exceptions import BadSignature
 from eth_utils.exceptions import ValidationError
 
@@ -24,22 +23,24 @@ from plyproof._util.redaction import hide
 from plyproof._util.settings import WRAPPING
 from plyproof._util.units import checksummed
 from plyproof.chain.p256 import is_signed
+from plyproof.chain.tx.account import Account
 from plyproof.errors import InputError
-
-if TYPE_CHECKING:
-    from eth_account.signers.local import LocalAccount
-
 
 KEYSTORE_LIMIT = 64 * 1024
 _CURVE_ORDER = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141
 # Four times geth's standard scrypt setting (1 GiB), and forty times its PBKDF2 rounds.
 _MOST_SCRYPT_WORK = 2**23
 _MOST_PBKDF2_ROUNDS = 10_000_000
-# Anvil and Hardhat fund the accounts of this phrase. Everyone knows it.
-_DEVELOPMENT_PHRASE = "test test test test test test test test test test test junk"
+# The first keys from the phrase "test test ... junk", which anvil and Hardhat fund. Everyone knows them.
+_DEVELOPMENT_KEYS = (
+    "ac0974bec39a17e36ba4a6b4d238ff944bacb478cbed5efcae784d7bf4f2ff80",
+    "59c6995e998f97a5a0044966f0945389dc9e86dae88c7a8412f4603b6b78690d",
+    "5de4111afa1a4b94908f83103eb1f1706367c2e68ca870fc3fb9a804cdab365a",
+    "7c852118294e51e653712a81e05800f419141751be58f605c371e15141b007a6",
+)
 
 
-def parse_key(text: str, source: str) -> LocalAccount:
+def parse_key(text: str, source: str) -> Account:
     """The account of exactly 64 hex digits. With one missing, a library would give another account."""
     digits = text.strip(WRAPPING).removeprefix("0x").removeprefix("0X")
     hide(digits)
@@ -49,23 +50,21 @@ def parse_key(text: str, source: str) -> LocalAccount:
         raise InputError(f"The key in {source} has {len(digits)} hex digits, and a key has exactly 64.")
     if not 0 < int(digits, 16) < _CURVE_ORDER:
         raise InputError(f"The key in {source} is outside the range of valid keys.")
-    return _account(bytes.fromhex(digits))
+    return Account(bytes.fromhex(digits))
 
 
-def new_account() -> LocalAccount:
-    return _account(Account.create().key)
+def new_account() -> Account:
+    return Account((1 + secrets.randbelow(_CURVE_ORDER - 1)).to_bytes(32))
 
 
-def embedded_account(index: int) -> LocalAccount:
+def embedded_account(index: int) -> Account:
     """One of the embedded chain's two funded accounts."""
-    return _account((index + 1).to_bytes(32))
+    return Account((index + 1).to_bytes(32))
 
 
-def development_account(index: int) -> LocalAccount:
+def development_account(index: int) -> Account:
     """One of the accounts that anvil and Hardhat fund."""
-    from eth_account.hdaccount import key_from_seed, seed_from_mnemonic
-
-    return _account(key_from_seed(seed_from_mnemonic(_DEVELOPMENT_PHRASE, ""), f"m/44'/60'/0'/0/{index}"))
+    return Account(bytes.fromhex(_DEVELOPMENT_KEYS[index]))
 
 
 def read_keystore(path: Path) -> dict[str, Any]:
@@ -102,11 +101,13 @@ def _password_bytes(password: str) -> Any:
 
 
 def _decrypt(path: Path, keystore: dict[str, Any], password: str) -> bytes:
+    import eth_account
+
     # Foundry and geth take a password as it is typed, and ethers normalises it first.
     forms = [password.rstrip("\r\n"), password.strip()]
     for form in dict.fromkeys([*forms, *(unicodedata.normalize("NFKC", form) for form in forms)]):
         try:
-            return bytes(Account.decrypt(keystore, _password_bytes(form)))
+            return bytes(eth_account.Account.decrypt(keystore, _password_bytes(form)))
         except Exception as error:
             # The decoder raises many kinds of error, and their text may quote the file.
             if "MAC mismatch" not in str(error):
@@ -114,7 +115,7 @@ def _decrypt(path: Path, keystore: dict[str, Any], password: str) -> bytes:
     raise InputError(f"Wrong password for the keystore {path}.")
 
 
-def unlock(path: Path, password: str) -> LocalAccount:
+def unlock(path: Path, password: str) -> Account:
     keystore = read_keystore(path)
     key = _decrypt(path, keystore, password)
     account = parse_key(key.rjust(32, b"\0").hex(), f"the keystore {path}")
@@ -161,7 +162,7 @@ def own_account(
     keystore: Path | None,
     password_file: Path | None,
     ask_password: Callable[[Path], str] | None,
-) -> LocalAccount | None:
+) -> Account | None:
     """The user's account: from the keystore that is named, PLYPROOF_PRIVATE_KEY, or the usual keystore."""
     if keystore is None and "PRIVATE_KEY" in settings:
         return parse_key(settings["PRIVATE_KEY"], "PLYPROOF_PRIVATE_KEY")
@@ -177,16 +178,14 @@ def refuse_to_replace(path: Path) -> None:
         raise InputError(f"{path} exists, and its key would be lost. Name another file with --keystore.")
 
 
-def write_keystore(path: Path, account: LocalAccount, password: str) -> None:
+def write_keystore(path: Path, account: Account, password: str) -> None:
+    import eth_account
+
     refuse_to_replace(path)
     if not password.rstrip("\r\n"):
         raise InputError("The password must not be empty.")
-    write_text(path, json.dumps(Account.encrypt(account.key, _password_bytes(password))) + "\n", private=True)
-
-
-def _account(key: bytes) -> LocalAccount:
-    account: LocalAccount = Account.from_key(key)
-    return account
+    keystore = eth_account.Account.encrypt(account.key, _password_bytes(password))
+    write_text(path, json.dumps(keystore) + "\n", private=True)
 
 
 ETHEREUM_BYTES = 65
@@ -195,8 +194,10 @@ P256_BYTES = 128
 """r, s, and the public key's x and y."""
 
 
-def sign(account: "LocalAccount", digest: bytes) -> bytes:
-    return bytes(account.unsafe_sign_hash(digest).signature)  # type: ignore[arg-type]
+def sign(account: Account, digest: bytes) -> bytes:
+    """Returns r, s, and a v of 27 or 28."""
+    signature = PrivateKey(account.key).sign_msg_hash(digest)
+    return signature.to_bytes()[:64] + bytes([27 + signature.v])
 
 
 def signer_of(signature: bytes, digest: bytes) -> str | None:

@@ -12,13 +12,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from eth_account.signers.local import LocalAccount
+from eth_hash.auto import keccak
 
 from plyproof._util.units import GWEI
 from plyproof.chain.rpc import transport
 from plyproof.chain.rpc.node import TRANSACTION_CAP, Call, Node, Receipt, Urgency
 from plyproof.chain.rpc.transport import RpcError, attempts
 from plyproof.chain.tx import pool
+from plyproof.chain.tx.account import Account, sign_transaction
 from plyproof.chain.tx.bidding import first_offer, is_urgent, next_offer, patience
 from plyproof.chain.tx.fees import (
     TOTAL_FEE_CAP,
@@ -93,7 +94,7 @@ def _may_be_mined(entry: Entry) -> Iterator[None]:
 class Sender:
     """Sends one account's transactions. Threads and processes may share the account."""
 
-    def __init__(self, node: Node, account: LocalAccount, journal: Path, policy: Policy) -> None:
+    def __init__(self, node: Node, account: Account, journal: Path, policy: Policy) -> None:
         self.node, self.policy = node, policy
         self.address: str = account.address
         self._account = account
@@ -336,13 +337,13 @@ class Sender:
         call = entry.call
         fields: dict[str, Any] = {"chainId": self.node.chain_id, "nonce": entry.nonce, "gas": entry.gas}
         fields |= {"to": call.to or b"", "value": call.value, "data": call.data, **entry.fees.fields()}
-        signed = self._account.sign_transaction(fields)
-        hashes = list(dict.fromkeys([*entry.hashes, signed.hash.to_0x_hex()]))
+        raw = sign_transaction(self._account, fields)
+        hashes = list(dict.fromkeys([*entry.hashes, "0x" + keccak(raw).hex()]))
         self._journal.save(replace(entry, hashes=hashes))
         entry.hashes = hashes
         if self._budget:
             self._budget.add(entry)
-        self.node.transport.request("eth_sendRawTransaction", [signed.raw_transaction.to_0x_hex()])
+        self.node.transport.request("eth_sendRawTransaction", ["0x" + raw.hex()])
 
     def _first_broadcast(self, entry: Entry, cap: int) -> bool:
         """False if another transaction has the nonce."""

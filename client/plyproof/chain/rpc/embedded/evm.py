@@ -1,13 +1,16 @@
-"""Runs the embedded chain's EVM: eth-tester's, with the P-256 precompile (EIP-7951) added."""
+"""Runs the embedded chain's EVM: py-evm's Prague, with the P-256 precompile (EIP-7951) added."""
 
+import time
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
+from eth.chains.base import MiningChain
 from eth.db.atomic import AtomicDB
 from eth.exceptions import OutOfGas, Revert
+from eth.vm.forks.prague import PragueVM
 from eth.vm.spoof import SpoofTransaction
-from eth_tester import PyEVMBackend
+from eth_keys.datatypes import PrivateKey
+from eth_typing import BlockNumber
 from eth_utils.exceptions import ValidationError
 
 from plyproof.chain.p256 import is_signed
@@ -31,35 +34,35 @@ def _run(computation: Any) -> Any:
     return computation
 
 
-def with_precompile(chain_class: Any) -> Any:
-    """A py-evm chain class like the given one, which has one fork."""
-    ((first_block, vm),) = chain_class.vm_configuration
+def _with_precompile(vm: Any) -> Any:
     state = vm.get_state_class()
     precompiles = {**state.computation_class.get_precompiles(), ADDRESS: _run}
     computation = state.computation_class.configure(_precompiles=precompiles)
-    vm = vm.configure(_state_class=state.configure(computation_class=computation))
-    return chain_class.configure(vm_configuration=((first_block, vm),))
+    return vm.configure(_state_class=state.configure(computation_class=computation))
 
 
 CALL_GAS = TRANSACTION_CAP
 """A call may use what a transaction may on a public chain."""
 
 
-@cache
-def _genesis() -> Any:
-    """A new eth-tester chain with two funded accounts, whose private keys are 1 and 2."""
-    backend: Any = PyEVMBackend
-    return backend(genesis_state=backend.generate_genesis_state(num_accounts=2)).chain
+class _Chain(MiningChain):
+    """The chain that eth-tester sets up, without eth-tester's slow import of eth-account."""
 
+    chain_id = 131277322940537
+    vm_configuration = ((BlockNumber(0), _with_precompile(PragueVM)),)
 
-@cache
-def _chain_class() -> Any:
-    return with_precompile(type(_genesis()))
+    def create_header_from_parent(self, parent_header: Any, **fields: Any) -> Any:
+        fields["gas_limit"] = parent_header.gas_limit
+        return super().create_header_from_parent(parent_header, **fields)
 
 
 def write_genesis(state: State) -> None:
-    for key, value in _genesis().chaindb.db.wrapped_db.kv_store.items():
-        state[key] = value
+    """Starts a chain with two funded accounts, whose private keys are 1 and 2."""
+    funded = {"balance": 10**24, "storage": {}, "code": b"", "nonce": 0}
+    owners = [PrivateKey(key.to_bytes(32)).public_key.to_canonical_address() for key in (1, 2)]
+    header: Any = {"difficulty": 0, "nonce": bytes(8), "gas_limit": 30_029_122, "timestamp": int(time.time())}
+    accounts: Any = dict.fromkeys(owners, funded)
+    _Chain.from_genesis(AtomicDB(state), header, accounts)
 
 
 def _hex(data: bytes) -> str:
@@ -74,7 +77,7 @@ class Evm:
     """Time here is counted in blocks, a second for each, so it stands still between commands."""
 
     def __init__(self, state: State) -> None:
-        self._chain = _chain_class()(AtomicDB(state))
+        self._chain: Any = _Chain(AtomicDB(state))
         self.chain_id: int = self._chain.chain_id
         self.head = self._chain.get_canonical_head()
 
