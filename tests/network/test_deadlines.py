@@ -45,7 +45,7 @@ def dripping(start):
     "start", [HEAD + b"X-Slow: a", HEAD + b"Content-Length: 999\r\n\r\n"], ids=["headers", "body"]
 )
 def test_a_dripping_answer_is_given_up(monkeypatch, ask, start):
-    for name in ("rpc.endpoint.TIMEOUT", "play.opponents._TIMEOUT", "deploy.publication._TIMEOUT"):
+    for name in ("chain.rpc.endpoint.TIMEOUT", "play.opponents._TIMEOUT", "deploy.publication._TIMEOUT"):
         monkeypatch.setattr(f"plyproof.{name}", 0.1)
     with dripping(start) as (url, sat_through), pytest.raises(InconclusiveError, match="not answer"):
         ask(url)
