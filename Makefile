@@ -72,11 +72,9 @@ vendor: | node
 	cd tools/vendor && env npm ci --no-audit --no-fund --ignore-scripts && env node bundle.js
 
 gas: contracts
-	$(BIN)/python -m benchmarks.gas --write
-	$(BIN)/python -m benchmarks.gas_amsterdam --write
-	$(BIN)/python -m benchmarks.gas_signed --write
+	$(BIN)/python -m benchmarks.gas_tables --write
 
-BENCHMARKS = latency daemon signed visitors lists search chess_search chess_strength pgn verifier_gas chess_gas gas gas_signed audit idle
+BENCHMARKS = latency daemon signed visitors lists search chess_search chess_strength pgn verifier_gas chess_gas gas_tables audit idle
 bench: setup
 	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit; done
 

@@ -8,13 +8,13 @@ from random import Random
 
 import solcx
 
-from benchmarks.gas_ledger import Cost, Ledger, total
 from plyproof.chain.contracts.artifacts import Artifact, arena_artifact
 from plyproof.chain.contracts.records import Mode
 from plyproof.engines import engine_for
 from plyproof.engines.hints import hints_for
 from plyproof.games import get_game
 from scripts.compile import ROOT, find_solc, standard_input
+from tests.support.gas.ledger import Cost, Ledger, total
 from tests.support.nodes import run_anvil
 
 GAME = get_game("tictactoe")

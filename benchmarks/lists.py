@@ -14,9 +14,9 @@ import requests
 
 from plyproof.chain import Connection, connect
 from tests.support.crowd import STRANGER, add_strangers, send_as_stranger
+from tests.support.hosting import operator_of
 from tests.support.nodes import free_port, run_anvil
 from tests.support.processes import Role, eventually
-from tests.whole.test_signed_apart import operator_of
 
 MATCHES, BOTS = 50_000, 3_000
 REPEATS = 21

@@ -13,8 +13,8 @@ from statistics import median, quantiles
 from plyproof.chain import connect
 from plyproof.engines.judge import Judge
 from plyproof.play import play_at
+from tests.support.hosting import operator_of, serving, slow_blocks
 from tests.support.nodes import free_port, run_anvil
-from tests.whole.test_signed_apart import operator_of, serving, slow_blocks
 
 MATCHES = 50
 

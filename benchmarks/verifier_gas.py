@@ -10,9 +10,9 @@ from rich.table import Column, Table
 
 from plyproof.chain.contracts.artifacts import load_artifact
 from plyproof.games import Game
+from tests.support.claims import FINGERS, TICTACTOE, hinted, misled, near_claims, true_claims, unfinished
 from tests.support.nodes import run_anvil
-from tests.verifier.claims import FINGERS, TICTACTOE, hinted, misled, near_claims, true_claims, unfinished
-from tests.verifier.probe import GAS_LIMIT, Probe
+from tests.support.probe import GAS_LIMIT, Probe
 
 
 def worst(probe: Probe, function: str, rows: Iterable[Sequence[int]]) -> str:

@@ -29,9 +29,9 @@ from plyproof.chain import Connection, connect
 from plyproof.chain.contracts.records import Bot
 from plyproof.engines import engine_for
 from plyproof.signed import Transcript
+from tests.support.hosting import operator_of, serving, slow_blocks
 from tests.support.nodes import free_port, run_anvil
 from tests.support.signing import BrowserKey, open_request, opened
-from tests.whole.test_signed_apart import operator_of, serving, slow_blocks
 
 VISITORS, PAUSE, SECONDS = 200, 3.0, 90
 GAMES = ("chess", "tictactoe", "fingers")

@@ -6,13 +6,13 @@ from itertools import islice
 import chess
 import pytest
 
-from benchmarks.chess_gas import CROWDED, dearest_verify, game_rows, gas_of, searches, true_claim
-from benchmarks.gas_ledger import Ledger
 from plyproof.chain.contracts.artifacts import arena_artifact
 from plyproof.chain.contracts.records import Mode
 from plyproof.games.chess import Chess
 from plyproof.games.chess.packing import pack_move, pack_position
 from tests.support.chess_contract import ChessContract, scattered_boards
+from tests.support.gas.chess_calls import CROWDED, dearest_verify, game_rows, gas_of, searches, true_claim
+from tests.support.gas.ledger import Ledger
 
 GAME = Chess()
 TRANSACTION_GAS = 2**24

@@ -7,7 +7,6 @@ from itertools import islice
 import chess
 import pytest
 
-from benchmarks.chess_gas import gas_of
 from plyproof.engines.chess.engine import NeuralEngine
 from plyproof.games import WIN, Outcome, get_game
 from plyproof.games.chess import evaluation, network
@@ -22,6 +21,7 @@ from tests.support.chess_contract import (
     played_boards,
     scattered_boards,
 )
+from tests.support.gas.chess_calls import gas_of
 from tests.support.terminal import cli
 
 GAME = get_game("chess-nn")

@@ -7,11 +7,11 @@ import pytest
 from eth_abi import decode
 from web3.exceptions import ContractCustomError
 
-from benchmarks.gas import longest_match
 from plyproof.chain.contracts.artifacts import load_artifact
 from plyproof.games import Outcome, get_game
 from plyproof.games.chess.packing import pack_move, pack_position
 from tests.support.chess_contract import neural_contract, played_boards
+from tests.support.gas.arena import longest_match
 from tests.support.nodes import deploy_contract
 
 GAME = get_game("chess-nn")

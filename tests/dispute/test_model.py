@@ -12,7 +12,7 @@ from plyproof.engines import engine_for
 from plyproof.engines.judge import Finding
 from plyproof.games import Outcome, final_score, get_game
 from plyproof.search.reference import value
-from tests.verifier.claims import unfinished
+from tests.support.claims import unfinished
 
 STOP = None
 

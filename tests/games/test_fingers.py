@@ -4,8 +4,8 @@ from rich.text import Text
 from plyproof.engines import engine_for
 from plyproof.errors import IllegalMove, InvalidPosition, MalformedMove
 from plyproof.games import WIN, Outcome
-from tests.verifier.claims import FINGERS as GAME
-from tests.verifier.claims import positions, unfinished
+from tests.support.claims import FINGERS as GAME
+from tests.support.claims import positions, unfinished
 
 
 def test_known_counts():

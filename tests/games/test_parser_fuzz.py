@@ -5,7 +5,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from plyproof.errors import IllegalMove, InvalidPosition, MalformedMove
-from tests.verifier.claims import FINGERS, TICTACTOE, positions, unfinished
+from tests.support.claims import FINGERS, TICTACTOE, positions, unfinished
 
 pytestmark = pytest.mark.parametrize("game", [TICTACTOE, FINGERS], ids=lambda game: game.name)
 NOISE = st.text("xoXO./tipabc0159 \t\r\n\ufeff\0\x1b[İß", max_size=12) | st.text(max_size=80)

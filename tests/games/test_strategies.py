@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 
 from plyproof.games import Outcome
-from tests.verifier.claims import FINGERS, TICTACTOE, engine
+from tests.support.claims import FINGERS, TICTACTOE, engine
 
 FOR_THE_OTHER = {Outcome.WON: Outcome.LOST, Outcome.LOST: Outcome.WON, Outcome.DRAWN: Outcome.DRAWN}
 

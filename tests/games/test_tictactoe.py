@@ -7,8 +7,8 @@ from rich.text import Text
 from plyproof.engines import engine_for
 from plyproof.errors import IllegalMove, InputError, InvalidPosition, MalformedMove
 from plyproof.games import WIN, Outcome, read_move
-from tests.verifier.claims import TICTACTOE as GAME
-from tests.verifier.claims import positions, unfinished
+from tests.support.claims import TICTACTOE as GAME
+from tests.support.claims import positions, unfinished
 
 LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
 

@@ -2,8 +2,9 @@ from itertools import pairwise
 
 import pytest
 
-from benchmarks import gas, gas_amsterdam, gas_signed
 from plyproof.chain.contracts.artifacts import arena_artifact
+from tests.support.gas import amsterdam, arena, signed
+from tests.support.gas.ledger import Cost, Ledger
 from tests.support.nodes import run_anvil
 
 REWRITE = "Gas has changed. If that is meant, run `make gas`."
@@ -21,33 +22,33 @@ CEILINGS = {
 
 @pytest.fixture
 def snapshot():
-    rows = [line.split("\t") for line in gas.SNAPSHOT.read_text("utf-8").splitlines()[1:]]
-    return {name: gas.Cost(*map(int, figures[:-1])) for name, *figures in rows}
+    rows = [line.split("\t") for line in arena.SNAPSHOT.read_text("utf-8").splitlines()[1:]]
+    return {name: Cost(*map(int, figures[:-1])) for name, *figures in rows}
 
 
 def test_receipts_equal_the_snapshot():
     with run_anvil() as url:
-        costs = gas.measure(gas.Ledger(url, arena_artifact()))
-    assert gas.as_tsv(costs).splitlines() == gas.SNAPSHOT.read_text("utf-8").splitlines(), REWRITE
+        costs = arena.measure(Ledger(url, arena_artifact()))
+    assert arena.as_tsv(costs).splitlines() == arena.SNAPSHOT.read_text("utf-8").splitlines(), REWRITE
 
 
 def test_signed_records_cost_what_the_manual_shows():
-    receipts = gas_signed.receipts()
+    receipts = signed.receipts()
     assert receipts["chess-nn: 89 plies and a resignation"][0] <= 650_000
-    assert gas_signed.as_markdown(receipts) in gas.MANUAL.read_text("utf-8"), REWRITE
+    assert signed.as_markdown(receipts) in arena.MANUAL.read_text("utf-8"), REWRITE
 
 
 def test_the_manual_shows_the_snapshot(snapshot):
-    assert gas.as_markdown(snapshot) in gas.MANUAL.read_text("utf-8"), REWRITE
+    assert arena.as_markdown(snapshot) in arena.MANUAL.read_text("utf-8"), REWRITE
 
 
 @pytest.mark.sweep
 def test_the_manual_shows_hardhats_receipts():
-    assert gas_amsterdam.table() in gas.MANUAL.read_text("utf-8"), REWRITE
+    assert amsterdam.table() in arena.MANUAL.read_text("utf-8"), REWRITE
 
 
 def test_no_computed_figure_is_below_what_hardhat_charges_for_a_call(snapshot):
-    rows = gas_amsterdam.TABLE.search(gas.MANUAL.read_text("utf-8"))[0].splitlines()[2:]
+    rows = amsterdam.TABLE.search(arena.MANUAL.read_text("utf-8"))[0].splitlines()[2:]
     receipts = dict(row.strip("| ").split(" | ") for row in rows)
     assert "chess dispute: challenging ply 1 of 1,000" in receipts
     for name, figure in receipts.items():
@@ -72,5 +73,5 @@ def test_remembering_a_claim_repays_its_slot(snapshot, prices, repeats):
     assert (first.new_slots, repeat.new_slots) == (1, 0)
     # What the reply would cost each time with no lookup and no slot.
     forgetful = first._replace(gas=first.gas - 22_100 - 500, new_slots=0)
-    with_memory, without = gas.total([first, *[repeat] * repeats]), gas.total([forgetful] * (1 + repeats))
+    with_memory, without = arena.total([first, *[repeat] * repeats]), arena.total([forgetful] * (1 + repeats))
     assert getattr(with_memory, prices) < getattr(without, prices)

@@ -34,7 +34,7 @@ def shown_by(command, monkeypatch):
     monkeypatch.delenv("NO_COLOR", raising=False)
     monkeypatch.setattr(sys, "stdin", Terminal("n\n"))
     monkeypatch.setattr(logging.root, "handlers", [])
-    monkeypatch.setattr(entry, "app", lambda *_, **__: command() and None)
+    monkeypatch.setattr(entry, "command_line", lambda *_, **__: command() and None)
     with redirect_stdout(screen), redirect_stderr(screen):
         entry.run([])
     return screen.getvalue()

@@ -12,7 +12,7 @@ from plyproof.chain.contracts.artifacts import data_creation, load_artifact
 from plyproof.games.chess import Chess, network
 from plyproof.games.chess.game import NeuralChess
 from plyproof.games.chess.packing import position_fault
-from tests.verifier.probe import GAME_ADDRESS, Probe
+from tests.support.probe import GAME_ADDRESS, Probe
 
 DATA = Path(__file__).parents[1] / "data"
 MOST_MOVES = "R6R/3Q4/1Q4Q1/4Q3/2Q4Q/Q4Q2/pp1Q4/kBNN1KB1 w - - 0 1"

@@ -1,12 +1,14 @@
 """Real local nodes for tests and benchmarks."""
 
 import contextlib
+import json
 import socket
 import subprocess
 import time
+from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlsplit
 
-import requests
 from web3 import HTTPProvider, Web3
 
 from plyproof.chain.contracts.artifacts import FACTORY, FACTORY_CODE
@@ -29,7 +31,11 @@ def foundry_binary(name):
 
 
 def rpc(url, method, *params):
-    reply = requests.post(url, json={"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).json()
+    # The tests make many thousands of these, and `requests` takes five times as long over each.
+    body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode()
+    with contextlib.closing(HTTPConnection(urlsplit(url).netloc)) as node:
+        node.request("POST", urlsplit(url).path, body, {"Content-Type": "application/json"})
+        reply = json.load(node.getresponse())
     if "error" in reply:
         raise RuntimeError(f"{method}: {reply['error']}")
     return reply["result"]
@@ -47,12 +53,12 @@ def _serving(command, port, cwd=None):
     process = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL)
     try:
         while True:
-            with contextlib.suppress(requests.ConnectionError):
+            with contextlib.suppress(ConnectionError):
                 rpc(url, "eth_chainId")
                 break
             if process.poll() is not None:
                 raise RuntimeError(f"{command[0]} stopped with status {process.returncode}")
-            time.sleep(0.05)
+            time.sleep(0.01)
         yield url
     finally:
         process.kill()

@@ -3,7 +3,7 @@ from functools import cache
 import pytest
 
 from plyproof.chain.contracts.artifacts import load_artifact
-from tests.verifier.probe import Probe
+from tests.support.probe import Probe
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ import pytest
 from plyproof.errors import InvalidPosition
 from plyproof.games import WIN, Outcome
 from plyproof.search import reference
-from tests.verifier.claims import (
+from tests.support.claims import (
     FINGERS,
     TICTACTOE,
     engine,

@@ -5,8 +5,7 @@ from web3 import HTTPProvider, Web3
 
 from plyproof.chain.contracts.artifacts import load_artifact
 from plyproof.games import WIN
-from tests.support.nodes import deploy_contract
-from tests.verifier.claims import (
+from tests.support.claims import (
     FINGERS,
     TICTACTOE,
     Claim,
@@ -17,6 +16,7 @@ from tests.verifier.claims import (
     true_claims,
     unfinished,
 )
+from tests.support.nodes import deploy_contract
 
 ANY_CLAIM = 1_500_000
 WITH_AND_WITHOUT = pytest.mark.parametrize("dress", [lambda _, claim: claim, hinted], ids=["bare", "hinted"])

@@ -17,40 +17,16 @@ from plyproof.play import play_at
 from plyproof.play.opponents import Site
 from plyproof.signed import Transcript, read_transcript, record
 from plyproof.signed.protocol import Unreachable
-from tests.support.nodes import free_port, rpc
+from tests.support.hosting import operator_of, serving, slow_blocks
+from tests.support.nodes import free_port
 from tests.support.processes import Role, eventually
 
 MOVES = {"tictactoe": "1 2 3 4 5 6 7 8 9", "fingers": "thumb index pinky", "chess": "e3 Be2 resign"}
 
 
-def operator_of(anvil, *bots):
-    operator = Role("operator", anvil)
-    operator.run("deploy", "--yes")
-    for terms in bots:
-        operator.run("bot", "register", *terms)
-    return operator
-
-
-@contextlib.contextmanager
-def serving(operator, port, *options):
-    def answers():
-        with contextlib.suppress(Unreachable):
-            return Site(url).info()
-
-    url = f"http://127.0.0.1:{port}"
-    with operator.running("serve", "--port", port, *options):
-        eventually(answers, operator)
-        yield url
-
-
 def play(player, url, game, *options, moves=None, **more):
     typed = (moves or MOVES[game]).replace(" ", "\n") + "\n"
     return json.loads(player.run("play", game, "--url", url, "--json", *options, stdin=typed, **more).stdout)
-
-
-def slow_blocks(anvil):
-    rpc(anvil, "evm_setAutomine", False)
-    rpc(anvil, "evm_setIntervalMining", 12)
 
 
 @pytest.mark.sweep

@@ -83,3 +83,6 @@ app.command(cls=ListsGames)(compare.duel)
 app.command()(uci)
 app.command("compile")(plug_ins.compile_game)
 app.command(cls=ListsGames)(plug_ins.conform)
+
+command_line = typer.main.get_command(app)
+"""Built once. Calling `app` would build it again from the commands' signatures each time."""

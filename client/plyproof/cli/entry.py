@@ -10,7 +10,7 @@ from pathlib import Path
 
 import typer
 
-from plyproof.cli.app import app
+from plyproof.cli.app import command_line
 from plyproof.cli.output import IN_ASCII, complain, filtered_output
 from plyproof.errors import InconclusiveError, InputError, PlyproofError
 
@@ -46,7 +46,7 @@ def run(arguments: list[str]) -> int:
                 "An argument looks like a private key, and other programs can read arguments. "
                 "Use `plyproof key import`, which asks for it, or PLYPROOF_PRIVATE_KEY."
             )
-        status = app(arguments, prog_name="plyproof", standalone_mode=False) or 0
+        status = command_line(arguments, prog_name="plyproof", standalone_mode=False) or 0
         sys.stdout.flush()
     except PlyproofError as error:
         return _fail(str(error), error.exit_status, arguments)

@@ -1,10 +1,5 @@
-"""What recording a signed match costs: receipts on anvil under Osaka's rules, which can check a P-256 key.
+"""What recording a signed match costs: receipts on anvil under Osaka's rules, which can check a P-256 key."""
 
-python -m benchmarks.gas_signed           print the table
-python -m benchmarks.gas_signed --write   also rewrite it in docs/gas.md
-"""
-
-import argparse
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -16,8 +11,6 @@ from Crypto.PublicKey import ECC
 from Crypto.Signature import DSS
 from eth_hash.auto import keccak
 
-from benchmarks.gas import CHESS, CHESS_NN, MANUAL, TICTACTOE, recorded_game
-from benchmarks.gas_ledger import Ledger
 from plyproof._util.units import checksummed
 from plyproof.chain.arena.history import Domain, terms_hash
 from plyproof.chain.contracts.artifacts import arena_artifact
@@ -28,6 +21,8 @@ from plyproof.engines import engine_for
 from plyproof.games import AnyGame, Outcome
 from plyproof.signed import Transcript
 from plyproof.signed.recording import batch_call, continue_call, first_hint, record_call
+from tests.support.gas.arena import CHESS, CHESS_NN, TICTACTOE, recorded_game
+from tests.support.gas.ledger import Ledger
 from tests.support.nodes import run_anvil
 
 TABLE = re.compile(r"^\| one record .*\n(\|.*\n)*", re.MULTILINE)
@@ -148,16 +143,3 @@ def receipts() -> dict[str, tuple[int, int]]:
 def as_markdown(gas: dict[str, tuple[int, int]]) -> str:
     rows = [f"| {name} | {ethereum:,} | {p256:,} |\n" for name, (ethereum, p256) in gas.items()]
     return "| one record | Ethereum key | P-256 key |\n| --- | --: | --: |\n" + "".join(rows)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--write", action="store_true")
-    write, text = parser.parse_args().write, as_markdown(receipts())
-    print(text, end="")
-    if write:
-        MANUAL.write_text(TABLE.sub(text, MANUAL.read_text("utf-8")), "utf-8")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,29 +1,23 @@
-"""What the arena costs: Prague receipts on anvil, and the same work computed at Glamsterdam's prices.
+"""What the arena costs: Prague receipts on anvil, and the same work computed at Glamsterdam's prices."""
 
-python -m benchmarks.gas           print the table
-python -m benchmarks.gas --write   also rewrite benchmarks/gas.tsv and the table in docs/gas.md
-"""
-
-import argparse
 import re
 import statistics
 from collections.abc import Iterator
-from pathlib import Path
 
 import chess
 import chess.pgn
 
-from benchmarks.gas_ledger import Cost, Ledger, total
-from plyproof.chain.contracts.artifacts import arena_artifact
 from plyproof.chain.contracts.records import DAY, HOUR, Attack, Bot, DisputeVerdict, Ending, Mode
 from plyproof.engines import engine_for
 from plyproof.engines.hints import hints_for
 from plyproof.games import AnyGame, Outcome, get_game
 from plyproof.games.base import MAX_PLIES
-from tests.support.nodes import ROOT, run_anvil
+from tests.support.gas.ledger import Cost, Ledger, total
+from tests.support.nodes import ROOT
 
-SNAPSHOT = Path(__file__).with_suffix(".tsv")
+SNAPSHOT = ROOT / "benchmarks" / "gas.tsv"
 MANUAL = ROOT / "docs" / "gas.md"
+TABLE = re.compile(r"^\| operation .*\n(\|.*\n)*", re.MULTILINE)
 COLUMNS = (
     "operation",
     "gas",
@@ -221,21 +215,3 @@ def as_markdown(costs: dict[str, Cost]) -> str:
     rows = [(name, *(f"{n:,}" for n in (*cost, cost.glamsterdam))) for name, cost in costs.items()]
     rule = ("---", *["--:"] * (len(COLUMNS) - 1))
     return "".join(f"| {' | '.join(row)} |\n" for row in (COLUMNS, rule, *rows))
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--write", action="store_true")
-    write = parser.parse_args().write
-    with run_anvil() as url:
-        costs = measure(Ledger(url, arena_artifact()))
-    table = as_markdown(costs)
-    print(table, end="")
-    if write:
-        SNAPSHOT.write_text(as_tsv(costs), "utf-8")
-        manual = re.sub(r"^\| operation .*\n(\|.*\n)*", table, MANUAL.read_text("utf-8"), flags=re.MULTILINE)
-        MANUAL.write_text(manual, "utf-8")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,16 +1,11 @@
-"""The operations of benchmarks.gas, from receipts on Hardhat under Amsterdam's rules.
+"""The operations of `arena`, from receipts on Hardhat under Amsterdam's rules."""
 
-python -m benchmarks.gas_amsterdam           print the table
-python -m benchmarks.gas_amsterdam --write   also rewrite it in docs/gas.md
-"""
-
-import argparse
 import re
 
-from benchmarks.gas import MANUAL, SNAPSHOT, measure
-from benchmarks.gas_ledger import Cost, Ledger
 from plyproof.chain.contracts.artifacts import arena_artifact
 from plyproof.chain.rpc.node import Call, Receipt
+from tests.support.gas.arena import SNAPSHOT, measure
+from tests.support.gas.ledger import Cost, Ledger
 from tests.support.nodes import run_hardhat
 
 TABLE = re.compile(r"^\| on Hardhat .*\n(\|.*\n)*", re.MULTILINE)
@@ -34,16 +29,3 @@ def table() -> str:
     prague = dict(line.split("\t")[:2] for line in SNAPSHOT.read_text("utf-8").splitlines())
     rows = [f"| {name} | {cost.gas:,} |\n" for name, cost in costs.items() if str(cost.gas) != prague[name]]
     return "| on Hardhat | gas |\n| --- | --: |\n" + "".join(rows)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--write", action="store_true")
-    write, text = parser.parse_args().write, table()
-    print(text, end="")
-    if write:
-        MANUAL.write_text(TABLE.sub(text, MANUAL.read_text("utf-8")), "utf-8")
-
-
-if __name__ == "__main__":
-    main()

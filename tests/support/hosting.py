@@ -1,0 +1,33 @@
+"""An operator whose site runs in a process of its own."""
+
+import contextlib
+
+from plyproof.play.opponents import Site
+from plyproof.signed.protocol import Unreachable
+from tests.support.nodes import rpc
+from tests.support.processes import Role, eventually
+
+
+def operator_of(anvil, *bots):
+    operator = Role("operator", anvil)
+    operator.run("deploy", "--yes")
+    for terms in bots:
+        operator.run("bot", "register", *terms)
+    return operator
+
+
+@contextlib.contextmanager
+def serving(operator, port, *options):
+    def answers():
+        with contextlib.suppress(Unreachable):
+            return Site(url).info()
+
+    url = f"http://127.0.0.1:{port}"
+    with operator.running("serve", "--port", port, *options):
+        eventually(answers, operator)
+        yield url
+
+
+def slow_blocks(anvil):
+    rpc(anvil, "evm_setAutomine", False)
+    rpc(anvil, "evm_setIntervalMining", 12)
