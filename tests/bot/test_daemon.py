@@ -116,7 +116,7 @@ def test_the_budget_pauses_the_bot_while_it_can_still_finish(chain):
 
     for session in sessions:
         while session.refresh() or not session.over:
-            assert not session.bot_to_move
+            assert not session.state.bot_to_move
             session.move(session.game.format_move(rng.choice(session.game.moves(session.position))))
             serve(daemon)
     assert before - chain.node.balance(bot.operator) < budget

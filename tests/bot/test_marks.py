@@ -11,8 +11,8 @@ from plyproof.audit import Judge, audit
 from plyproof.bot import Daemon
 from plyproof.chain import connect
 from plyproof.chain.contracts.records import Ending
-from plyproof.chain.matches import OnChain
 from plyproof.dispute import Watcher
+from plyproof.play.channels import OnChainChannel
 from plyproof.search.deepening import OutOfTime, check_time, time_limit
 from tests.support.matches import claim, new_bot, pass_time, staged
 from tests.support.nodes import run_anvil
@@ -95,7 +95,7 @@ def test_play_prompts_while_a_claim_is_still_being_checked(chain, anvil, monkeyp
         session.refresh()
         claim(session, next(replies), 0)
 
-    monkeypatch.setattr(OnChain, "wait", answer_unsearched)
+    monkeypatch.setattr(OnChainChannel, "wait", answer_unsearched)
     shown = cli("play", "--rpc", anvil, "--match", 1, stdin="Nf3\nquit\n").out
     assert shown.count("being checked in the background") == 2
     assert "The check of 2 claims did not finish" in shown

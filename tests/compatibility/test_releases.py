@@ -114,7 +114,7 @@ def test_a_site_goes_on_with_its_match_and_keeps_its_api(stored, monkeypatch):
     assert Books(chain).budget == 10**18
     with serving(chain, bots=[1]) as (daemon, url):
         session = play_at(url, chain, save=stored / "unfinished.json")
-        assert daemon.host.transcript(session.signed.opening_hash).ply == 2
+        assert daemon.host.find(session.signed.opening_hash).transcript.ply == 2
         assert session.play("2").verdict == "optimal"
         now = requests.get(f"{url}openapi.json", timeout=60).json()
     assert offered(then) <= offered(now)

@@ -8,13 +8,13 @@ import pytest
 from plyproof.chain import connect
 from plyproof.deploy import publication
 from plyproof.errors import InconclusiveError
-from plyproof.play.opponents import Site
+from plyproof.play.opponents import RemoteHost
 from tests.support.proxy import Handler, Http, serve
 
 HEAD = b"HTTP/1.1 200 OK\r\n"
 ASKERS = {
     "a node": lambda url: connect(rpc=url),
-    "a site": lambda url: Site(url).info(),
+    "a site": lambda url: RemoteHost(url).info(),
     "a service that publishes source": lambda url: publication._ask("GET", url),
 }
 
@@ -58,4 +58,4 @@ def test_an_answer_past_the_limit_is_not_parsed():
             self.respond(Http(200, " " * (2 << 20)))
 
     with serve(Padded) as url, pytest.raises(InconclusiveError, match="1,048,576 bytes"):
-        Site(url).info()
+        RemoteHost(url).info()

@@ -44,7 +44,7 @@ def build(url, gap=30):
 def play_slowly(chain, bot, url, gap, mine="anvil_mine"):
     session = Session(chain, bot)
     for move in DRAW:
-        if session.bot_to_move:
+        if session.state.bot_to_move:
             claim(session, move)
         else:
             session.move(move)

@@ -111,7 +111,7 @@ def test_the_bots_clock_runs_out_on_a_node_that_mines_no_empty_blocks(chain, anv
         clock.monotonic.return_value += 45 + next(waits)
         rpc(anvil, "evm_increaseTime", 50)
 
-    monkeypatch.setattr("plyproof.chain.matches.on_chain.time", clock)
+    monkeypatch.setattr("plyproof.play.channels.time", clock)
     monkeypatch.setattr(transport, "pause", wait)
     session.await_bot()
     assert session.ending is Ending.BOT_TIMED_OUT

@@ -187,6 +187,6 @@ def test_a_player_who_leaves_is_told_the_deadline(chain, anvil, monkeypatch, mov
 
     bot = new_bot(chain, fee=10**15)
     match = staged(chain, bot, *moves).match
-    monkeypatch.setattr("plyproof.chain.matches.OnChain.wait", interrupt)
+    monkeypatch.setattr("plyproof.play.channels.OnChainChannel.wait", interrupt)
     _, shown = outcome("play", "--match", match.id, "--rpc", anvil, stdin="quit\n")
     assert f"Be back by {format_time(match.moved_at + bot.terms.move_clock)}" in shown.out

@@ -17,4 +17,4 @@ def no_gathering(monkeypatch):
 
 @pytest.fixture
 def no_patience(monkeypatch):
-    monkeypatch.setattr("plyproof.play.signed_channel.PATIENCE", 0)
+    monkeypatch.setattr("plyproof.play.channels.PATIENCE", 0)

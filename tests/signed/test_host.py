@@ -31,6 +31,7 @@ from tests.support.signing import (
     played_at,
     serve,
     serving,
+    shown,
     started,
 )
 
@@ -40,7 +41,7 @@ def test_finished_matches_share_one_transaction(chain):
     daemon = started(chain)
     transcripts = [played_at(daemon.host, opened(chain, bots[n % 2], bot_first=n > 2)) for n in range(6)]
     serve(daemon)
-    views = [daemon.host.view(transcript.opening_hash) for transcript in transcripts]
+    views = [shown(daemon.host, transcript) for transcript in transcripts]
     assert len({view.tx for view in views}) == 1
     assert [chain.arena.match(view.match).history for view in views] == [t.history for t in transcripts]
     assert audit(chain).exit_status == 0
@@ -68,7 +69,7 @@ def test_a_batch_that_would_be_too_large_is_split(chain, monkeypatch):
     daemon = started(chain)
     transcripts = [played_at(daemon.host, opened(chain, bot)) for _ in range(5)]
     serve(daemon, 4)
-    assert len({daemon.host.view(transcript.opening_hash).tx for transcript in transcripts} - {None}) == 3
+    assert len({shown(daemon.host, transcript).tx for transcript in transcripts} - {None}) == 3
 
 
 def test_a_restart_with_a_batch_in_the_pool_records_nothing_twice(chain, anvil):
@@ -82,9 +83,7 @@ def test_a_restart_with_a_batch_in_the_pool_records_nothing_twice(chain, anvil):
     serve(daemon)
     rpc(anvil, "evm_mine")
     assert (
-        [daemon.host.view(t.opening_hash).match for t in transcripts]
-        == [m.id for m in chain.arena.matches()]
-        == [1, 2]
+        [shown(daemon.host, t).match for t in transcripts] == [m.id for m in chain.arena.matches()] == [1, 2]
     )
 
 
@@ -93,11 +92,11 @@ def test_after_a_reorg_a_match_is_found_again_by_its_opening(chain, anvil):
     daemon = started(chain)
     transcript = played_at(daemon.host, opened(chain, bot))
     serve(daemon)
-    assert daemon.host.view(transcript.opening_hash).match == 1
+    assert shown(daemon.host, transcript).match == 1
     rpc(anvil, "anvil_reorg", 1, [])
     record(chain, line(chain, opened(chain, bot), "1"))
     serve(daemon, 3)
-    assert chain.arena.match(daemon.host.view(transcript.opening_hash).match).history == transcript.history
+    assert chain.arena.match(shown(daemon.host, transcript).match).history == transcript.history
 
 
 def test_a_match_that_the_player_has_recorded_is_not_recorded_again(chain):
@@ -105,7 +104,7 @@ def test_a_match_that_the_player_has_recorded_is_not_recorded_again(chain):
     daemon = started(chain)
     record(chain, transcript := played_at(daemon.host, opened(chain, bot)))
     serve(daemon)
-    assert (chain.arena.counts().matches, daemon.host.view(transcript.opening_hash).match) == (1, 1)
+    assert (chain.arena.counts().matches, shown(daemon.host, transcript).match) == (1, 1)
 
 
 def test_an_abandoned_match_is_adjourned_and_an_unplayed_one_costs_nothing(chain, monkeypatch):
@@ -127,7 +126,7 @@ def test_an_abandoned_match_is_adjourned_and_an_unplayed_one_costs_nothing(chain
 def test_one_move_is_taken_at_each_ply_and_it_has_one_answer(chain, anvil):
     start = opened(chain, new_bot(chain))
     hosts = [started(connect(rpc=anvil), seed=seed).host for seed in range(4)]
-    first = hosts[0].open(open_request(start), "test")
+    first = hosts[0].open(open_request(start), "test").transcript
 
     def attempt(number):
         host = hosts[number % 4]
@@ -148,7 +147,7 @@ def test_a_move_after_the_end_is_told_that_the_match_is_over(chain):
     bot = new_bot(chain, "fingers")
     host = started(chain).host
     for bot_first in (False, True):
-        start = host.open(open_request(opened(chain, bot, bot_first=bot_first)), "")
+        start = host.open(open_request(opened(chain, bot, bot_first=bot_first)), "").transcript
         resigned = start.declaring(Ending.BOT_RESIGNED).signed_by("bot", chain.signer("operator"))
         host.store.advance(start, resigned)
         with pytest.raises(InputError, match="The match is over"):
@@ -191,7 +190,9 @@ def test_a_player_who_continues_from_an_old_prefix_is_the_one_who_forked(chain):
 def test_nothing_is_signed_that_cannot_be_stored(chain, monkeypatch):
     start = opened(chain, new_bot(chain))
     host = started(chain).host
-    waiting = host.act(start.opening_hash, move_request(host.open(open_request(start), "test"), "1"))
+    waiting = host.act(
+        start.opening_hash, move_request(host.open(open_request(start), "test").transcript, "1")
+    )
 
     def full(*_):
         raise StorageError("The disk is full.")
@@ -199,7 +200,7 @@ def test_nothing_is_signed_that_cannot_be_stored(chain, monkeypatch):
     monkeypatch.setattr(SignedStore, "advance", full)
     with pytest.raises(StorageError):
         answered(host, waiting)
-    assert len(host.view(start.opening_hash).transcript["moves"]) == 1
+    assert len(shown(host, start).transcript["moves"]) == 1
 
 
 def test_openings_are_capped_in_life_and_in_number(chain, monkeypatch):
@@ -237,7 +238,7 @@ def test_the_caps_pass_on_an_embedded_chain_whose_clock_stands_still(monkeypatch
             daemon.host.open(again, "test")
     monkeypatch.setattr(time, "time", lambda: clock() + 8 * DAY)
     serve(daemon)
-    assert daemon.host.open(open_request(opened(chain, bot)), "test").ply == 0
+    assert daemon.host.open(open_request(opened(chain, bot)), "test").transcript.ply == 0
 
 
 def test_a_bot_that_has_signed_must_stay_online_until_it_has_retired(chain, anvil):

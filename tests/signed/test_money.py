@@ -27,6 +27,7 @@ from tests.support.signing import (
     resignation,
     serve,
     serving,
+    shown,
     started,
 )
 from tests.support.terminal import cli
@@ -57,11 +58,7 @@ def resigned(daemon, bot, client):
     """The cheapest way for a visitor to cost the host a record."""
     host = daemon.host
     played = played_at(host, opened(host.chain, bot), "1", client=client)
-    return host.act(played.opening_hash, resignation(played))
-
-
-def shown(daemon, transcript):
-    return daemon.host.view(transcript.opening_hash)
+    return host.act(played.opening_hash, resignation(played)).transcript
 
 
 def bury(url):
@@ -106,7 +103,7 @@ def test_missing_receipts_pay_for_no_line_twice_and_count_at_their_worst(chain, 
         for _ in range(3):
             serve(daemon, 3)
             daemon = started(impatient(proxy.url), limits=BUDGET)
-        assert [shown(daemon, each).match for each in played] == [m.id for m in chain.arena.matches()]
+        assert [shown(daemon.host, each).match for each in played] == [m.id for m in chain.arena.matches()]
         spent, found = balance - chain.node.balance(bot.operator), operator_status(late)
         assert 0 < spent < found.in_flight == BUDGET.budget - found.budget_left
     found = operator_status(chain)
@@ -124,13 +121,13 @@ def test_a_pending_batch_follows_the_price_of_gas_only_as_far_as_the_budget(chai
         serve(daemon)
     assert balance - chain.node.balance(bot.operator) <= BUDGET.budget // 2
     monkeypatch.setattr("plyproof.host.answers.LATE_SECONDS", 0)
-    for hosted in (shown(daemon, each) for each in played):
+    for hosted in (shown(daemon.host, each) for each in played):
         assert (hosted.will_record, "plyproof record" in hosted.note) == (False, True)
 
     for _ in range(3):
         set_base_fee(anvil, 5)
         serve(daemon)
-    assert [shown(daemon, each).match for each in played] == [m.id for m in chain.arena.matches()]
+    assert [shown(daemon.host, each).match for each in played] == [m.id for m in chain.arena.matches()]
 
 
 def test_another_command_with_the_key_does_not_raise_a_budgeted_offer(chain, anvil):
@@ -157,7 +154,7 @@ def test_a_batch_that_is_priced_out_holds_up_no_move(chain, anvil):
         set_base_fee(anvil, 60)
         serve(daemon)
     assert (chain.arena.match(match.id).ply, chain.arena.counts().matches) == (2, 1)
-    hosted = shown(daemon, played)
+    hosted = shown(daemon.host, played)
     assert (hosted.will_record, "held up" in hosted.note) == (False, True)
     assert any("no room to record 1 signed match" in problem for problem in operator_status(chain).problems)
 
@@ -165,7 +162,7 @@ def test_a_batch_that_is_priced_out_holds_up_no_move(chain, anvil):
     daemon = started(connect(rpc=anvil), limits=BUDGET)
     rpc(anvil, "evm_mine")
     serve(daemon)
-    assert (shown(daemon, played).match, shown(daemon, played).note) == (2, None)
+    assert (shown(daemon.host, played).match, shown(daemon.host, played).note) == (2, None)
 
 
 def test_openings_with_no_move_hold_nothing(chain):
@@ -177,7 +174,7 @@ def test_openings_with_no_move_hold_nothing(chain):
         )
     played = resigned(daemon, bot, "a visitor")
     serve(daemon)
-    assert (shown(daemon, played).match, chain.arena.bot(bot.id).status) == (1, Status.ACTIVE)
+    assert (shown(daemon.host, played).match, chain.arena.bot(bot.id).status) == (1, Status.ACTIVE)
     assert operator_status(chain).promised == 0
 
 
@@ -190,15 +187,15 @@ def test_one_client_spends_only_its_share_and_is_told_beforehand(chain):
         serve(daemon, len(played) % 2)
         assert len(played) < 60
     serve(daemon)
-    assert all(shown(daemon, each).match for each in played)
+    assert all(shown(daemon.host, each).match for each in played)
     assert 0 < balance - chain.node.balance(bot.operator) <= BUDGET.budget // 20
 
     for _ in range(20):
         refused = resigned(daemon, bot, "greedy")
-    assert "you have had your share" in shown(daemon, refused).note
+    assert "you have had your share" in shown(daemon.host, refused).note
     other = resigned(daemon, bot, "another")
     serve(daemon, 3)
-    assert shown(daemon, other).match == chain.arena.counts().matches
+    assert shown(daemon.host, other).match == chain.arena.counts().matches
 
 
 def test_no_crowd_spends_the_budget_in_a_day(chain, anvil, monkeypatch):
@@ -229,7 +226,7 @@ def test_a_resignation_after_the_bots_first_move_is_recorded(chain):
     start = answered(daemon.host, daemon.host.open(open_request(opened(chain, bot, bot_first=True)), "test"))
     daemon.host.act(start.opening_hash, resignation(start))
     serve(daemon)
-    assert chain.arena.match(shown(daemon, start).match or 0).ending is Ending.PLAYER_RESIGNED
+    assert chain.arena.match(shown(daemon.host, start).match or 0).ending is Ending.PLAYER_RESIGNED
 
 
 def test_a_players_own_record_that_a_reorg_undoes_is_made_good(chain, anvil):
@@ -238,11 +235,11 @@ def test_a_players_own_record_that_a_reorg_undoes_is_made_good(chain, anvil):
     fork = rpc(anvil, "evm_snapshot")
     record(chain, played := played_at(daemon.host, opened(chain, bot)))
     serve(daemon)
-    assert shown(daemon, played).match == 1
+    assert shown(daemon.host, played).match == 1
     rpc(anvil, "evm_revert", fork)
     staged(chain, bot, "1", "5")
     serve(daemon, 3)
-    assert shown(daemon, played).match == 2
+    assert shown(daemon.host, played).match == 2
     assert chain.arena.match(2).history == played.history
 
 
@@ -252,7 +249,7 @@ def test_an_enforced_cheats_record_is_paid_for_once(chain):
     played = played_at(daemon.host, opened(chain, bot))
     serve(daemon, 5)
     assert [(m.id, m.ending) for m in chain.arena.matches()] == [
-        (shown(daemon, played).match, Ending.REFUTED)
+        (shown(daemon.host, played).match, Ending.REFUTED)
     ]
 
 
@@ -283,7 +280,7 @@ def test_with_its_logs_lost_a_continued_match_gets_no_second_answer_from_the_sit
     start = opened(chain, new_bot(chain, mode="bonded"))
     with run_proxy(anvil, answer({"result": []}, "eth_getLogs")) as proxy:
         daemon = started(impatient(proxy.url), seed=1)
-        first = daemon.host.open(open_request(start), "test")
+        first = daemon.host.open(open_request(start), "test").transcript
         continue_on_chain(chain, line(chain, start, "5"), STRANGER)
         serve(daemon)
         on_chain = chain.arena.match(1)
@@ -292,7 +289,7 @@ def test_with_its_logs_lost_a_continued_match_gets_no_second_answer_from_the_sit
         signed = answered(host, host.act(start.opening_hash, move_request(first, "5")))
     assert on_chain.ply == 2
     assert signed.ply == 1 or signed.history == on_chain.history
-    assert "continued on chain" in host.view(start.opening_hash).note
+    assert "continued on chain" in shown(host, start).note
 
 
 def test_a_retirement_counts_signed_matches_and_records_the_wins_first(chain):

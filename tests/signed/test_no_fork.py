@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from plyproof.chain.contracts.records import HOUR
-from plyproof.chain.matches import OnChain
 from plyproof.chain.tx.sender import Sender
 from plyproof.errors import InputError
 from plyproof.play import play_at
-from plyproof.play.opponents import Site
+from plyproof.play.channels import OnChainChannel
+from plyproof.play.opponents import RemoteHost
 from plyproof.play.signed_files import key_of, key_path
 from plyproof.signed import continue_on_chain, read_transcript, write_transcript
 from plyproof.signed.protocol import Unreachable
@@ -50,7 +50,7 @@ def sent(monkeypatch):
             signatures.add(request.signature)
         raise Unreachable("The site is silent.")
 
-    monkeypatch.setattr(Site, "act", take)
+    monkeypatch.setattr(RemoteHost, "act", take)
     return signatures
 
 
@@ -81,9 +81,9 @@ def test_a_match_that_was_won_on_time_stays_won(chain, anvil, monkeypatch):
     with serving(chain) as (_, url):
         play = ("play", "--url", url, "--rpc", anvil, "--save", MATCH, "--yes", "--json")
         cli(*play, stdin="1\n")
-    monkeypatch.setattr(OnChain, "wait", lambda _: pass_time(anvil, 2 * HOUR))
+    monkeypatch.setattr(OnChainChannel, "wait", lambda _: pass_time(anvil, 2 * HOUR))
     assert cli(*play, stdin="2\n").json["ending"] == "bot_timed_out"
-    monkeypatch.setattr(Site, "act", lambda *_: pytest.fail("The site was asked."))
+    monkeypatch.setattr(RemoteHost, "act", lambda *_: pytest.fail("The site was asked."))
     assert cli(*play, stdin="7\n").json["ending"] == "bot_timed_out"
 
 

@@ -10,10 +10,10 @@ from plyproof.audit import audit
 from plyproof.bot import retire
 from plyproof.chain import connect
 from plyproof.chain.contracts.records import Ending
-from plyproof.chain.matches import OnChain
 from plyproof.host.answers import Host
 from plyproof.play import play_at, start_match
-from plyproof.play.opponents import Site
+from plyproof.play.channels import OnChainChannel
+from plyproof.play.opponents import RemoteHost
 from plyproof.signed import read_transcript
 from plyproof.signed.protocol import NoAnswer
 from tests.support.matches import new_bot, pass_time, play_at_random
@@ -63,7 +63,7 @@ def test_a_silent_bot_loses_on_time(chain, anvil, monkeypatch):
     bot = new_bot(chain, fee=10**15)
     with serving(chain) as (_, url):
         cli("play", "--url", url, "--rpc", anvil, "--save", "match.json", stdin="1\n")
-    monkeypatch.setattr(OnChain, "wait", lambda _: pass_time(anvil, 3601))
+    monkeypatch.setattr(OnChainChannel, "wait", lambda _: pass_time(anvil, 3601))
     ended = cli(
         "play", "--url", url, "--rpc", anvil, "--save", "match.json", "--yes", "--json", stdin="2\n"
     ).json
@@ -106,8 +106,8 @@ def test_an_answer_that_is_not_valid_is_never_kept(chain, monkeypatch, forge):
     new_bot(chain)
     view = Host.view
 
-    def forged(host, opening_hash):
-        hosted = view(host, opening_hash)
+    def forged(host, stored):
+        hosted = view(host, stored)
         if len(hosted.transcript["moves"]) == 4:
             forge(hosted.transcript)
         return hosted
@@ -125,7 +125,7 @@ def test_an_answer_that_is_not_valid_is_never_kept(chain, monkeypatch, forge):
 def test_the_sites_word_is_confirmed_or_refused(chain, anvil, monkeypatch):
     new_bot(chain)
     with serving(chain) as (_, url):
-        true = Site(url).info()
+        true = RemoteHost(url).info()
         play = ("play", "--url", url, "--rpc", anvil)
         for change, status, cause in [
             ({"chain_id": 1}, 2, "The site is on chain id 1"),

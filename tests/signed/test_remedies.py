@@ -14,7 +14,7 @@ from plyproof.cli.signed_screen import SignedScreen
 from plyproof.dispute.challenger import Challenger
 from plyproof.play import play_at
 from plyproof.play.lobby import LOCAL_CLOCK
-from plyproof.play.opponents import Site
+from plyproof.play.opponents import RemoteHost
 from plyproof.signed import record, write_transcript
 from plyproof.signed.protocol import LIFETIME
 from tests.support.matches import new_bot, pass_time
@@ -37,13 +37,13 @@ def play(chain, anvil):
 
 def change_answers(monkeypatch, change):
     """`change` is given each answer to an action, and returns the fields to replace."""
-    act = Site.act
+    act = RemoteHost.act
 
     def changed(*arguments):
         hosted = act(*arguments)
         return hosted.model_copy(update=change(hosted))
 
-    monkeypatch.setattr(Site, "act", changed)
+    monkeypatch.setattr(RemoteHost, "act", changed)
 
 
 def test_a_site_that_thinks_until_the_expiry_is_continued_before_it(chain, anvil, play, monkeypatch):
@@ -77,7 +77,7 @@ def test_a_player_who_thinks_is_reminded_at_the_prompt(chain, play, monkeypatch)
 
     def typed():
         # The reminder's timer is set, and now its time has come.
-        monkeypatch.setattr("plyproof.play.signed_channel.TIME_TO_CONTINUE", DAY)
+        monkeypatch.setattr("plyproof.play.channels.TIME_TO_CONTINUE", DAY)
         assert reminded.wait(10)
         yield "continue"
 
@@ -96,7 +96,7 @@ def test_continue_goes_on_chain_at_once_and_plays_there(chain, anvil, play, monk
     left = cli(*play, "--json", stdin="1\n")
     path = left.json["transcript"]
     assert f"plyproof continue {path}" in left.err
-    monkeypatch.setattr(Site, "_ask", lambda *_: pytest.fail("The site was asked."))
+    monkeypatch.setattr(RemoteHost, "_ask", lambda *_: pytest.fail("The site was asked."))
     first = cli("continue", path, "--rpc", anvil, "--json", stdin="2\n").json
     assert (first["id"], first["plies"]) == (1, 4)
     assert json.loads(Path(path).read_text())["site"] == play[2].rstrip("/")
@@ -121,7 +121,7 @@ def test_continue_says_why_it_cannot(chain, anvil):
 def test_a_match_that_has_expired_by_the_chains_clock_is_not_resumed(chain, anvil, play):
     cli(*play, stdin="1\n")
     pass_time(anvil, LIFETIME + MINUTE)
-    eventually(lambda: Site(play[2]).info().expires > chain.node.head().timestamp + HOUR)
+    eventually(lambda: RemoteHost(play[2]).info().expires > chain.node.head().timestamp + HOUR)
     assert "Resuming" not in cli(*play).out
 
 

@@ -2,7 +2,7 @@
 
 import contextlib
 
-from plyproof.play.opponents import Site
+from plyproof.play.opponents import RemoteHost
 from plyproof.signed.protocol import Unreachable
 from tests.support.nodes import rpc
 from tests.support.processes import Role, eventually
@@ -20,7 +20,7 @@ def operator_of(anvil, *bots):
 def serving(operator, port, *options):
     def answers():
         with contextlib.suppress(Unreachable):
-            return Site(url).info()
+            return RemoteHost(url).info()
 
     url = f"http://127.0.0.1:{port}"
     with operator.running("serve", "--port", port, *options):

@@ -18,7 +18,7 @@ def staged(chain, bot, *moves, bot_first=False):
     if bot_first or not moves:
         session.open()
     for move in moves:
-        if session.bot_to_move:
+        if session.state.bot_to_move:
             claim(session, *((move,) if isinstance(move, str) else move))
         else:
             session.move(move)

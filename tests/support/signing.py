@@ -114,10 +114,13 @@ def serve(daemon, rounds=2):
         daemon.round(threading.Event())
 
 
-def answered(host, transcript):
-    if search := host.answer(transcript, "test"):
-        search.result()
-    return host.transcript(transcript.opening_hash)
+def answered(host, stored):
+    search = host.answer(stored, "test")
+    return (search.result() if search else stored).transcript
+
+
+def shown(host, transcript):
+    return host.view(host.find(transcript.opening_hash))
 
 
 def played_at(host, start, *moves, client="test"):

@@ -14,7 +14,7 @@ from plyproof.chain import connect
 from plyproof.chain.contracts.records import Ending
 from plyproof.engines import engine_for
 from plyproof.play import play_at
-from plyproof.play.opponents import Site
+from plyproof.play.opponents import RemoteHost
 from plyproof.signed import Transcript, read_transcript, record
 from plyproof.signed.protocol import Unreachable
 from tests.support.hosting import operator_of, serving, slow_blocks
@@ -81,8 +81,8 @@ def endure_kills(anvil, monkeypatch, matches, kills, *, block_time=False):
     if block_time:
         slow_blocks(anvil)
     chain, answers, plies = connect(rpc=anvil), defaultdict(set), []
-    monkeypatch.setattr("plyproof.play.signed_channel.PATIENCE", 600)
-    ask = Site._ask
+    monkeypatch.setattr("plyproof.play.channels.PATIENCE", 600)
+    ask = RemoteHost._ask
 
     def noting(site, model, path, body=None):
         """Each request is made until it has been answered twice, and all that the bot signed is kept."""
@@ -108,7 +108,7 @@ def endure_kills(anvil, monkeypatch, matches, kills, *, block_time=False):
             plies.append(seed)
         return session.signed.history
 
-    monkeypatch.setattr(Site, "_ask", noting)
+    monkeypatch.setattr(RemoteHost, "_ask", noting)
     killed = 0
     with ThreadPoolExecutor(10) as pool:
         played = [pool.submit(one_match, seed) for seed in range(matches)]

@@ -67,9 +67,13 @@ class Database:
             yield db
 
     @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
-        """One writer at a time. On leaving, all of its changes are on the disk, or none."""
-        with self._transaction("BEGIN IMMEDIATE") as db:
+    def writing(self, *, durable: bool = True) -> Iterator[sqlite3.Connection]:
+        """One writer at a time. On leaving, all of its changes are on the disk, or none.
+
+        A write that is not `durable` survives a kill, but a power cut may undo it until the next that is.
+        """
+        mode = "OFF" if self._disposable else "FULL" if durable else "NORMAL"
+        with self._transaction(f"PRAGMA synchronous = {mode}", "BEGIN IMMEDIATE") as db:
             yield db
 
     def damaged(self, cause: str) -> DamagedDatabase:
@@ -83,12 +87,13 @@ class Database:
             db.close()
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
+    def _transaction(self, *begin: str) -> Iterator[sqlite3.Connection]:
         try:
             self._require_same_file()
             db = self._connection()
             with db:
-                db.execute(begin)
+                for statement in begin:
+                    db.execute(statement)
                 yield db
         except UnicodeDecodeError:
             raise self.damaged("its schema is not text") from None
@@ -112,7 +117,7 @@ class Database:
 
     def _require_same_file(self) -> None:
         """SQLite goes on writing to a file that has been deleted, and all of that would be lost."""
-        if self._inode is not None and not (self.path.exists() and self.path.stat().st_ino == self._inode):
+        if self._inode is not None and _inode_of(self.path) != self._inode:
             raise self.damaged("it was deleted or replaced while in use")
 
     def _connection(self) -> sqlite3.Connection:
@@ -148,16 +153,16 @@ class RebuildableDatabase:
 
     def use(self, work: Callable[[Database], T]) -> T:
         """Returns the result of `work`, which is run again on a new file if it meets damage."""
-        inode = self._current_inode()
+        inode = _inode_of(self._path)
         try:
             return work(self._opened(inode))
         except (DamagedDatabase, OlderDatabase):
             with self._locked():
                 # Another thread or process may have replaced it already.
-                if self._current_inode() == inode:
+                if _inode_of(self._path) == inode:
                     self._database = None
                     self._path.unlink(missing_ok=True)
-            return work(self._opened(self._current_inode()))
+            return work(self._opened(_inode_of(self._path)))
 
     def select(self, query: str, *values: object) -> list[Any]:
         def read(database: Database) -> list[Any]:
@@ -179,15 +184,16 @@ class RebuildableDatabase:
         if (database := self._database) and self._inode == inode:
             return database
         with self._locked():
-            if not (self._database and self._inode == self._current_inode()):
+            if not (self._database and self._inode == _inode_of(self._path)):
                 for suffix in () if self._path.exists() else ("-wal", "-shm"):
                     Path(f"{self._path}{suffix}").unlink(missing_ok=True)
                 self._database = self._connect()
-                self._inode = self._current_inode()
+                self._inode = _inode_of(self._path)
             return self._database
 
-    def _current_inode(self) -> int | None:
-        try:
-            return self._path.stat().st_ino
-        except OSError:
-            return None
+
+def _inode_of(path: Path) -> int | None:
+    try:
+        return path.stat().st_ino
+    except (FileNotFoundError, NotADirectoryError):
+        return None

@@ -1,4 +1,4 @@
-"""Choosing a bot's move."""
+"""Chooses a bot's move."""
 
 import hmac
 from collections.abc import Callable, Iterable, Iterator
@@ -15,8 +15,7 @@ from plyproof.chain import Connection
 from plyproof.chain.arena.history import Replay
 from plyproof.chain.arena.replays import ReplayReader
 from plyproof.chain.contracts.records import Bot, Match
-from plyproof.chain.matches import Action, Channel, Claim, ClaimRepetition, OnChain
-from plyproof.chain.matches.channel import MOVED_ON
+from plyproof.chain.matches import MOVED_ON, Action, Claim, ClaimRepetition, MatchState, call_for
 from plyproof.chain.tx.outbox import PreparedTransaction
 from plyproof.engines import MovePicker
 from plyproof.engines.hints import hints_for
@@ -48,7 +47,7 @@ class BotPlayer:
         algorithm: str | None = None,
     ) -> None:
         """`blunder` is the chance of trying a wrong move, where there is one."""
-        self._algorithm = check_habits(blunder, algorithm)
+        self._algorithm = check_move_options(blunder, algorithm)
         self._chain, self._judge, self._blunder = chain, judge, blunder
         self._seed, self._seeded = seed, Random(seed)
         self._replays = ReplayReader(chain.arena)
@@ -63,26 +62,26 @@ class BotPlayer:
         other._judge = judge
         return other
 
-    def take_turn(self, channel: Channel, refused: Report) -> Reverted | None:
-        """Make the bot's move and wait until it stands. Returns as `until_one_stands` does."""
-        return until_one_stands(
-            self.choices(channel), lambda attempt: channel.submit("operator", attempt.action), refused
-        )
+    def take_turn(
+        self, state: MatchState, send: Callable[[Action], object], refused: Report
+    ) -> Reverted | None:
+        """Makes the bot's move. Returns as `send_until_accepted` does."""
+        return send_until_accepted(self.choices(state), lambda attempt: send(attempt.action), refused)
 
     def attempts(self, bot: Bot, match: Match) -> Iterator[PreparedTransaction]:
         """`choices` as transactions, for a match on the ledger."""
-        channel = OnChain(self._chain, bot, match, replays=self._replays)
-        attempts = list(self.choices(channel))
+        state = MatchState.on_ledger(self._chain.game_of(bot), bot, match, self._replays)
+        attempts = list(self.choices(state))
         if match.continued:
             attempts = self._with_one_answer(bot, match, attempts)
         for action, words in attempts:
-            yield PreparedTransaction(channel.call(action), words)
+            yield PreparedTransaction(call_for(self._chain.arena, state, action), words)
 
-    def choices(self, channel: Channel) -> Iterator[Attempt]:
+    def choices(self, state: MatchState) -> Iterator[Attempt]:
         """What to do, and what to do instead if that is refused as false. The last is a true claim."""
-        game, bot, terms, position = channel.game, channel.bot, channel.bot.terms, channel.position
-        engine, rng = self._judge.engine(game), self._chance(channel)
-        past = _past(channel) if game.repetition_key(position) else None
+        game, bot, terms, position = state.game, state.bot, state.bot.terms, state.position
+        engine, rng = self._judge.engine(game), self._chance(state)
+        past = _past(state) if game.repetition_key(position) else None
         seen = past.seen() if past else {}
 
         def claim(move: Any, score: int) -> Attempt:
@@ -92,7 +91,7 @@ class BotPlayer:
             )
             return Attempt(Claim(game.pack_move(move), score, hints), words)
 
-        if signed := self._signed_answer(channel):
+        if signed := self._signed_answer(state):
             yield signed
         if self._blunder and rng.random() < self._blunder:
             _, best = engine.best_moves(position, terms.depth, terms.extension)
@@ -109,15 +108,15 @@ class BotPlayer:
             yield Attempt(ClaimRepetition(), "a draw by repetition")
         yield claim(move, score)
 
-    def _signed_answer(self, channel: Channel) -> Attempt | None:
+    def _signed_answer(self, state: MatchState) -> Attempt | None:
         """A player may continue on chain from before an answer that the bot has signed.
 
         Another would be a fork.
         """
         answer = None
-        if channel.match and channel.match.continued:
+        if state.match and state.match.continued:
             with suppress(StorageError):
-                answer = self._store.answer_to(channel.match.history)
+                answer = self._store.answer_to(state.match.history)
         return _as_attempt(answer) if answer else None
 
     def _with_one_answer(self, bot: Bot, match: Match, attempts: list[Attempt]) -> list[Attempt]:
@@ -135,14 +134,14 @@ class BotPlayer:
                 return [_as_attempt(first), *attempts]
         return attempts
 
-    def _chance(self, channel: Channel) -> Random:
+    def _chance(self, state: MatchState) -> Random:
         """In a signed match it depends only on the history and a secret or seed, for one answer."""
-        assert channel.match
-        if self._seed is not None and channel.match.recorded:
-            return Random(f"{self._seed} {channel.match.ply} {channel.match.position}")
+        assert state.match
+        if self._seed is not None and state.match.recorded:
+            return Random(f"{self._seed} {state.match.ply} {state.match.position}")
         if self._seed is not None:
             return self._seeded
-        return Random(hmac.digest(self._chain.signer("operator").key, channel.match.history, "sha256"))
+        return Random(hmac.digest(self._chain.signer("operator").key, state.match.history, "sha256"))
 
     def forget(self, match_id: int) -> None:
         self._replays.forget(match_id)
@@ -153,16 +152,18 @@ def _as_attempt(answer: Answer) -> Attempt:
     return Attempt(action, "the answer that it had given")
 
 
-def _past(channel: Channel) -> Replay | None:
+def _past(state: MatchState) -> Replay | None:
     """The history only breaks ties, so a node that has lost it must not stop the bot."""
     try:
-        return channel.replay()
+        return state.replay()
     except InconclusiveError:
         return None
 
 
-def until_one_stands(attempts: Iterable[T], send: Callable[[T], object], refused: Report) -> Reverted | None:
-    """Send attempts until one stands. If the contract calls them all false, return its last refusal."""
+def send_until_accepted(
+    attempts: Iterable[T], send: Callable[[T], object], refused: Report
+) -> Reverted | None:
+    """Sends attempts until one is accepted. Returns the last refusal if all are false claims."""
     refusal = None
     for attempt in attempts:
         try:
@@ -178,8 +179,8 @@ def until_one_stands(attempts: Iterable[T], send: Callable[[T], object], refused
     return refusal
 
 
-def check_habits(blunder: float, algorithm: str | None) -> str | None:
-    """Refuse bad settings, and return the algorithm's proper name."""
+def check_move_options(blunder: float, algorithm: str | None) -> str | None:
+    """Refuses bad options, and returns the algorithm's proper name."""
     if not 0 <= blunder <= 1:
         raise InputError(f"The chance of a blunder is from 0 to 1, not {blunder:g}.")
     return None if algorithm is None else algorithm_name(algorithm)

@@ -81,7 +81,7 @@ class Continuations:
         domain, found = Domain(self._chain.node.chain_id, self._chain.arena.address), []
         for match, record in known:
             if record and (stored := self._store.find(domain.opening(record.opening))):
-                found.append(Continuation(match, stored, self._store.transcript(stored), record.plies))
+                found.append(Continuation(match, stored, stored.transcript, record.plies))
         return found
 
     def _record(self, bot: Bot, match: Match) -> Record | None:
@@ -240,7 +240,7 @@ class Recorder:
     def _prepare(self, stored: Stored) -> _Item | None:
         """None for a match that is closed instead."""
         if stored.promised_gas and stored.tries < _TRIES:
-            transcript = self._store.transcript(stored)
+            transcript = stored.transcript
             claims = transcript.replay.claims(transcript.match)
             answers = [] if transcript.bot.bonded else [self._store.answer_to(p.previous) for p in claims[:1]]
             call = record_call(self._chain.arena, transcript, [a.hints if a else 0 for a in answers])
@@ -316,7 +316,7 @@ def _finder(store: SignedStore, ledger: Ledger) -> Callable[[Stored], Match | No
                 return match
         # An enforced bot's record ends at its first false claim.
         if suspects := [match for match in cut_short if match.bot_id == stored.bot_id]:
-            earlier = {ply.previous for ply in store.transcript(stored).replay.plies}
+            earlier = {ply.previous for ply in stored.transcript.replay.plies}
             return next((match for match in suspects if match.history in earlier), None)
         return None
 

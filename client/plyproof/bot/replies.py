@@ -7,7 +7,7 @@ from threading import Event
 
 from plyproof._util.reporting import Failures, Report
 from plyproof.bot.governor import Governor
-from plyproof.bot.player import BotPlayer, until_one_stands
+from plyproof.bot.player import BotPlayer, send_until_accepted
 from plyproof.chain import Connection
 from plyproof.chain.contracts.records import MINUTE, Bot, Match
 from plyproof.chain.tx.outbox import Outbox, PreparedTransaction
@@ -79,7 +79,7 @@ class Replies:
             return
         attempts, subject = job.result(), f"Match {match.id}, ply {match.ply + 1}"
         send = partial(self._outbox.submit, subject=subject)
-        until_one_stands(
+        send_until_accepted(
             attempts, send, lambda words: self._report(f"{subject}: the contract refused {words}.")
         )
 

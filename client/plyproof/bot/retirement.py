@@ -61,7 +61,7 @@ def _is_owed(store: SignedStore, stored: Stored) -> bool:
 
 
 def _is_at_stake(store: SignedStore, stored: Stored) -> bool:
-    transcript = store.transcript(stored)
+    transcript = stored.transcript
     return bool(transcript.ply) and transcript.ending.result in ("bot", "draw")
 
 

@@ -1,7 +1,7 @@
 """The signed matches of one operator in one arena, and every answer that it has signed in them.
 
-Nothing is sent to a player before it is here, and a change is refused if the match has moved on since it was
-read. So no kill, retry or second process can make the bot sign two answers.
+No signature is sent before it is on the disk here, and a change is refused if the match has moved on
+since it was read. So no kill, retry or second process can make the bot sign two answers.
 """
 
 import json
@@ -9,8 +9,8 @@ import sqlite3
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -103,6 +103,11 @@ class Stored:
     client: str
     history: bytes
     text: str
+    _replay: Callable[["Stored"], Transcript] = field(repr=False, compare=False)
+
+    @cached_property
+    def transcript(self) -> Transcript:
+        return self._replay(self)
 
     @property
     def document(self) -> Any:
@@ -160,13 +165,6 @@ class SignedStore:
 
     def find(self, opening_hash: bytes) -> Stored | None:
         return next(iter(self._select("opening = ?", opening_hash)), None)
-
-    def transcript(self, stored: Stored) -> Transcript:
-        """The replayed transcript of a match. The latest are kept in memory."""
-        known = self._replayed.get(stored.opening_hash)
-        if known is None or version_of(known) != stored.version:
-            self._remember(known := parse_transcript(stored.document))
-        return known
 
     def in_state(self, *states: State, limit: int = -1) -> list[Stored]:
         """Those that changed longest ago come first."""
@@ -245,26 +243,31 @@ class SignedStore:
         after: Transcript,
         answer: Answer | None = None,
         promise: Promise | None = None,
-    ) -> bool:
-        """Replace a transcript with its successor. False if the match has moved on or is closed."""
+    ) -> Stored | None:
+        """Replaces a transcript with its successor. Returns None if the match has moved on or is closed.
+
+        If another answer has been given on chain, the match is closed instead.
+        """
         changes = _line_columns(after) | {"state": "due" if after.ending else "playing"}
         if promise:
             changes |= {"promised_gas": promise.gas, "promised_gwei": to_gwei(promise.wei)}
-        unchanged = "opening = ? AND version = ? AND state = 'playing'"
-        identity = (before.opening_hash, version_of(before))
-        with self._advancing, self._database.writing() as db:
-            if not db.execute(f"SELECT 1 FROM matches WHERE {unchanged}", identity).fetchone():
-                return False
-            advanced = not answer or _insert_answer(db, before.history, before.opening_hash, answer)
-            if not advanced:
+        # The player sends a move until it is answered, and the answer's write takes the move to the disk too.
+        durable = bool(answer or after.ending)
+        with self._advancing, self._database.writing(durable=durable) as db:
+            answered = "SELECT 1 FROM answers WHERE history = ?"
+            if is_continued := bool(answer and db.execute(answered, (before.history,)).fetchone()):
                 changes = {"state": "due", "note": _CONTINUED}
-            db.execute(
-                f"UPDATE matches SET {_assignments(changes)} WHERE {unchanged}",
-                (*changes.values(), *identity),
-            )
-        if advanced:
-            self._remember(after)
-        return advanced
+            rows = db.execute(
+                f"""UPDATE matches SET {_assignments(changes)}
+                    WHERE opening = ? AND version = ? AND state = 'playing' RETURNING {_COLUMNS}""",
+                (*changes.values(), before.opening_hash, version_of(before)),
+            ).fetchall()
+            if is_continued or not rows:
+                return None
+            if answer:
+                _insert_answer(db, before.history, before.opening_hash, answer)
+        self._remember(after)
+        return self._stored(rows[0])
 
     def update(self, opening_hashes: Iterable[bytes], **changes: object) -> None:
         with self._database.writing() as db:
@@ -300,6 +303,13 @@ class SignedStore:
                 for table in ("answers", "matches"):
                     db.execute(f"DELETE FROM {table} WHERE opening IN ({old})", (before,))
 
+    def _replay(self, stored: Stored) -> Transcript:
+        """The replayed transcript of a match. The latest are kept in memory."""
+        known = self._replayed.get(stored.opening_hash)
+        if known is None or version_of(known) != stored.version:
+            self._remember(known := parse_transcript(stored.document))
+        return known
+
     def _remember(self, transcript: Transcript) -> None:
         with self._replayed_lock:
             self._replayed[transcript.opening_hash] = transcript
@@ -307,10 +317,13 @@ class SignedStore:
             if len(self._replayed) > _REPLAYED:
                 self._replayed.popitem(last=False)
 
+    def _stored(self, row: Any) -> Stored:
+        return Stored(*row, _replay=self._replay)  # type: ignore[misc]
+
     def _select(self, condition: str, *values: object) -> list[Stored]:
         with self._database.reading() as db:
             return [
-                Stored(*row)
+                self._stored(row)
                 for row in db.execute(f"SELECT {_COLUMNS} FROM matches WHERE {condition}", values)
             ]
 
@@ -334,10 +347,10 @@ def _line_columns(transcript: Transcript) -> dict[str, object]:
     }
 
 
-def _insert_answer(db: sqlite3.Connection, history: bytes, opening_hash: bytes, answer: Answer) -> bool:
-    """False if the history has an answer already."""
+def _insert_answer(db: sqlite3.Connection, history: bytes, opening_hash: bytes, answer: Answer) -> None:
+    """A history that has an answer keeps it."""
     row = (history, opening_hash, answer.move, answer.score, str(answer.hints))
-    return bool(db.execute("INSERT OR IGNORE INTO answers VALUES (?, ?, ?, ?, ?)", row).rowcount)
+    db.execute("INSERT OR IGNORE INTO answers VALUES (?, ?, ?, ?, ?)", row)
 
 
 def _assignments(columns: Iterable[str]) -> str:

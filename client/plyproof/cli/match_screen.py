@@ -64,10 +64,10 @@ def match_pgn(session: Session) -> str:
 
     game, terms = session.game, session.bot.terms
     names = ["You", f"Bot {session.bot.id} (depth {terms.depth}, extension {terms.extension})"]
-    white, black = names[::-1] if session.bot_first else names
+    white, black = names[::-1] if session.state.bot_first else names
     moves = []
     for index, ply in enumerate(plies_of(session)):
-        by_bot = index % 2 != session.bot_first
+        by_bot = index % 2 != session.state.bot_first
         claim = eval_command(after_move(ply.step.score, terms.depth, ply.position.turn)) if by_bot else ""
         moves.append((game.format_move(ply.move), claim))
     return to_pgn({"Event": "plyproof match", "White": white, "Black": black}, moves)
@@ -114,7 +114,7 @@ class MatchScreen:
         self._check_earlier_claims()
         self._offer_challenges()
         while self._goes_on():
-            if session.bot_to_move:
+            if session.state.bot_to_move:
                 self._bot_moves()
             else:
                 self._draw()
@@ -142,7 +142,7 @@ class MatchScreen:
 
     def _introduce(self) -> None:
         session, bot, game = self._session, self._session.bot, self._session.game
-        side = game.sides[session.bot_first]
+        side = game.sides[session.state.bot_first]
         self._say(f"{game.title} against bot {bot.id}. You play {side}.", "bold")
         terms = terms_in_words(bot.terms)
         if session.local_bot:
@@ -185,14 +185,14 @@ class MatchScreen:
     def _draw(self) -> None:
         session = self._session
         self._console.print(
-            f"\n{session.game.draw(session.position, int(session.bot_first != self._flipped))}\n",
+            f"\n{session.game.draw(session.position, int(session.state.bot_first != self._flipped))}\n",
             markup=True,
         )
 
     def _player_moves(self) -> bool:
         """Ask until the match changes. Returns False if the player leaves."""
         session, before = self._session, self._session.match
-        if not session.local_bot and (left := session.seconds_left()) is not None:
+        if not session.local_bot and (left := session.state.seconds_left()) is not None:
             self._say(f"Your clock: {format_duration(left)}.", "dim")
         while session.match == before and self._goes_on():
             self._console.print("Your move: ", end="", style="bold")
@@ -278,12 +278,14 @@ class MatchScreen:
         if session.bot_runs_here:
             with self._busy("The bot is thinking"):
                 reply = session.await_bot()
-        elif session.seconds_left() is None:
+        elif session.state.seconds_left() is None:
             with self._busy("Waiting for the bot"):
                 reply = session.await_bot(check=False)
         else:
             if not self._console.is_terminal:
-                self._say(f"Waiting for the bot, which has {format_duration(session.seconds_left() or 0)}.")
+                self._say(
+                    f"Waiting for the bot, which has {format_duration(session.state.seconds_left() or 0)}."
+                )
             with self._console.status("Waiting for the bot") as status:
                 reply = session.await_bot(
                     lambda left: status.update(f"Waiting for the bot: {format_duration(left)} on its clock"),
@@ -323,7 +325,7 @@ class MatchScreen:
 
     def _conclude(self) -> None:
         session = self._session
-        if session.match is None and session.opening_sent:
+        if session.match is None and session.channel.opening_sent:
             self._suggest("The match may yet open. Look for it with", "play --list")
         elif session.match is None:
             self._say("No move was made, so no match was opened.", "dim")

@@ -92,7 +92,7 @@ def play(
     if match is not None:
         session = resume_match(chain, match, blunder=blunder, algorithm=algorithm, seed=seed, report=report)
         check_expectations(chain, session.bot, game, TermsOptions(depth, extension, mode))
-        if bot not in (None, session.bot.id) or (first and (starter == "bot") != session.bot_first):
+        if bot not in (None, session.bot.id) or (first and (starter == "bot") != session.state.bot_first):
             raise InputError(f"Match {match} has its bot and its first mover. Leave out --bot and --first.")
     else:
         session = start_match(

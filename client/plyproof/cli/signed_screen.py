@@ -14,7 +14,7 @@ from plyproof.cli.match_screen import RESULTS, MatchScreen
 from plyproof.cli.target import Target
 from plyproof.errors import Declined, InputError
 from plyproof.play import Reply, SignedSession
-from plyproof.play.signed_channel import TIME_TO_CONTINUE
+from plyproof.play.channels import TIME_TO_CONTINUE
 from plyproof.signed.protocol import Expiring, NoAnswer, Unreachable
 
 
@@ -120,10 +120,8 @@ class SignedScreen(MatchScreen):
 
     def _introduce(self) -> None:
         session, bot, game = self._session, self._session.bot, self._session.game
-        self._say(
-            f"{game.title} against bot {bot.id}, by signed moves. You play {game.sides[session.bot_first]}.",
-            "bold",
-        )
+        side = game.sides[session.state.bot_first]
+        self._say(f"{game.title} against bot {bot.id}, by signed moves. You play {side}.", "bold")
         self._say(terms_in_words(bot.terms)[0])
         if not session.bot_runs_here:
             self._say(
@@ -136,7 +134,7 @@ class SignedScreen(MatchScreen):
             return
         if not session.over:
             self._follow_promise()
-        if session.signed.ply > session.bot_first:
+        if session.signed.ply > session.state.bot_first:
             self._say(f"Resuming at ply {session.signed.ply}, from {session.path}.", "dim")
         self._say(f"{game.instructions} Type `help` for more.", "dim")
 

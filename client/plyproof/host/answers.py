@@ -1,4 +1,4 @@
-"""Answering signed moves. Only a legal move in a match that the host has opened makes its key sign."""
+"""Answers signed moves. Only a legal move in a match that the host has opened makes its key sign."""
 
 import threading
 import time
@@ -8,14 +8,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from plyproof._util.reporting import Report, silent
 from plyproof.bot.player import BotPlayer
 from plyproof.bot.signed_store import Answer, Load, Promise, SignedStore, Stored
 from plyproof.chain import Connection
-from plyproof.chain.accounts import Role
-from plyproof.chain.arena.history import Replay
 from plyproof.chain.contracts.records import MINUTE, Bot, Ending
-from plyproof.chain.matches import Action, Channel, Claim
+from plyproof.chain.matches import Claim
 from plyproof.engines.judge import Judge
 from plyproof.engines.scheduler import Scheduler
 from plyproof.errors import InputError
@@ -74,7 +71,7 @@ class Offers:
 
 
 class Host:
-    """Any thread may call it."""
+    """Validates signed moves and signs the replies. Thread-safe."""
 
     def __init__(
         self,
@@ -110,7 +107,7 @@ class Host:
             chain_id=self.domain.chain_id, arena=self.domain.arena, expires=offers.now + LIFETIME, bots=bots
         )
 
-    def open(self, request: OpenRequest, client: str) -> Transcript:
+    def open(self, request: OpenRequest, client: str) -> Stored:
         offers = self.offers()
         offer = offers.bots.get(request.bot)
         if offer is None:
@@ -120,16 +117,17 @@ class Host:
         )
         opened = opened.with_signature("player", request.signature)
         with self._opening:
-            if self.store.find(opened.opening_hash) is None:
-                self._admit(offers, offer, request.expires, client)
-                self.store.add(opened.signed_by("bot", self._key), client)
-        return self.transcript(opened.opening_hash)
+            if stored := self.store.find(opened.opening_hash):
+                return stored
+            self._admit(offers, offer, request.expires, client)
+            self.store.add(opened.signed_by("bot", self._key), client)
+        return self.find(opened.opening_hash)
 
-    def act(self, opening_hash: bytes, request: ActionRequest) -> Transcript:
-        """Store the player's action. Only one is ever taken at each ply."""
-        before = self.store.transcript(stored := self._stored(opening_hash))
-        if _has_happened(before, request):
-            return before
+    def act(self, opening_hash: bytes, request: ActionRequest) -> Stored:
+        """Stores the player's action, and returns the match. Only one action is ever taken at each ply."""
+        stored = self.find(opening_hash)
+        if _has_happened(before := stored.transcript, request):
+            return stored
         if request.ply != before.ply:
             raise Conflict(f"The match is at ply {before.ply}, not {request.ply}, and no ply is taken back.")
         if request.action == "resign":
@@ -148,18 +146,21 @@ class Host:
             with self._promising:
                 promise = self.offers().promise_for(before.bot.id, stored.client)
                 advanced = self._advance(before, after, promise=promise)
-        if not advanced and not _has_happened(self.transcript(opening_hash), request):
-            raise Conflict(self._stored(opening_hash).note or "The match has moved on.")
-        return after
+        if advanced:
+            return advanced
+        if not _has_happened((stored := self.find(opening_hash)).transcript, request):
+            raise Conflict(stored.note or "The match has moved on.")
+        return stored
 
-    def answer(self, transcript: Transcript, client: str) -> Future[None] | None:
-        """Start the search for the bot's answer, if one is due. It is stored when the future is done."""
+    def answer(self, stored: Stored, client: str) -> Future[Stored] | None:
+        """Starts the search for the bot's answer, if one is due. The future gives the match with it."""
+        transcript = stored.transcript
         if transcript.ending or transcript.to_move != "bot":
             return None
         offer = self.offers().bots.get(transcript.bot.id)
         if offer is None or not offer.bot.live:
             raise Conflict(f"Bot {transcript.bot.id} makes no more claims here.")
-        if self._stored(transcript.opening_hash).state != "playing":
+        if stored.state != "playing":
             return None
         key, limit = transcript.history, offer.bot.terms.move_clock
         work = partial(self._answer, transcript)
@@ -168,13 +169,19 @@ class Host:
         job.add_done_callback(lambda _: self.searches.forget(key))
         return job
 
-    def view(self, opening_hash: bytes) -> HostedMatch:
-        stored = self._stored(opening_hash)
+    def find(self, opening_hash: bytes) -> Stored:
+        stored = self.store.find(opening_hash)
+        if stored is None:
+            raise NoSuchMatch("There is no such signed match here.")
+        return stored
+
+    def view(self, stored: Stored) -> HostedMatch:
+        """Returns the match as the player is told of it."""
         document = stored.document
         bot_to_move = (len(document["moves"]) % 2 == 0) == (document["opening"]["first"] == "bot")
         will_record, why_not = self._prospects(stored, document)
         return HostedMatch.model_construct(
-            opening=opening_hash,
+            opening=stored.opening_hash,
             state="over" if stored.state != "playing" else "thinking" if bot_to_move else "playing",
             note=" ".join(filter(None, (stored.note, why_not and f"{why_not} {_BY_HAND}"))) or None,
             will_record=will_record,
@@ -182,9 +189,6 @@ class Host:
             tx=stored.tx,
             transcript=document,
         )
-
-    def transcript(self, opening_hash: bytes) -> Transcript:
-        return self.store.transcript(self._stored(opening_hash))
 
     def _prospects(self, stored: Stored, document: dict[str, Any]) -> tuple[bool, str | None]:
         """Whether the site will record a match, and why not if the player may want it recorded."""
@@ -199,12 +203,6 @@ class Host:
         if stored.match_id or not plies or not self._limited:
             return False, None
         return False, _REFUSED if stored.tries else _NOT_PROMISED
-
-    def _stored(self, opening_hash: bytes) -> Stored:
-        stored = self.store.find(opening_hash)
-        if stored is None:
-            raise NoSuchMatch("There is no such signed match here.")
-        return stored
 
     def _admit(self, offers: Offers, offer: Offer, expires: int, client: str) -> None:
         if offer.refusal:
@@ -230,16 +228,15 @@ class Host:
             if load.stored_bytes >= most.stored_bytes:
                 raise Busy(f"{whose} {most.stored_bytes >> 20:,} MB of matches stored, which is the limit.")
 
-    def _answer(self, transcript: Transcript, judge: Judge) -> None:
-        self._player.using(judge).take_turn(_BotsEnd(transcript, self._sign), silent)
-
-    def _sign(self, before: Transcript, action: Action) -> None:
+    def _answer(self, before: Transcript, judge: Judge) -> Stored:
+        action = next(self._player.using(judge).choices(before.state)).action
         if isinstance(action, Claim):
             after = before.after(before.game.unpack_move(before.replay.position, action.move), action.score)
             answer = Answer(action.move, action.score, action.hints)
         else:
             after, answer = before.declaring(Ending.REPETITION), Answer(None)
-        self._advance(before, after.signed_by("bot", self._key), answer)
+        signed = after.signed_by("bot", self._key)
+        return self._advance(before, signed, answer) or self.find(before.opening_hash)
 
     def _advance(
         self,
@@ -247,7 +244,7 @@ class Host:
         after: Transcript,
         answer: Answer | None = None,
         promise: Promise | None = None,
-    ) -> bool:
+    ) -> Stored | None:
         advanced = self.store.advance(before, after, answer, promise)
         if advanced and after.ending:
             self._on_finished()
@@ -266,17 +263,3 @@ def _has_happened(transcript: Transcript, request: ActionRequest) -> bool:
         return False
     played = transcript.replay.plies[request.ply]
     return bool(played.move == read_move(transcript.game, played.position, request.move))
-
-
-class _BotsEnd(Channel):
-    """One turn of the bot's in a signed match."""
-
-    def __init__(self, transcript: Transcript, sign: Callable[[Transcript, Action], None]) -> None:
-        super().__init__(transcript.game, transcript.bot, transcript.match, transcript.opening.bot_first)
-        self._transcript, self._sign = transcript, sign
-
-    def replay(self) -> Replay:
-        return self._transcript.replay
-
-    def submit(self, role: Role, action: Action, report: Report = silent) -> None:
-        self._sign(self._transcript, action)

@@ -9,7 +9,7 @@ from plyproof._util.reporting import Report, silent
 from plyproof._util.units import GWEI
 from plyproof.audit.listing import find_matches
 from plyproof.bot.lifecycle import own_bots, register_terms
-from plyproof.bot.player import BotPlayer, check_habits
+from plyproof.bot.player import BotPlayer, check_move_options
 from plyproof.bot.terms import TermsOptions, choose_search, propose
 from plyproof.chain import Connection
 from plyproof.chain.arena.costs import record_gas
@@ -58,7 +58,7 @@ def start_match(
     The match goes on the ledger with its first move. A `signed` one, which must be against the local bot,
     is a SignedSession and goes there with its `record`. For `save` and `resume`, see `play_at`.
     """
-    check_habits(blunder, algorithm)
+    check_move_options(blunder, algorithm)
     options = TermsOptions(depth, extension, mode)
     if bot is None:
         provide = signing_bot if signed else local_bot
@@ -90,7 +90,7 @@ def resume_match(
     judge: Judge | None = None,
     report: Report = silent,
 ) -> Session:
-    check_habits(blunder, algorithm)
+    check_move_options(blunder, algorithm)
     match, player = chain.arena.match(match_id), chain.sender("player").address
     if match.player != player:
         raise InputError(f"Match {match_id} is played by {match.player}, and this account is {player}.")

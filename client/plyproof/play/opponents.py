@@ -1,4 +1,4 @@
-"""The two ways to reach a bot's host: over HTTP, and within this process."""
+"""Reaches a bot's host, over HTTP or within this process."""
 
 import json
 from collections.abc import Callable
@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from plyproof._util.redaction import hide_url, one_line, origin
 from plyproof.bot.player import BotPlayer
+from plyproof.bot.signed_store import Stored
 from plyproof.chain import Connection
 from plyproof.chain.contracts.records import Bot
 from plyproof.engines.judge import Judge
@@ -17,7 +18,6 @@ from plyproof.host.answers import Host, Offer, Offers
 from plyproof.signed.files import TRANSCRIPT_LIMIT
 from plyproof.signed.protocol import ActionRequest, HostedMatch, HostInfo, NoAnswer, OpenRequest, Unreachable
 from plyproof.signed.recording import chain_time
-from plyproof.signed.transcript import Transcript
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -26,7 +26,7 @@ _TIMEOUT = 30
 _CLIENT = "local"
 
 
-class Site:
+class RemoteHost:
     """A `plyproof serve`, which is believed in nothing."""
 
     def __init__(self, url: str) -> None:
@@ -103,11 +103,9 @@ class LocalHost:
     def act(self, opening_hash: bytes, request: ActionRequest) -> HostedMatch:
         return self._answered(lambda: self._host.act(opening_hash, request))
 
-    def _answered(self, step: Callable[[], Transcript]) -> HostedMatch:
+    def _answered(self, step: Callable[[], Stored]) -> HostedMatch:
         try:
-            transcript = step()
-            if search := self._host.answer(transcript, _CLIENT):
-                search.result()
+            search = self._host.answer(stored := step(), _CLIENT)
+            return self._host.view(search.result() if search else stored)
         except InputError as error:
             raise NoAnswer(str(error)) from None
-        return self._host.view(transcript.opening_hash)

@@ -17,7 +17,7 @@ from plyproof.errors import InputError
 from plyproof.games import AnyGame
 from plyproof.games.base import goes_by
 from plyproof.games.registry import as_game
-from plyproof.play.opponents import LocalHost, Site
+from plyproof.play.opponents import LocalHost, RemoteHost
 from plyproof.play.signed_files import TranscriptFile, unfinished
 from plyproof.play.signed_session import SignedSession, open_signed, resume_signed
 from plyproof.signed import Transcript, read_transcript
@@ -46,7 +46,7 @@ def play_at(
     be a function of the chain's id, or else the chain's preset. A transcript in `save` is resumed, and with
     `resume` so is the last unfinished match at this site.
     """
-    site, rules = Site(url), None if game is None else as_game(game)
+    site, rules = RemoteHost(url), None if game is None else as_game(game)
 
     @cache
     def connected(chain_id: int) -> Connection:

@@ -17,8 +17,8 @@ from plyproof.dispute import challenge_transcript
 from plyproof.engines.judge import Judge
 from plyproof.errors import InconclusiveError, InputError
 from plyproof.host.daemon import TOO_LONG
+from plyproof.play.channels import SignedChannel
 from plyproof.play.session import Session
-from plyproof.play.signed_channel import Signed
 from plyproof.play.signed_files import TranscriptFile, key_for_new_match, key_of
 from plyproof.signed import Transcript, continue_on_chain, record
 from plyproof.signed.protocol import LIFETIME, Opponent
@@ -30,7 +30,7 @@ _SHORTEST_LIFE = 30 * MINUTE
 class SignedSession(Session):
     """Its `match` has the id 0. `record` gives the match on the ledger."""
 
-    channel: Signed
+    channel: SignedChannel
 
     def __init__(
         self,
@@ -50,7 +50,7 @@ class SignedSession(Session):
         """
         self.site, self._key = site, key
         self.file = TranscriptFile.of(transcript, path, site)
-        channel = Signed(chain, transcript, key, opponent, self.file.save)
+        channel = SignedChannel(chain, transcript, key, opponent, self.file.save)
         super().__init__(chain, transcript.bot, judge=judge, report=report, channel=channel)
 
     @property
@@ -114,7 +114,7 @@ class SignedSession(Session):
             report=self.report,
         )
         if match.ending.by_dispute:
-            self.match, self.bot = match, self.chain.arena.bot(self.bot.id)
+            self.channel.state = replace(self.state, match=match, bot=self.chain.arena.bot(self.bot.id))
             self.put_away()
         return match, dispute
 
@@ -169,6 +169,6 @@ def resume_signed(
         chain, transcript, key, opponent(chain, bot), site=site, path=path, judge=judge, report=report
     )
     session.channel.catch_up(continued=bool(chain.arena.continued_as(transcript.opening_hash)))
-    if not (session.signed.continuing or session.over or session.bot_to_move):
+    if not (session.signed.continuing or session.over or session.state.bot_to_move):
         session.channel.ask_host()
     return session

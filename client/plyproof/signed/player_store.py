@@ -60,13 +60,16 @@ class PlayerStore:
             "fork. It can still be audited, recorded and challenged."
         )
 
-    def keep(self, transcript: Transcript, save: Callable[[Transcript], None]) -> None:
+    def keep(
+        self, transcript: Transcript, save: Callable[[Transcript], None], *, durable: bool = True
+    ) -> None:
         """Make this the latest transcript of its match, or raise Superseded.
 
         `save` writes its file. It runs under the store's lock, so an earlier one never replaces a later.
+        It must be `durable` if it holds anything new that the player has signed.
         """
         opening = transcript.opening_hash
-        with self._database.writing() as db:
+        with self._database.writing(durable=durable) as db:
             for history, declared, continuing in db.execute(
                 "SELECT history, declared, continuing FROM transcripts WHERE opening = ?", (opening,)
             ).fetchall():

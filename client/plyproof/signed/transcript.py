@@ -1,11 +1,13 @@
 """A signed match so far. It is never changed in place, and its moves are always legal."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 from plyproof.chain.arena.history import HASH_BYTES, Domain, Ply, Replay, extend, link, terms_hash
 from plyproof.chain.arena.openings import Side
 from plyproof.chain.contracts.records import Bot, Ending, Match, MatchFlag, Opening, Record, Step
+from plyproof.chain.matches import MatchState
 from plyproof.chain.tx.account import Account
 from plyproof.chain.tx.keys import ETHEREUM_BYTES, sign, signer_of
 from plyproof.errors import InputError
@@ -57,7 +59,7 @@ class Transcript:
     def to_move(self) -> Side:
         return "bot" if (self.ply % 2 == 0) == self.opening.bot_first else "player"
 
-    @property
+    @cached_property
     def ending(self) -> Ending:
         if self.declared:
             return self.declared
@@ -68,7 +70,7 @@ class Transcript:
             return Ending.DRAWN
         return Ending.BOT_WON if (outcome is Outcome.WON) == (self.to_move == "bot") else Ending.PLAYER_WON
 
-    @property
+    @cached_property
     def match(self) -> Match:
         """As the arena's views would show it. Its id is 0, since it is not on the ledger."""
         return Match(
@@ -84,6 +86,10 @@ class Transcript:
             last_block=0,
             flags=MatchFlag.RECORDED,
         )
+
+    @property
+    def state(self) -> MatchState:
+        return MatchState(self.game, self.bot, self.match, self.opening.bot_first, lambda: self.replay)
 
     @property
     def record(self) -> Record:

@@ -2,48 +2,28 @@
 
 from dataclasses import replace
 
-from plyproof._util.reporting import Report, silent
 from plyproof._util.units import ZERO_ADDRESS
 from plyproof.audit.words import reason_for
-from plyproof.chain.accounts import Role
-from plyproof.chain.arena.history import Replay, terms_hash
+from plyproof.chain.arena.history import terms_hash
 from plyproof.chain.contracts.records import Bot, Ending, Opening, Status
-from plyproof.chain.matches import Action, Channel
+from plyproof.chain.matches import MatchState
 from plyproof.chain.schema import terms_json
-from plyproof.engines.judge import Judge
-from plyproof.errors import InputError
 from plyproof.host import Host
-from plyproof.play import Seat
 from plyproof.signed import Transcript
 from plyproof.web.site import Json
 from plyproof.web.tables import table_view
 from plyproof.web.views import bot_view
 
 
-class _Watched(Channel):
-    """A transcript, for a server that holds no key of the player's."""
-
-    def __init__(self, transcript: Transcript) -> None:
-        # A bot that stops ends no signed match: the player has to claim that win on chain.
-        bot = replace(transcript.bot, status=Status.ACTIVE)
-        super().__init__(transcript.game, bot, transcript.match, transcript.opening.bot_first)
-        self._replay = transcript.replay
-
-    def replay(self) -> Replay:
-        return self._replay
-
-    def submit(self, role: Role, action: Action, report: Report = silent) -> None:
-        raise InputError("Only the player's own key signs its actions.")
-
-
-def seat_at(host: Host, transcript: Transcript, judge: Judge | None = None) -> Seat:
-    return Seat(host.chain, transcript.bot, judge=judge, channel=_Watched(transcript))
+def state_of(transcript: Transcript) -> MatchState:
+    # A bot that stops ends no signed match: the player has to claim that win on chain.
+    return replace(transcript.state, bot=replace(transcript.bot, status=Status.ACTIVE))
 
 
 def signed_table(host: Host, transcript: Transcript, since: int, *, closed: bool = False) -> Json:
     """With the plies after `since`, and the packed positions and moves that the page hashes."""
     game, replay = transcript.game, transcript.replay
-    view = table_view(seat_at(host, transcript), transcript.opening.player, since, brief=True)
+    view = table_view(host.chain, state_of(transcript), transcript.opening.player, since, brief=True)
     for shown, ply in zip(view["plies"], replay.plies[since:], strict=True):
         shown |= {"packed_position": hex(game.pack_position(ply.position)), "packed_move": ply.step.move}
     packed = {game.format_move(move): game.pack_move(move) for move in game.moves(replay.position)}

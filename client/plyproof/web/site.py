@@ -15,18 +15,18 @@ from fastapi import Depends, Request
 from plyproof._util.units import format_ether, parse_address
 from plyproof.chain import Connection
 from plyproof.chain.accounts import Role
-from plyproof.chain.contracts.records import Bot, Ending
-from plyproof.chain.matches import OnChain
+from plyproof.chain.arena.replays import ReplayReader
+from plyproof.chain.contracts.records import Bot
+from plyproof.chain.matches import MatchState
 from plyproof.chain.rpc.node import Call, quantity
 from plyproof.chain.tx.fees import gas_limit
 from plyproof.engines.judge import Judge
 from plyproof.errors import InputError, NodeError
 from plyproof.host import Host
-from plyproof.play import Seat
 from plyproof.play.credits import Credit, itemize
 from plyproof.web.effects import Effect, has_queued
 from plyproof.web.feed import Feed
-from plyproof.web.fields import Signed
+from plyproof.web.fields import TransactionRequest
 from plyproof.web.pools import WorkerPool
 from plyproof.web.profiles import Profile
 from plyproof.web.refusals import Refusal
@@ -40,7 +40,7 @@ MOVE_SECONDS = 120.0
 _WATCHED_MATCHES = 256
 
 
-def chain_time(chain: Connection) -> int:
+def pending_time(chain: Connection) -> int:
     """The time by which the node would judge a transaction now.
 
     A development node may mine nothing until it is sent something, while its clock runs on.
@@ -51,15 +51,6 @@ def chain_time(chain: Connection) -> int:
                 lambda it: quantity(it["timestamp"]), "eth_getBlockByNumber", "pending", False
             )
     return chain.node.head().timestamp
-
-
-class _OnChain(OnChain):
-    """Its clock is the node's alone, so that every request sees the same one."""
-
-    def seconds_left(self) -> int | None:
-        if self.match is None or self.ending is not Ending.NONE:
-            return None
-        return self.match.deadline(self.bot) - chain_time(self._chain)
 
 
 @dataclass(frozen=True)
@@ -91,7 +82,7 @@ class Site:
         """Tells this chain from another with the same id."""
         self.credits = lru_cache(_WATCHED_MATCHES)(self._credits)
         self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
-        self._watched = lru_cache(_WATCHED_MATCHES)(lambda match_id: (self.seat(match_id), Lock()))
+        self._watched = lru_cache(_WATCHED_MATCHES)(lambda _: (ReplayReader(chain.arena), Lock()))
 
     @property
     def served(self) -> tuple[int, ...] | None:
@@ -109,26 +100,22 @@ class Site:
     def bot_of(self, match_id: int) -> Bot:
         return self.bot(self.chain.arena.match(match_id).bot_id)
 
-    def seat(self, match_id: int, judge: Judge | None = None) -> Seat:
-        match = self.chain.arena.match(match_id)
-        bot = self.bot(match.bot_id)
-        return Seat(self.chain, bot, judge=judge, channel=_OnChain(self.chain, bot, match))
+    def state(self, match_id: int, replays: ReplayReader | None = None) -> MatchState:
+        """Its clock is the node's alone, so that every request sees the same one."""
+        chain, match = self.chain, self.chain.arena.match(match_id)
+        bot, replays = self.bot(match.bot_id), replays or ReplayReader(chain.arena)
+        return MatchState.on_ledger(chain.game_of(bot), bot, match, replays, lambda: pending_time(chain))
 
     def _credits(self, account: str, total: int, nonce: int) -> list[Credit]:
         """The nonce tells a credit from an equal one that has been collected."""
         return itemize(self.chain.arena, account, total)
 
     @contextmanager
-    def watching(self, match_id: int) -> Iterator[Seat]:
-        """A seat that is kept between requests, so that reading again costs the node only new moves."""
-        kept, lock = self._watched(match_id)
+    def watching(self, match_id: int) -> Iterator[MatchState]:
+        """Its moves are kept between requests, so that reading again costs the node only new ones."""
+        replays, lock = self._watched(match_id)
         with lock:
-            now = self.seat(match_id)
-            # A reorg can give a match's number to another game.
-            if now.game is kept.game:
-                kept.bot, kept.match, kept.bot_first = now.bot, now.match, now.bot_first
-                now = kept
-            yield now
+            yield self.state(match_id, replays)
 
     def turn(self, match_id: int) -> asyncio.Lock:
         """Held while changing a match, so that of two tabs that act at once the second is told so."""
@@ -150,7 +137,7 @@ class Site:
         if self.chain.embedded and not self.signs:
             raise Refusal(403, "A public site signs for nobody, and no wallet reaches the embedded chain.")
 
-    def deliver(self, call: Call, request: Signed, effect: Effect, role: Role = "player") -> Json:
+    def deliver(self, call: Call, request: TransactionRequest, effect: Effect, role: Role = "player") -> Json:
         """Send a call if the server signs. Otherwise try it out, and return it for a wallet to sign."""
         self.require_signer()
         chain, sender = self.chain, self.account(request.account)

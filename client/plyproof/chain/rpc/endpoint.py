@@ -21,7 +21,7 @@ ANSWER_LIMIT = 128 << 20
 _HEADERS = {"Content-Type": "application/json"}
 
 
-class NoAnswer(NodeError):
+class EndpointFailure(NodeError):
     """The node is down, limited or behind a broken gateway. It may ask for a `wait`, in seconds."""
 
     def __init__(self, name: str, cause: str, wait: float = 0, *, throttled: bool = False) -> None:
@@ -49,7 +49,7 @@ class Endpoint:
         self._takes_batches = True
 
     def request(self, method: str, params: Sequence[Any], timeout: float | None = None) -> Any:
-        """The result. Raises RpcError, NoAnswer, or NodeError if the node will have nothing to do with us."""
+        """The result. Raises RpcError, EndpointFailure, or NodeError if the node shuts us out."""
         logging.getLogger(__name__).debug("Asking %s for %s.", self.name, method)
         return self.result(method, self._post(self._message(method, params), timeout or TIMEOUT))
 
@@ -58,7 +58,7 @@ class Endpoint:
         if self._takes_batches and len(group) > 1:
             try:
                 replies = self._post([self._message(*request) for request in group], TIMEOUT)
-            except NoAnswer:
+            except EndpointFailure:
                 raise
             except NodeError:
                 replies = None
@@ -69,7 +69,7 @@ class Endpoint:
 
     def result(self, method: str, reply: Any) -> Any:
         if not isinstance(reply, dict) or not (reply.get("error") or "result" in reply):
-            raise NoAnswer(self.name, "its reply is not JSON-RPC")
+            raise EndpointFailure(self.name, "its reply is not JSON-RPC")
         fields = reply.get("error")
         if not fields:
             return reply["result"]
@@ -77,7 +77,7 @@ class Endpoint:
             fields = {"message": fields}
         error = RpcError(method, fields.get("code"), str(fields.get("message", "")), fields.get("data"))
         if is_rate_limit(error):
-            raise NoAnswer(self.name, f"it is limiting requests ({error.message})")
+            raise EndpointFailure(self.name, f"it is limiting requests ({error.message})")
         raise error
 
     def _message(self, method: str, params: Sequence[Any]) -> dict[str, Any]:
@@ -91,13 +91,13 @@ class Endpoint:
                 "POST", self._url, seconds=seconds, limit=ANSWER_LIMIT, data=payload, headers=_HEADERS
             )
         except FetchError as error:
-            raise NoAnswer(self.name, str(error)) from None
+            raise EndpointFailure(self.name, str(error)) from None
         if response.status >= 400:
             return self._error_reply(response)
         try:
             reply = json.loads(response.body)
         except (ValueError, RecursionError):
-            raise NoAnswer(self.name, "its reply is not JSON") from None
+            raise EndpointFailure(self.name, "its reply is not JSON") from None
         self.answered = True
         return reply
 
@@ -106,7 +106,7 @@ class Endpoint:
         if status in (408, 429) or status >= 500:
             self.answered = True
             wait = _retry_after(response.headers.get("Retry-After", ""))
-            raise NoAnswer(self.name, f"HTTP {status}", wait, throttled=status == 429)
+            raise EndpointFailure(self.name, f"HTTP {status}", wait, throttled=status == 429)
         if status == 401:
             raise NodeError(f"The node at {self.name} refused the API key or password (HTTP 401).")
         try:
@@ -115,7 +115,7 @@ class Endpoint:
             # These speak of the request. Any other page is a firewall's or a gateway's, and may pass.
             if status in (400, 413):
                 return {"error": {"code": status, "message": f"HTTP {status} from {self.name}"}}
-            raise NoAnswer(self.name, f"HTTP {status}") from None
+            raise EndpointFailure(self.name, f"HTTP {status}") from None
 
 
 def _answers_each(replies: Any, count: int) -> bool:

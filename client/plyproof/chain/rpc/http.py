@@ -12,7 +12,7 @@ from copy import copy
 from typing import Any
 
 from plyproof.chain.rpc import transport
-from plyproof.chain.rpc.endpoint import Endpoint, NoAnswer
+from plyproof.chain.rpc.endpoint import Endpoint, EndpointFailure
 from plyproof.chain.rpc.transport import Request, RpcError, Transport
 from plyproof.errors import InputError, NodeError
 
@@ -97,7 +97,7 @@ class HttpTransport(Transport):
                 break
             if count >= _ATTEMPTS_AT_A_RANGE and transport.spans_blocks(method, params):
                 for failure in (failures[endpoint] for endpoint in hopeful):
-                    if isinstance(failure, NoAnswer) and not failure.throttled:
+                    if isinstance(failure, EndpointFailure) and not failure.throttled:
                         raise RpcError(method, None, failure.cause)
         raise _summary(failures)
 
@@ -109,7 +109,7 @@ class HttpTransport(Transport):
             group, endpoint, replies = requests[first : first + BATCH_SIZE], self._current, None
             try:
                 replies = endpoint.batch(group)
-            except NoAnswer as failure:
+            except EndpointFailure as failure:
                 if len(self._endpoints) == 1:
                     transport.pause(min(failure.wait, LONGEST_WAIT))
             for request, reply in zip(group, replies or [None] * len(group), strict=True):
@@ -120,7 +120,7 @@ class HttpTransport(Transport):
         """What a batch said to one request, unless that may pass. Then the request goes alone."""
         method, params = request
         try:
-            with suppress(NoAnswer):
+            with suppress(EndpointFailure):
                 return endpoint.result(method, reply)
         except RpcError as error:
             if error.message in lasting or transport.is_answer(error, params):
@@ -152,9 +152,9 @@ class HttpTransport(Transport):
         try:
             answer = endpoint.request("eth_chainId", [], timeout)
         except RpcError as error:
-            raise NoAnswer(endpoint.name, f"it refused eth_chainId ({error.message})") from None
+            raise EndpointFailure(endpoint.name, f"it refused eth_chainId ({error.message})") from None
         if not isinstance(answer, str) or not re.fullmatch(r"0x[0-9a-fA-F]{1,64}", answer):
-            raise NoAnswer(endpoint.name, "its chain id is malformed")
+            raise EndpointFailure(endpoint.name, "its chain id is malformed")
         if chain_id not in (None, int(answer, 16)):
             raise _OtherChain(
                 f"The node at {endpoint.name} is on chain id {int(answer, 16)}, and another is on {chain_id}."
@@ -163,14 +163,14 @@ class HttpTransport(Transport):
 
 
 def _asked_wait(failure: NodeError) -> float:
-    return failure.wait if isinstance(failure, NoAnswer) else 0
+    return failure.wait if isinstance(failure, EndpointFailure) else 0
 
 
 def _may_pass(endpoint: Endpoint, failure: NodeError, count: int) -> bool:
     if isinstance(failure, RpcError):
         return not transport.is_beyond_the_node(failure)
     patient = endpoint.answered or count < _ATTEMPTS_UNTIL_ANSWERED
-    return isinstance(failure, NoAnswer) and failure.wait <= LONGEST_WAIT and patient
+    return isinstance(failure, EndpointFailure) and failure.wait <= LONGEST_WAIT and patient
 
 
 def _summary(failures: dict[Endpoint, NodeError]) -> NodeError:
@@ -183,7 +183,7 @@ def _summary(failures: dict[Endpoint, NodeError]) -> NodeError:
     sentences = [
         f"The node at {endpoint.name} asks for a wait of {failure.wait:,.0f} s ({failure.cause}). "
         f"Try again then, or use another node."
-        if isinstance(failure, NoAnswer) and failure.wait > LONGEST_WAIT
+        if isinstance(failure, EndpointFailure) and failure.wait > LONGEST_WAIT
         else str(failure)
         for endpoint, failure in failures.items()
     ]

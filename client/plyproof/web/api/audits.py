@@ -17,7 +17,7 @@ from plyproof.engines.judge import Judge
 from plyproof.errors import InconclusiveError, InputError
 from plyproof.web.fields import Id, Word
 from plyproof.web.limits import stop_if_spent
-from plyproof.web.site import Json, Site, SiteDependency, chain_time
+from plyproof.web.site import Json, Site, SiteDependency, pending_time
 from plyproof.web.views import dispute_end, match_view
 
 _NO_HISTORY = "This site cannot read the whole history of the match. `plyproof audit` can try another node."
@@ -55,7 +55,7 @@ class Exported(Filters):
 @router.get("/matches")
 def listing(site: SiteDependency, query: Annotated[Paged, Query()]) -> Json:
     shown, total, games = query.find(site, (query.page - 1) * PAGE, PAGE)
-    now = chain_time(site.chain) if shown else 0
+    now = pending_time(site.chain) if shown else 0
     openings = site.chain.index.openings(match for match, _ in shown) if shown else {}
     matches = [
         match_view(site.chain, match, bot) | {"window_open": bot.bonded and now < match.challenges_close(bot)}
@@ -72,7 +72,7 @@ def listing(site: SiteDependency, query: Annotated[Paged, Query()]) -> Json:
 @router.get("/matches/{match}/audit")
 async def findings(site: SiteDependency, request: Request, match: Id, account: Word | None = None) -> Json:
     def work(judge: Judge) -> Json:
-        (report,), now = _audit(site, [match], judge).matches, chain_time(site.chain)
+        (report,), now = _audit(site, [match], judge).matches, pending_time(site.chain)
         viewer, window_open = site.viewer(account), now < report.match.challenges_close(report.bot)
         disputes = [
             {"id": d.id, "ply": d.ply, "attack": ATTACKS[d.attack], "ending": dispute_end(d, now)}

@@ -15,10 +15,10 @@ from plyproof.engines.judge import Judge
 from plyproof.games.base import Outcome
 from plyproof.play.credits import took_the_bond
 from plyproof.web.effects import Effect
-from plyproof.web.fields import Count, Id, Signed, Word
+from plyproof.web.fields import Count, Id, TransactionRequest, Word
 from plyproof.web.pools import search_limit
 from plyproof.web.refusals import Refusal
-from plyproof.web.site import MOVE_SECONDS, Json, Site, SiteDependency, TransactingSite, chain_time
+from plyproof.web.site import MOVE_SECONDS, Json, Site, SiteDependency, TransactingSite, pending_time
 from plyproof.web.views import credit_view, dispute_end, frame, match_view, move_view, ply_view, scale_of
 
 router = APIRouter()
@@ -26,7 +26,7 @@ router = APIRouter()
 DisputeId = Annotated[Id, Path(alias="dispute")]
 
 
-class Challenge(Signed):
+class Challenge(TransactionRequest):
     match: Id
     ply: Count
 
@@ -57,7 +57,7 @@ def show(site: SiteDependency, number: DisputeId, account: Word | None = None) -
     site.bot_of(site.chain.arena.dispute(number).match_id)
     chain, line, account = site.chain, read_line(site.chain, number), site.viewer(account)
     dispute, claim, game, viewer = line.dispute, line.claim, line.replay.game, int(line.match.bot_first)
-    now, leaf = chain_time(chain), line.leaf
+    now, leaf = pending_time(chain), line.leaf
     to_act = player_to_act(Challenger(chain).players(defend=True), dispute, now)
     scale, final = scale_of(game, line.bot, line.match, claim), line.replay.position
     may_act = site.signs or (account == dispute.challenger and not chain.embedded)
@@ -92,7 +92,7 @@ def _side_due(site: Site, dispute: Dispute, now: int, judge: Judge | None = None
     return player_to_act(Challenger(site.chain, judge).players(), dispute, now)
 
 
-class Turn(Signed):
+class Turn(TransactionRequest):
     step: Count
     """The moves of the line that the sender has seen."""
 
@@ -103,7 +103,7 @@ async def take_turn(site: TransactingSite, number: DisputeId, body: Turn) -> Jso
     chain = site.chain
 
     def work(judge: Judge) -> Json:
-        dispute, now = chain.arena.dispute(number), chain_time(chain)
+        dispute, now = chain.arena.dispute(number), pending_time(chain)
         bot = site.bot_of(dispute.match_id)
         player = _side_due(site, dispute, now, judge)
         if player is None or dispute.step != body.step:

@@ -29,12 +29,12 @@ TRACE_SECONDS = 8.0
 
 def _find(site: Site, match: int, number: int) -> tuple[AnyGame, Terms, Ply, bool]:
     """A ply, with its game, its bot's terms, and whether it is the bot's."""
-    with site.watching(match) as seat:
-        plies = seat.replay().plies
+    with site.watching(match) as state:
+        plies = state.replay().plies
         if not 1 <= number <= len(plies):
             raise InputError(f"Match {match} has no ply {number}: {len(plies)} have been played.")
-        assert seat.match
-        return seat.game, seat.bot.terms, plies[number - 1], seat.match.is_bot_ply(number)
+        assert state.match
+        return state.game, state.bot.terms, plies[number - 1], state.match.is_bot_ply(number)
 
 
 async def _explain(

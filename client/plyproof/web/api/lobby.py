@@ -14,9 +14,9 @@ from plyproof.errors import InconclusiveError, InputError
 from plyproof.games import game_names, get_game
 from plyproof.play.lobby import local_bot
 from plyproof.web.effects import Effect
-from plyproof.web.fields import Body, Count, Signed, Word
+from plyproof.web.fields import Body, Count, TransactionRequest, Word
 from plyproof.web.refusals import Refusal
-from plyproof.web.site import Json, SiteDependency, TransactingSite, chain_time
+from plyproof.web.site import Json, SiteDependency, TransactingSite, pending_time
 from plyproof.web.tables import offers
 from plyproof.web.views import bot_view, credit_view, deepest_bot, game_view, match_view
 
@@ -88,7 +88,7 @@ def holdings(site: SiteDependency, account: Word | None = None) -> Json:
         return {"credit": None, "unfinished": [], "disputes": []}
     owed, now, played = (
         credit_view(site, address),
-        chain_time(chain),
+        pending_time(chain),
         [pair for pair in find_matches(chain, player=address)[::-1] if site.shows(pair[1].id)],
     )
     disputes = chain.index.disputes(challenger=address, verdict=DisputeVerdict.OPEN)
@@ -97,7 +97,7 @@ def holdings(site: SiteDependency, account: Word | None = None) -> Json:
         "credit": owed and owed["total"],
         "owed": owed,
         "unfinished": [match_view(chain, match, bot) for match, bot in played if not match.standing(bot)],
-        "refunds": [match.id for match in stopped if "refund" in offers(site.seat(match.id))],
+        "refunds": [match.id for match in stopped if "refund" in offers(site.state(match.id))],
         "disputes": [
             {"id": d.id, "match": d.match_id, "my_turn": d.challenger_to_move, "lapsed": lapsed(d, now)}
             for d in disputes
@@ -107,7 +107,7 @@ def holdings(site: SiteDependency, account: Word | None = None) -> Json:
 
 
 @router.post("/withdrawals")
-def withdraw(site: TransactingSite, body: Signed) -> Json:
+def withdraw(site: TransactingSite, body: TransactionRequest) -> Json:
     arena, account = site.chain.arena, site.account(body.account)
     return site.deliver(
         arena.withdraw(account), body, Effect(kind="withdraw", seen=str(arena.credit(account)))

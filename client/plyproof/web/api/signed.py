@@ -3,26 +3,25 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
 from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Depends, Path, Query, Request
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
+from plyproof.bot.signed_store import Stored
 from plyproof.chain.tx.keys import P256_BYTES
 from plyproof.engines.judge import Judge
 from plyproof.games import get_game, read_move
 from plyproof.host.answers import Busy, Conflict, Host, NoSuchMatch
-from plyproof.signed.files import TranscriptFields, parse_transcript
+from plyproof.signed.files import TranscriptFields
 from plyproof.signed.protocol import ActionRequest, HostedMatch, HostInfo, OpenRequest
 from plyproof.signed.recording import NO_PRECOMPILE
-from plyproof.signed.transcript import Transcript
 from plyproof.web.api.matches import hint_view
 from plyproof.web.fields import Count, Id, Word
 from plyproof.web.limits import client_of
 from plyproof.web.refusals import Refusal
-from plyproof.web.signed_tables import seat_at, signed_table, unopened_table
+from plyproof.web.signed_tables import signed_table, state_of, unopened_table
 from plyproof.web.site import Json, Site, SiteDependency
 
 T = TypeVar("T")
@@ -124,16 +123,16 @@ async def show(
     site: SiteDependency, host: HostDependency, opening: OpeningHash, since: Since = None
 ) -> ShownMatch:
     """The match as it stands, and its place on the ledger once it is recorded."""
-    return await _call(site, lambda: _shown(host, bytes.fromhex(opening[2:]), since))
+    return await _call(site, lambda: _shown(host, host.find(bytes.fromhex(opening[2:])), since))
 
 
 @router.get("/matches/{opening}/hint")
 async def hint(site: SiteDependency, host: HostDependency, request: Request, opening: OpeningHash) -> Json:
     """The player's best move at the bot's depth."""
-    transcript = await _call(site, lambda: host.transcript(bytes.fromhex(opening[2:])))
+    transcript = await _call(site, lambda: host.find(bytes.fromhex(opening[2:])).transcript)
 
     def work(judge: Judge) -> Json:
-        return hint_view(seat_at(host, transcript, judge))
+        return hint_view(state_of(transcript), judge)
 
     return await site.checking.run(work, request)
 
@@ -141,39 +140,36 @@ async def hint(site: SiteDependency, host: HostDependency, request: Request, ope
 @router.get("/matches/{opening}/transcript", response_model=TranscriptFields)
 async def download(site: SiteDependency, host: HostDependency, opening: OpeningHash) -> JSONResponse:
     """The file that `plyproof audit --file`, `record` and `challenge --file` take."""
-    hosted = await _call(site, lambda: host.view(bytes.fromhex(opening[2:])))
+    document = await _call(site, lambda: host.find(bytes.fromhex(opening[2:])).document)
     disposition = f'attachment; filename="plyproof-{opening[2:18].lower()}.json"'
-    return JSONResponse(hosted.transcript, headers={"Content-Disposition": disposition})
+    return JSONResponse(document, headers={"Content-Disposition": disposition})
 
 
 def _p256_refusal(site: Site) -> str | None:
     return None if site.public and site.public.checks_p256 else NO_PRECOMPILE
 
 
-def _shown(host: Host, opening_hash: bytes, since: int | None) -> ShownMatch:
-    hosted, table = host.view(opening_hash), None
+def _shown(host: Host, stored: Stored, since: int | None) -> ShownMatch:
+    hosted, table = host.view(stored), None
     if since is not None:
-        transcript, document = host.transcript(opening_hash), hosted.transcript
-        # The bot may have answered between the two reads.
-        if transcript.ply != len(document["moves"]) or (transcript.declared and not document["declared"]):
-            transcript = parse_transcript(document)
-        table = signed_table(host, transcript, since, closed=hosted.state == "over")
+        table = signed_table(host, stored.transcript, since, closed=hosted.state == "over")
     return ShownMatch.model_construct(**dict(hosted), table=table)
 
 
 async def _answered(
-    site: Site, host: Host, client: str, since: int | None, step: Callable[[], Transcript]
+    site: Site, host: Host, client: str, since: int | None, step: Callable[[], Stored]
 ) -> ShownMatch:
-    def start() -> tuple[bytes, Future[None] | None]:
-        transcript = step()
-        return transcript.opening_hash, host.answer(transcript, client)
+    def start() -> tuple[Stored, Future[Stored] | None]:
+        return (stored := step()), host.answer(stored, client)
 
-    opening_hash, search = await _call(site, start)
+    stored, search = await _call(site, start)
     if search:
-        # A client that leaves does not cancel the search: it will come back for the answer.
-        with suppress(TimeoutError):
-            await asyncio.wait_for(asyncio.shield(asyncio.wrap_future(search)), THINKING_SECONDS)
-    return await _call(site, lambda: _shown(host, opening_hash, since))
+        try:
+            # A client that leaves does not cancel the search: it will come back for the answer.
+            stored = await asyncio.wait_for(asyncio.shield(asyncio.wrap_future(search)), THINKING_SECONDS)
+        except TimeoutError:
+            stored = await _call(site, lambda: host.find(stored.opening_hash))
+    return await _call(site, lambda: _shown(host, stored, since))
 
 
 async def _call(site: Site, work: Callable[[], T]) -> T:

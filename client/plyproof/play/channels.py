@@ -1,6 +1,7 @@
-"""A match in which the player exchanges signed moves with the bot's host, and no action is a transaction."""
+"""Carries a match's actions: as transactions, or as signed moves exchanged with the bot's host."""
 
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -10,12 +11,14 @@ from plyproof._util.redaction import one_line
 from plyproof._util.reporting import Report, silent
 from plyproof.chain import Connection
 from plyproof.chain.accounts import Role
-from plyproof.chain.arena.history import Replay
-from plyproof.chain.contracts.records import MINUTE, Ending
-from plyproof.chain.matches.channel import Action, Channel, ClaimRepetition, Move, Open, Resign
+from plyproof.chain.arena.replays import ReplayReader
+from plyproof.chain.contracts.records import MINUTE, Bot, Ending, Match
+from plyproof.chain.matches import Action, ClaimRepetition, MatchState, Move, Open, Resign, call_for
 from plyproof.chain.rpc import transport
+from plyproof.chain.rpc.node import Call, Receipt
 from plyproof.chain.tx.account import Account
-from plyproof.errors import InconclusiveError, InputError
+from plyproof.chain.tx.journal import Entry
+from plyproof.errors import InconclusiveError, InputError, Reverted
 from plyproof.games import read_move
 from plyproof.signed.files import opening_json, parse_transcript, transcript_fields
 from plyproof.signed.player_store import PlayerStore, Superseded
@@ -38,8 +41,116 @@ TIME_TO_CONTINUE = 15 * MINUTE
 _CONTINUING = "The match is being continued on chain, so no more moves are signed in it."
 
 
-class Signed(Channel):
-    """The player's end. It takes nothing from the host but the next ply and a signature, and checks both."""
+class Channel(ABC):
+    """The way in which the actions of one match travel."""
+
+    state: MatchState
+    """The match as it was last read."""
+    opening_sent = False
+    """Whether the match's opening may have gone out. It can take effect after an interruption."""
+
+    @abstractmethod
+    def refresh(self, match_id: int | None = None) -> None:
+        """Reads the state again. `match_id` names a match that has just been opened."""
+
+    @abstractmethod
+    def call(self, action: Action) -> Call:
+        """Returns the action as a transaction, for any wallet to sign."""
+
+    @abstractmethod
+    def submit(self, role: Role, action: Action, report: Report = silent) -> Receipt | None:
+        """Takes an action and waits until it stands. There is a receipt if it was a transaction."""
+
+    @abstractmethod
+    def wait(self) -> None:
+        """Gives a bot that runs elsewhere a moment to answer."""
+
+
+class OnChainChannel(Channel):
+    """Sends each action as a transaction."""
+
+    def __init__(self, chain: Connection, bot: Bot, match: Match | None, bot_first: bool) -> None:
+        """Raises UnknownCode for rules that are not known."""
+        self._chain, self._replays = chain, ReplayReader(chain.arena)
+        self._head_hash, self._head_seen_at = "", 0.0
+        self.state = MatchState.unopened(chain.game_of(bot), bot, bot_first)
+        if match:
+            self._take(match)
+
+    def refresh(self, match_id: int | None = None) -> None:
+        arena, before = self._chain.arena, self.state
+        self.state = replace(before, bot=arena.bot(before.bot.id))
+        if wanted := match_id or (before.match and before.match.id):
+            match = transport.caught_up(lambda: arena.match(wanted))
+            if match.bot_id != before.bot.id or (before.match and match.player != before.match.player):
+                raise InconclusiveError(
+                    f"A reorg has given the number {wanted} to another match. List your matches."
+                )
+            self._take(match)
+
+    def call(self, action: Action) -> Call:
+        return call_for(self._chain.arena, self.state, action)
+
+    def submit(self, role: Role, action: Action, report: Report = silent) -> Receipt:
+        call, before, sender = self.call(action), self.state.match, self._chain.sender(role)
+        if isinstance(action, Move) and self._another_is_under_way(call):
+            report("Another move of yours was sent earlier and is on its way. It stands instead.")
+        earlier = None if before else self._earlier_opening()
+        if earlier:
+            report("An opening that you sent earlier is on its way. It stands instead.")
+        self.opening_sent = True
+        try:
+            receipt = sender.wait(earlier) if earlier else None
+            if not (receipt and receipt.succeeded):
+                receipt = sender.send(call)
+        except (Reverted, InputError):
+            self.opening_sent = bool(before)
+            self.refresh()
+            raise
+        self.refresh(None if before else self._chain.arena.created_id(receipt))
+        self._await_change(before)
+        return receipt
+
+    def wait(self) -> None:
+        # After a reorg, the player's own last move may need sending again.
+        self._chain.sender("player").poll()
+        transport.pause(self._chain.policy.poll)
+
+    def _take(self, match: Match) -> None:
+        self.state = MatchState.on_ledger(self.state.game, self.state.bot, match, self._replays, self._now)
+
+    def _now(self) -> int:
+        # Time passes between blocks too, and a development node may mine none until it is sent something.
+        head = self._chain.node.head()
+        if self._chain.traits.mines_on_demand or head.hash != self._head_hash:
+            self._head_hash, self._head_seen_at = head.hash, time.monotonic()
+        return head.timestamp + int(time.monotonic() - self._head_seen_at)
+
+    def _await_change(self, before: Match | None) -> None:
+        """A lagging node may not show a mined transaction's effect yet."""
+        give_up = time.monotonic() + self._chain.policy.lag
+        while self.state.match == before and time.monotonic() < give_up:
+            transport.pause(self._chain.policy.poll)
+            self.refresh()
+
+    def _another_is_under_way(self, call: Call) -> bool:
+        if call.idempotency_key is None or self._chain.traits.mines_on_demand:
+            return False
+        earlier = self._chain.sender("player").under_way(call.idempotency_key)
+        return earlier is not None and earlier.call.data != call.data
+
+    def _earlier_opening(self) -> Entry | None:
+        """An interrupted run's opening against this bot, still pending. Another would pay a second fee."""
+        sender, arena = self._chain.sender("player"), self._chain.arena
+        for entry in sender.in_pool():
+            # A lagging node can show a used nonce as pending, and then the receipt decides.
+            if arena.opponent_in(entry.call) == self.state.bot.id and not sender.receipt(entry):
+                return entry
+        return None
+
+
+class SignedChannel(Channel):
+    """Signs each action. It takes nothing from the host but the next ply and a signature, and checks both."""
 
     def __init__(
         self,
@@ -50,7 +161,7 @@ class Signed(Channel):
         save: Callable[[Transcript], None],
     ) -> None:
         """`save` writes each transcript's file before anything in it is sent."""
-        super().__init__(transcript.game, transcript.bot, transcript.match, transcript.opening.bot_first)
+        self.state = transcript.state
         self._chain, self._key, self._opponent, self._save = chain, key, opponent, save
         self._store = PlayerStore()
         self.transcript = transcript
@@ -65,7 +176,7 @@ class Signed(Channel):
         if time.monotonic() - self._bot_read_at >= self._chain.policy.poll:
             self._bot_read_at = time.monotonic()
             with suppress(InconclusiveError):
-                self.bot = self._chain.arena.bot(self.bot.id)
+                self.state = replace(self.state, bot=self._chain.arena.bot(self.state.bot.id))
                 self._head = self._chain.node.head()
 
     def seconds_to_expiry(self) -> int:
@@ -89,8 +200,8 @@ class Signed(Channel):
         with suppress(NoAnswer):
             self._exchange()
 
-    def replay(self) -> Replay:
-        return self.transcript.replay
+    def call(self, action: Action) -> Call:
+        raise InputError("The actions of this match are not transactions.")
 
     def submit(self, role: Role, action: Action, report: Report = silent) -> None:
         if self.transcript.continuing:
@@ -102,7 +213,7 @@ class Signed(Channel):
             case Open():
                 return
             case Move(move):
-                after = before.after(self.game.unpack_move(self.position, move))
+                after = before.after(before.game.unpack_move(before.replay.position, move))
             case Resign():
                 after = before.declaring(Ending.PLAYER_RESIGNED)
             case ClaimRepetition():
@@ -131,7 +242,7 @@ class Signed(Channel):
                 raise NoAnswer(
                     f"The bot's host has closed the match. {one_line(self.hosted.note or '')}".strip()
                 )
-            if time.monotonic() - self._asked_at > self.bot.terms.move_clock:
+            if time.monotonic() - self._asked_at > self.state.bot.terms.move_clock:
                 raise NoAnswer("The bot has thought for longer than its move clock allows.")
         if self.expiring and self._warned_at_ply != self.transcript.ply:
             self._warned_at_ply = self.transcript.ply
@@ -168,21 +279,22 @@ class Signed(Channel):
         self.hosted = hosted
         if answered is not mine:
             with suppress(Superseded):
-                self._adopt(answered)
+                self._adopt(answered, is_answer=answered.player_signature == mine.player_signature)
 
-    def _adopt(self, transcript: Transcript) -> None:
+    def _adopt(self, transcript: Transcript, *, is_answer: bool = False) -> None:
         """If another run has gone further, take up its line instead, and raise Superseded."""
         try:
-            self._keep(transcript)
+            self._keep(transcript, is_answer=is_answer)
         except Superseded:
             self.catch_up()
             raise
 
-    def _keep(self, transcript: Transcript) -> None:
+    def _keep(self, transcript: Transcript, *, is_answer: bool = False) -> None:
         # Before the first ply there is nothing to fork, and nothing to prove.
         if transcript.ply:
-            self._store.keep(transcript, self._save)
-        self.transcript, self.match = transcript, transcript.match
+            # Only the player's own signature can make a fork, so only that waits for the store's disk.
+            self._store.keep(transcript, self._save, durable=not is_answer)
+        self.transcript, self.state = transcript, replace(transcript.state, bot=self.state.bot)
 
 
 def _last_action(transcript: Transcript) -> ActionRequest | None:
