@@ -12,8 +12,8 @@ from plyproof.errors import InputError
 from plyproof.play import play_at
 from plyproof.play.channels import OnChainChannel
 from plyproof.play.opponents import RemoteHost
-from plyproof.play.signed_files import key_of, key_path
 from plyproof.signed import continue_on_chain, read_transcript, write_transcript
+from plyproof.signed.player_store import key_of, key_path
 from plyproof.signed.protocol import Unreachable
 from tests.support.matches import new_bot, pass_time
 from tests.support.nodes import rpc

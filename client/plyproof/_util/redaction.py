@@ -1,9 +1,9 @@
-"""Keeping keys and the secret parts of RPC URLs out of everything that is shown or saved."""
+"""Cleans text that is shown or saved: of keys, of RPC secrets, and of characters that drive a terminal."""
 
+import io
 import re
+from typing import TextIO
 from urllib.parse import parse_qsl, unquote, urlsplit
-
-from plyproof._util.terminal import printable
 
 # Shorter pieces of a URL are words such as "v2" and "rpc", and hiding them would garble messages.
 _SHORTEST = 6
@@ -11,6 +11,7 @@ _PLAIN_WORDS = re.compile(r"(?:[-_/]|eth|ethereum|base|op|optimism|arbitrum|sepo
 # Some providers put the key in the host name.
 _KEY_IN_HOST = re.compile(r"(?=.*[0-9])[0-9a-z]{20,}")
 _BETWEEN_URLS = re.compile(r"\s*,[\s,]*(?=\w+://|(?:localhost|[\w-]+(?:\.[\w-]+)+)(?::\d+)?(?:[/,]|$))")
+_UNUSUAL = re.compile(r"[^\n\t -~]")
 _secrets: set[str] = set()
 
 
@@ -59,3 +60,35 @@ def one_line(text: str, limit: int = 200) -> str:
     """A remote service's words, fit to be part of a message: redacted, short, and on one line."""
     words = " ".join(printable(redact(text[:10_000])).split())
     return words if len(words) <= limit else words[:limit] + "..."
+
+
+def printable(text: str) -> str:
+    """The text with a space for each control or invisible character, apart from newlines and tabs."""
+    return _UNUSUAL.sub(lambda found: found[0] if found[0].isprintable() else " ", text)
+
+
+class FilteredStream(io.TextIOBase):
+    """A stream to which only printable text is passed on."""
+
+    def __init__(self, stream: TextIO | io.TextIOBase) -> None:
+        self.unfiltered = stream
+
+    def write(self, text: str) -> int:
+        return self.unfiltered.write(printable(text))
+
+    def flush(self) -> None:
+        self.unfiltered.flush()
+
+    def close(self) -> None:
+        """The stream is not this one's to close, or to flush when it is collected."""
+
+    def isatty(self) -> bool:
+        return self.unfiltered.isatty()
+
+    def fileno(self) -> int:
+        return self.unfiltered.fileno()
+
+
+def unfiltered(stream: TextIO) -> TextIO:
+    """The stream behind the filter, for a writer that needs escape sequences of its own."""
+    return getattr(stream, "unfiltered", stream)

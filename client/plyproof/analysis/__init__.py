@@ -2,8 +2,7 @@
 
 from plyproof.analysis.comparison import Trial, compare
 from plyproof.analysis.duels import Bout, Duel, duel
-from plyproof.analysis.inputs import read_positions
-from plyproof.analysis.positions import Analysis, analyze, analyze_each
+from plyproof.analysis.positions import Analysis, analyze, analyze_each, read_positions
 from plyproof.analysis.svg import tree_svg
 from plyproof.analysis.tree import TEXTBOOK, SearchTree, TreeNode, search_tree
 from plyproof.analysis.words import score_in_words

@@ -1,4 +1,4 @@
-"""What is to be searched, read from names, text and files."""
+"""Reads what is to be searched: a position, or the lines of a file of them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,7 +6,6 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from plyproof._util.files import read_text
 from plyproof.errors import InputError, InvalidPosition
 from plyproof.games import AnyGame, Outcome, search_terms
 from plyproof.games.base import clean
@@ -74,26 +73,10 @@ def read_position(game: AnyGame, given: object) -> Any:
     return game.parse_position(given)
 
 
-def read_positions(game: str | AnyGame, path: Path) -> list[str]:
-    """The positions in a file, all checked: one a line, or for a game with PGN also those of EPD or PGN."""
-    game = as_game(game)
-    if "pgn" in game.standards:
-        from plyproof.analysis.chess_files import every_fen
-
-        return _counted(every_fen(path), path)
-    positions = position_lines(read_text(path, MAX_FILE_BYTES, "positions file").split("\n"), path)
-    for number, line in positions:
-        try:
-            game.parse_position(line)
-        except InputError as error:
-            raise type(error)(f"Line {number} of {path}: {error}") from None
-    return [line for _, line in positions]
-
-
 def position_lines(rows: Iterable[str], path: Path) -> list[tuple[int, str]]:
     """The lines with their numbers, but for blank lines and # comments."""
     lines = ((number, _unquoted(row)) for number, row in enumerate(rows, 1) if row.strip())
-    return _counted(((number, line) for number, line in lines if line and line[0] != "#"), path)
+    return within_limit(((number, line) for number, line in lines if line and line[0] != "#"), path)
 
 
 def _unquoted(row: str) -> str:
@@ -102,7 +85,8 @@ def _unquoted(row: str) -> str:
     return line[1:].removesuffix('"').replace('""', '"') if line.startswith('"') else line
 
 
-def _counted(positions: Iterable[T], path: Path) -> list[T]:
+def within_limit(positions: Iterable[T], path: Path) -> list[T]:
+    """Returns a file's positions, unless it has none or too many."""
     some = list(islice(positions, MAX_POSITIONS + 1))
     if not some:
         raise InputError(f"The file {path} holds no positions.")

@@ -1,12 +1,21 @@
-"""The best move of a position, and why."""
+"""Finds the best move of a position, or of each in a file."""
 
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from random import Random
 from typing import Any, Self
 
-from plyproof.analysis.inputs import GivenPosition, Subject, read_position
+from plyproof._util.files import read_text
+from plyproof.analysis.inputs import (
+    MAX_FILE_BYTES,
+    GivenPosition,
+    Subject,
+    position_lines,
+    read_position,
+    within_limit,
+)
 from plyproof.analysis.words import estimate_in_words, score_in_words
 from plyproof.engines import Engine, engine_with
 from plyproof.errors import InputError
@@ -95,6 +104,22 @@ def analyze_each(
             yield analysis
             if analysis.interrupted:
                 return
+
+
+def read_positions(game: str | AnyGame, path: Path) -> list[str]:
+    """The positions in a file, all checked: one a line, or for a game with PGN also those of EPD or PGN."""
+    game = as_game(game)
+    if "pgn" in game.standards:
+        from plyproof.analysis.chess_files import every_fen
+
+        return within_limit(every_fen(path), path)
+    positions = position_lines(read_text(path, MAX_FILE_BYTES, "positions file").split("\n"), path)
+    for number, line in positions:
+        try:
+            game.parse_position(line)
+        except InputError as error:
+            raise type(error)(f"Line {number} of {path}: {error}") from None
+    return [line for _, line in positions]
 
 
 class Analyst:

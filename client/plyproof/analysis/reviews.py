@@ -1,4 +1,4 @@
-"""Going through a chess game, and marking its mistakes."""
+"""Judges chess moves: it marks a game's mistakes, and scores a search on a test suite's problems."""
 
 import re
 from collections.abc import Iterator
@@ -11,8 +11,9 @@ from chess.engine import PovScore
 
 from plyproof.analysis.positions import Analysis, Analyst
 from plyproof.analysis.words import depth_in_words
+from plyproof.games.chess.epd import Problem
 from plyproof.games.chess.pgn import pgn_text
-from plyproof.games.chess.scores import after_move, eval_command, for_white
+from plyproof.games.chess.scores import after_move, before_move, eval_command, for_white
 
 
 @dataclass(frozen=True)
@@ -115,3 +116,45 @@ def annotated_pgn(game: chess.pgn.Game, analyst: Analyst) -> str:
     limit = terms if analyst.seconds is None else f"{analyst.seconds:g} s a move"
     game.headers.setdefault("Annotator", f"plyproof, {limit}")
     return pgn_text(game) + "\n"
+
+
+@dataclass(frozen=True)
+class Attempt:
+    problem: Problem
+    analysis: Analysis
+
+    @property
+    def solved(self) -> bool | None:
+        """Whether all of the problem's bm, am and dm are met. None if it has none."""
+        problem, found = self.problem, self.analysis
+        tests = []
+        if problem.best:
+            tests.append(found.move in [move.uci() for move in problem.best])
+        if problem.avoid:
+            tests.append(found.move not in (None, *map(str, problem.avoid)))
+        if problem.mate:
+            mate = before_move(found.score, found.depth).mate() if found.move and found.exact else None
+            tests.append(mate is not None and 0 < mate / problem.mate <= 1)
+        return all(tests) if tests else None
+
+    def to_json(self) -> dict[str, Any]:
+        problem = self.problem
+        given = {
+            "id": problem.id,
+            "bm": list(map(str, problem.best)) or None,
+            "am": list(map(str, problem.avoid)) or None,
+            "dm": problem.mate,
+            "solved": self.solved,
+        }
+        return self.analysis.to_json() | {key: value for key, value in given.items() if value is not None}
+
+    def asked(self) -> str:
+        """What the problem asks for, in SAN: "bm Nf3 Nc3; dm 4"."""
+        problem = self.problem
+        moves = {"bm": problem.best, "am": problem.avoid}
+        parts = [f"{name} {' '.join(map(problem.board.san, some))}" for name, some in moves.items() if some]
+        return "; ".join([*parts, f"dm {problem.mate}"] if problem.mate else parts)
+
+
+def attempt(analyst: Analyst, problem: Problem) -> Attempt:
+    return Attempt(problem, analyst.analyze(problem.board))

@@ -8,9 +8,9 @@ from typing import TypeVar
 import chess
 
 from plyproof._util.files import write_text
-from plyproof.analysis.chess_files import EpdLine, attempt, open_chess_file
+from plyproof.analysis.chess_files import EpdLine, open_chess_file
 from plyproof.analysis.positions import Analyst
-from plyproof.analysis.reviews import MARKS, Reviewed, annotate, annotated_pgn, review
+from plyproof.analysis.reviews import MARKS, Reviewed, annotate, annotated_pgn, attempt, review
 from plyproof.cli.analysis_view import note_interruption, show_briefly
 from plyproof.cli.output import note, print_json, say
 from plyproof.errors import InputError

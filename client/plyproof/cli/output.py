@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import TYPE_CHECKING
 
-from plyproof._util.terminal import FilteredStream, printable, unfiltered
+from plyproof._util.redaction import FilteredStream, printable, unfiltered
 
 if TYPE_CHECKING:
     from rich.console import Console

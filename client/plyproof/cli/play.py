@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from plyproof.chain import Connection
     from plyproof.chain.contracts.records import Bot, Match
     from plyproof.play import Session, SignedSession
-    from plyproof.play.signed_files import TranscriptFile
+    from plyproof.signed.player_store import TranscriptFile
 
 
 @on_chain(signs=True)

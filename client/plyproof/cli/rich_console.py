@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.segment import Segment
 
-from plyproof._util.terminal import printable
+from plyproof._util.redaction import printable
 
 
 class FilteredConsole(Console):

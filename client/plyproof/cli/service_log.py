@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, suppress
 from typing import TextIO
 
-from plyproof._util.terminal import FilteredStream, unfiltered
+from plyproof._util.redaction import FilteredStream, unfiltered
 
 _BACKLOG = 10_000
 _DRAIN_SECONDS = 2

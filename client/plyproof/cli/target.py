@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from plyproof._util.terminal import printable
+from plyproof._util.redaction import printable
 from plyproof.cli.output import note
 
 if TYPE_CHECKING:

@@ -44,8 +44,8 @@ def continue_match(
 ) -> None:
     """Go on with a signed match on chain, where the bot must move or lose. It needs nothing of the site."""
     from plyproof.play import resume_match
-    from plyproof.play.signed_files import TranscriptFile, key_of
     from plyproof.signed import continue_on_chain
+    from plyproof.signed.player_store import TranscriptFile, key_of
 
     file, transcript = TranscriptFile.read(path)
     chain, report = target.connect_to(transcript.domain.chain_id), note if as_json else say

@@ -19,8 +19,8 @@ from plyproof.errors import InconclusiveError, InputError
 from plyproof.host.daemon import TOO_LONG
 from plyproof.play.channels import SignedChannel
 from plyproof.play.session import Session
-from plyproof.play.signed_files import TranscriptFile, key_for_new_match, key_of
 from plyproof.signed import Transcript, continue_on_chain, record
+from plyproof.signed.player_store import TranscriptFile, key_for_new_match, key_of
 from plyproof.signed.protocol import LIFETIME, Opponent
 from plyproof.signed.recording import chain_time, confirmed, domain_of, is_record_of
 

@@ -16,7 +16,7 @@ from typing import Any, cast
 import numba
 from numba.core import event
 
-from plyproof._util.terminal import unfiltered
+from plyproof._util.redaction import unfiltered
 from plyproof.engines.chess.native import ROUTINES
 from plyproof.engines.chess.network import refresh
 from plyproof.engines.chess.node import node_at

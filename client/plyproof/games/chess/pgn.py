@@ -5,7 +5,7 @@ import re
 import chess
 import chess.pgn
 
-from plyproof._util.terminal import printable
+from plyproof._util.redaction import printable
 from plyproof.errors import IllegalMove, InputError, quote
 from plyproof.games.base import Outcome
 from plyproof.games.chess.game import Chess
