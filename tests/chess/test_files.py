@@ -99,6 +99,14 @@ def test_a_file_reads_the_same_however_it_was_saved(text, form):
     assert run(SAVED[form](text), "--depth", 1).out == run(text, "--depth", 1).out
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_name_after_many_plain_games_keeps_its_accents(encoding):
+    plain = f"1. e4 {{{'x' * 10_000}}} *\r\n\r\n" * 30
+    Path("many.pgn").write_bytes(f'{plain}[White "Müller"]\r\n\r\n1. d4 *'.encode(encoding))
+    entries = list(open_chess_file(Path("many.pgn")).games)
+    assert (len(entries), entries[-1].line, entries[-1].game.headers["White"]) == (31, 61, "Müller")
+
+
 def test_a_suite_from_a_spreadsheet():
     quoted = "".join('"{}",,\r\n'.format(line.replace('"', '""')) for line in EPD.splitlines())
     assert run(quoted).out == run(EPD).out

@@ -262,6 +262,13 @@ def test_a_password_file_as_people_save_it(save, encoding, end):
     assert keys.own_account({}, save(like_geth()), password, None).address == ADDRESS
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("password", ["é", "café", "§£€$!ß1"])
+def test_a_short_password_is_enough_to_tell_its_encoding(save, encoding, password):
+    keystore, file = save(like_geth(password=password)), save(password.encode(encoding), "password")
+    assert keys.own_account({}, keystore, file, None).address == ADDRESS
+
+
 def test_a_password_from_the_environment_or_a_prompt(save, monkeypatch):
     path = save(like_geth(password=" 'spaced' "))
     assert (

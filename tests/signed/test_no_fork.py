@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from plyproof._util.database import Database
 from plyproof.chain.contracts.records import HOUR
 from plyproof.chain.tx.sender import Sender
 from plyproof.errors import InputError
@@ -165,6 +166,19 @@ def test_another_answer_of_the_bots_is_kept_and_not_played_on(chain, url, sessio
     with pytest.raises(InputError, match="another line"):
         play_at(url, chain, save=COPY)
     assert moves(COPY) == ["1", "2"]
+
+
+def test_each_side_waits_for_its_store_once_in_a_move(session, monkeypatch):
+    writes, writing = [], Database.writing
+
+    def noted(database, *, durable=True):
+        if (name := database.path.stem.partition("-")[0]) in ("player", "signed"):
+            writes.append((name, durable))
+        return writing(database, durable=durable)
+
+    monkeypatch.setattr(Database, "writing", noted)
+    session.play("2")
+    assert writes == [("player", True), ("signed", False), ("signed", True), ("player", False)]
 
 
 def test_two_new_matches_never_share_a_file(chain, url):

@@ -1,4 +1,4 @@
-"""Reading files as people save them, and writing files so that a crash never leaves half of one."""
+"""Reads files as people save them, and writes files so that a crash never leaves half of one."""
 
 import codecs
 import errno
@@ -7,6 +7,7 @@ import json
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +16,8 @@ from plyproof.errors import InputError, StorageError
 CHECK_DISK = "Check that the disk has room and can be written to."
 MAX_LINE = 1 << 20
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EROFS)
-
-# UTF-32's marks start with UTF-16's, so they come first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
+_BLOCK = 1 << 16
 
 
 def home() -> Path:
@@ -38,16 +33,24 @@ def home() -> Path:
 
 
 def decode(data: bytes) -> str:
-    """Text with its byte order mark gone and its line ends made "\\n".
+    """Returns the text, with its byte order mark gone and its line ends made "\\n"."""
+    return "".join(filter(None, _decoded([data])))
 
-    Without a mark it is UTF-8, or failing that Windows-1252: all that matters in our formats is ASCII.
-    """
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+def _decoded(blocks: Iterable[bytes]) -> Iterator[str]:
+    """ASCII needs no detection, so the first block that has any other byte decides the encoding."""
+    newlines, blocks = io.IncrementalNewlineDecoder(None, translate=True), iter(blocks)
+    for block in blocks:
+        if block.isascii():
+            yield newlines.decode(block.decode())
+        else:
+            import chardet
+
+            found = chardet.detect(block, max_bytes=len(block), include_encodings=_ENCODINGS)
+            # Binary data has no encoding, and is left for its parser to refuse.
+            texts = codecs.iterdecode(chain([block], blocks), found["encoding"] or "utf-8", "replace")
+            yield from map(newlines.decode, texts)
+    yield newlines.decode("", final=True)
 
 
 def read_text(path: Path, limit: int, what: str) -> str:
@@ -56,16 +59,7 @@ def read_text(path: Path, limit: int, what: str) -> str:
 
 def read_bytes(path: Path, limit: int, what: str) -> bytes:
     """The content of a file of at most `limit` bytes. `what` names the file in errors."""
-    try:
-        with path.open("rb") as stream:
-            is_over = os.fstat(stream.fileno()).st_size > limit
-            # A pipe has no size, so the read is bounded too.
-            data = b"" if is_over else stream.read(limit + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read the {what} {path}: {error.strerror}.") from None
-    if is_over or len(data) > limit:
-        raise too_large(path, limit, what)
-    return data
+    return b"".join(_blocks(path, limit, what))
 
 
 def too_large(path: Path, limit: int, what: str) -> InputError:
@@ -74,20 +68,26 @@ def too_large(path: Path, limit: int, what: str) -> InputError:
 
 def read_lines(path: Path, limit: int, what: str) -> Iterator[str]:
     """`read_text` a line at a time, for a file that need not fit in memory."""
-    refusal = too_large(path, limit, what)
+    rest = ""
+    for text in _decoded(_blocks(path, limit, what)):
+        *lines, rest = (rest + text).split("\n")
+        if max(map(len, (*lines, rest))) > MAX_LINE:
+            raise InputError(f"The {what} {path} has a line of over {MAX_LINE:,} characters.")
+        yield from (f"{line}\n" for line in lines)
+    if rest:
+        yield rest
+
+
+def _blocks(path: Path, limit: int, what: str) -> Iterator[bytes]:
     try:
         with path.open("rb") as stream:
-            if os.fstat(stream.fileno()).st_size > limit:
-                raise refusal
-            wide = next((name for mark, name in _MARKS if stream.peek(4).startswith(mark)), None)
-            # Latin-1 keeps every byte for `decode`, which judges each line alone: collections mix encodings.
-            text = io.TextIOWrapper(stream, wide or "latin-1", errors="replace")
-            while line := text.readline(MAX_LINE + 1):
-                if (limit := limit - len(line)) < 0:
-                    raise refusal
-                if len(line) > MAX_LINE:
-                    raise InputError(f"The {what} {path} has a line of over {MAX_LINE:,} characters.")
-                yield line if wide or line.isascii() else decode(line.encode("latin-1"))
+            size, read = os.fstat(stream.fileno()).st_size, 0
+            # To the end of a line, so that no character is cut where the encoding is detected.
+            while block := stream.read(_BLOCK) + stream.readline(_BLOCK):
+                # A pipe has no size.
+                if max(size, read := read + len(block)) > limit:
+                    raise too_large(path, limit, what)
+                yield block
     except OSError as error:
         raise InputError(f"Cannot read the {what} {path}: {error.strerror}.") from None
 
