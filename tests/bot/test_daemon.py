@@ -14,7 +14,7 @@ from plyproof.dispute import Challenger
 from plyproof.errors import InconclusiveError, InputError
 from plyproof.play import Session
 from tests.support.matches import new_bot, pass_time, staged
-from tests.support.nodes import rpc
+from tests.support.nodes import rpc, set_base_fee
 from tests.support.terminal import cli
 
 
@@ -155,12 +155,23 @@ def test_dear_gas_and_a_low_balance_pause_a_bonded_bot(chain, anvil, lines):
         (GWEI, ETHER // 300, Status.PAUSED),
     ]:
         rpc(anvil, "anvil_setBalance", bot.operator, hex(balance))
-        rpc(anvil, "anvil_setNextBlockBaseFeePerGas", hex(base_fee))
-        rpc(anvil, "evm_mine")
-        serve(daemon)
+        for seconds in (0, 660):
+            rpc(anvil, "anvil_setNextBlockBaseFeePerGas", hex(base_fee))
+            pass_time(anvil, seconds)
+            serve(daemon)
         assert status(chain, bot) is expected
     assert "a stake that no longer covers" in lines[0]
     assert "a low balance" in lines[2]
+
+
+def test_a_short_spike_costs_no_pause(chain, anvil):
+    bot = new_bot(chain, mode="bonded", stake=ETHER // 100)
+    serve(daemon := Daemon(chain))
+    nonce = chain.node.nonce(bot.operator)
+    for gwei in (50, 50, 1):
+        set_base_fee(anvil, gwei)
+        serve(daemon)
+    assert chain.node.nonce(bot.operator, "pending") == nonce
 
 
 def test_an_abandoned_match_is_closed_only_when_that_pays(chain, anvil):

@@ -11,7 +11,8 @@ from plyproof.audit import audit
 from plyproof.bot import DaemonLimits, operator_status, retire
 from plyproof.chain import connect
 from plyproof.chain.contracts.records import DAY, Ending, Status
-from plyproof.errors import InconclusiveError
+from plyproof.dispute import challenge_transcript
+from plyproof.errors import InconclusiveError, InputError
 from plyproof.signed import continue_on_chain, record
 from tests.support.matches import new_bot, staged
 from tests.support.nodes import rpc, run_anvil, set_base_fee
@@ -274,6 +275,44 @@ def test_the_proof_of_a_fork_is_recorded_though_no_record_was_promised(chain, an
     assert chain.arena.match(continued.id).ply == 3
     assert not any("unanswered" in problem for problem in operator_status(chain).problems)
     assert not any("unfinished: an unanswered" in duty for duty in daemon.duties())
+
+
+@pytest.mark.parametrize(("moves", "earned"), [("2\n4\n", True), ("resign\n", False)])
+def test_a_continued_matchs_fee_is_counted_for_the_side_that_got_it(chain, anvil, moves, earned):
+    bot = new_bot(chain, fee=ETHER // 100)
+    match = continue_on_chain(chain, line(chain, opened(chain, bot), "1", "5"), STRANGER)
+    with serving(connect(rpc=anvil), limits=BUDGET):
+        shown = cli("play", "--rpc", anvil, "--match", match.id, "--yes", stdin=moves).out
+    assert chain.arena.match(match.id).ending
+    assert operator_status(chain).fees_earned == chain.arena.credit(bot.operator) == earned * bot.terms.fee
+    assert ("entry fee back" in shown) is not earned
+
+
+@pytest.mark.parametrize(("moves", "cause"), [("152347", "its result already"), ("152", "a later move")])
+def test_an_old_transcript_is_not_continued_against_what_the_ledger_has(chain, moves, cause):
+    start = opened(chain, new_bot(chain, mode="bonded"))
+    record(chain, line(chain, start, *moves))
+    with pytest.raises(InputError, match=cause):
+        continue_on_chain(chain, line(chain, start, "1", "5"), STRANGER)
+
+
+def test_status_says_when_the_sites_store_is_gone(chain, anvil):
+    new_bot(chain)
+    with serving(chain):
+        cli("bot", "status", "--rpc", anvil)
+        for path in chain.folder.glob("signed-*"):
+            path.unlink()
+        assert "store of signed matches is gone" in cli("bot", "status", "--rpc", anvil, status=1).out
+
+
+def test_a_players_kept_key_and_its_winnings_are_named(testnet, home, monkeypatch):
+    chain = connect(rpc=testnet)
+    bot = new_bot(chain, mode="bonded")
+    (home / "player.key").write_text(STRANGER.key.hex())
+    challenge_transcript(chain, line(chain, opened(chain, bot), "1", "2"), defend=True)
+    assert f"{STRANGER.address}, has won" in cli("withdraw", "--rpc", testnet).out
+    monkeypatch.delenv("PLYPROOF_PRIVATE_KEY")
+    assert "key import" in cli("withdraw", "--rpc", testnet, status=2).error
 
 
 def test_with_its_logs_lost_a_continued_match_gets_no_second_answer_from_the_site(chain, anvil):

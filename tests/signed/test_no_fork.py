@@ -8,13 +8,14 @@ import pytest
 
 from plyproof._util.database import Database
 from plyproof.chain.contracts.records import HOUR
+from plyproof.chain.tx.keys import player_key_path
 from plyproof.chain.tx.sender import Sender
 from plyproof.errors import InputError
 from plyproof.play import play_at
 from plyproof.play.channels import OnChainChannel
 from plyproof.play.opponents import RemoteHost
 from plyproof.signed import continue_on_chain, read_transcript, write_transcript
-from plyproof.signed.player_store import key_of, key_path
+from plyproof.signed.player_store import key_of
 from plyproof.signed.protocol import Unreachable
 from tests.support.matches import new_bot, pass_time
 from tests.support.nodes import rpc
@@ -58,7 +59,7 @@ def sent(monkeypatch):
 def move_home(monkeypatch):
     """To another machine, with nothing but the key."""
     Path("elsewhere").mkdir()
-    shutil.copy(key_path(), "elsewhere")
+    shutil.copy(player_key_path(), "elsewhere")
     monkeypatch.setenv("PLYPROOF_HOME", "elsewhere")
 
 

@@ -17,10 +17,10 @@ from plyproof.chain.contracts.releases import arena_releases
 from plyproof.chain.rpc.node import Call
 from plyproof.dispute import Watcher
 from plyproof.play import Session
-from plyproof.signed import continue_on_chain, write_transcript
+from plyproof.signed import write_transcript
 from tests.support.matches import claim, new_bot, pass_time, staged
 from tests.support.nodes import ROOT
-from tests.support.signing import STRANGER, line, opened, put
+from tests.support.signing import STRANGER, continued_regardless, line, opened, put
 from tests.support.terminal import cli
 
 BOT_WINS = ("1", "5", "2", "3", "4", "7")
@@ -29,7 +29,7 @@ BOT_WINS = ("1", "5", "2", "3", "4", "7")
 def test_a_recorded_match_is_audited_exported_and_cached_like_any_other(chain, anvil, monkeypatch):
     bot = new_bot(chain)
     put(chain, line(chain, opened(chain, bot), *BOT_WINS))
-    match = continue_on_chain(chain, line(chain, opened(chain, bot), "1", "5", "2"), STRANGER)
+    match = continued_regardless(chain, line(chain, opened(chain, bot), "1", "5", "2"), STRANGER)
     session = Session(chain, bot, match)
     claim(session, "3")
     session.move("7")
@@ -94,7 +94,7 @@ def test_a_fork_is_its_authors_loss(chain, other, declared, continued, fork, res
     start = opened(chain, new_bot(chain, mode="bonded"))
     put(chain, line(chain, start, *BOT_WINS))
     second = line(chain, start, *other, declared=declared)
-    continue_on_chain(chain, second, STRANGER) if continued else put(chain, second)
+    continued_regardless(chain, second, STRANGER) if continued else put(chain, second)
     for report in [*audit(chain).matches, *audit(chain, [1]).matches, *audit(chain, [2]).matches]:
         assert (report.opening.fork, report.opening.result) == (fork, result)
     assert list_bots(chain)[0].results == {result: 1}

@@ -17,12 +17,11 @@ from plyproof.chain import connect
 from plyproof.chain.contracts.records import HOUR, Ending
 from plyproof.dispute import Challenger, DisputePlayer
 from plyproof.engines.judge import Judge
-from plyproof.signed import continue_on_chain
 from plyproof.signed.recording import record_call
 from tests.support.matches import new_bot, pass_time, staged
 from tests.support.nodes import rpc
 from tests.support.proxy import log_range_cap, run_proxy
-from tests.support.signing import STRANGER, line, opened, put
+from tests.support.signing import STRANGER, continued_regardless, line, opened, put
 from tests.support.terminal import cli
 
 BOT_WINS = ("1", "5", "2", "3", "4", "7")
@@ -35,7 +34,7 @@ def start(chain):
 
 
 def go_on(chain, start, *moves):
-    return continue_on_chain(chain, line(chain, start, *moves), STRANGER)
+    return continued_regardless(chain, line(chain, start, *moves), STRANGER)
 
 
 def win_on_time(chain, anvil, match):
@@ -287,7 +286,7 @@ def test_an_export_cannot_frame_a_side_with_a_resignation_that_it_never_signed(c
 def test_a_refuted_continuation_is_no_fork_of_the_players(chain):
     start = opened(chain, new_bot(chain))
     cheat = line(chain, start, "1", "2", "5", "9")
-    continue_on_chain(chain, cheat, STRANGER)
+    continued_regardless(chain, cheat, STRANGER)
     assert said_by(audit_transcript(cheat, chain)) == {("player", None, False)}
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import secrets
 import threading
+from dataclasses import replace
 
 from Crypto.Hash import SHA256
 from Crypto.PublicKey import ECC
@@ -18,7 +19,7 @@ from plyproof.host import HostDaemon
 from plyproof.signed import Transcript
 from plyproof.signed.files import opening_json
 from plyproof.signed.protocol import ActionRequest, OpenRequest
-from plyproof.signed.recording import chain_time, domain_of, record_call
+from plyproof.signed.recording import chain_time, continue_call, domain_of, record_call
 from plyproof.web import Hosts
 from plyproof.web.public import serve_public
 from tests.support.processes import eventually
@@ -80,6 +81,15 @@ def put(chain, transcript):
     match_id = chain.arena.created_id(sender.send(call))
     sender.forget(call)
     return match_id
+
+
+def continued_regardless(chain, transcript, key=STRANGER):
+    """As a dishonest player would, whatever the ledger has."""
+    sender, bot = chain.sender("player"), chain.arena.bot(transcript.bot.id)
+    state = (transcript.opening_hash, transcript.ply, transcript.history)
+    signature = sign(key, transcript.domain.continuation(*state, sender.address))
+    call = continue_call(chain.arena, replace(transcript, player_signature=signature), bot.terms.fee)
+    return chain.arena.match(chain.arena.created_id(sender.send(call)))
 
 
 def open_request(transcript):

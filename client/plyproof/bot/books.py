@@ -8,6 +8,7 @@ import json
 import logging
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
@@ -16,13 +17,15 @@ from pydantic import BaseModel, ValidationError
 from plyproof._util.files import read_text, write_text
 from plyproof.bot.signed_store import SignedStore
 from plyproof.chain import Connection
+from plyproof.chain.arena.binding import Arena
 from plyproof.chain.arena.costs import defence_gas
+from plyproof.chain.arena.replays import ReplayReader
 from plyproof.chain.contracts.records import DAY, HOUR, Bot, Match
 from plyproof.chain.rpc.node import Block, Call, Receipt
 from plyproof.chain.tx.fees import forecast_price
 from plyproof.chain.tx.journal import Entry, idempotency_key
 from plyproof.chain.tx.sender import Allowance
-from plyproof.errors import InputError, StorageError
+from plyproof.errors import InconclusiveError, InputError, StorageError
 
 Kind = Literal["upkeep", "defence", "other"]
 """The budget is for upkeep. The books leave out what is neither that nor a defence."""
@@ -52,6 +55,34 @@ class Funds:
         return sum((defences + bot.open_disputes) * defence_gas(bot.terms) for bot in bonded) * self.price
 
 
+class EarnedFees:
+    """Adds up the entry fees that an account's matches have paid it."""
+
+    def __init__(self, arena: Arena) -> None:
+        self._arena = arena
+        self._fees: dict[int, int] = {}
+        self._unclear: dict[int, tuple[Bot, Match]] = {}
+        """Finished continued matches. Only their events show whether the bot moved on chain."""
+        self._read: dict[int, Match] = {}
+
+    def note(self, bot: Bot, match: Match) -> None:
+        if bot.terms.fee and self._read.get(match.id) != match:
+            self._fees[match.id] = bot.terms.fee if match.fee_earned else 0
+            if match.continued and not (match.fee_earned or match.holds_fee):
+                self._unclear[match.id] = bot, match
+
+    def total(self) -> int:
+        """A fee whose events the node lacks is left out, which errs on the side of the budget."""
+        unclear, self._unclear = self._unclear.values(), {}
+        self._read |= {match.id: match for _, match in unclear}
+        with suppress(InconclusiveError):
+            matches, bots = [match for _, match in unclear], {bot.id: bot for bot, _ in unclear}
+            for line in ReplayReader(self._arena).recorded_lines(matches, bots):
+                if line.match.fee_earned_after(line.record.plies):
+                    self._fees[line.match.id] = line.bot.terms.fee
+        return sum(self._fees.values())
+
+
 class _Budget(BaseModel):
     wei: int
     loss_before: int
@@ -77,6 +108,8 @@ class _Accounts(BaseModel):
     unsettled: dict[int, dict[str, _Signed]] = {}
     """By nonce and hash, the transactions that are not final. One of each nonce's can be mined."""
     budget: _Budget | None = None
+    has_site: bool = False
+    """Whether the daemon that ran last was `serve`."""
 
 
 class _Unsettled(NamedTuple):
@@ -206,6 +239,14 @@ class Books:
             credit = self._arena.credit(self.sender.address)
             budget.wei = max(self.funds.balance + credit + self._loss(budget), 0) // 2
             self._accounts.budget = budget
+
+    @property
+    def has_site(self) -> bool:
+        return self._accounts.has_site
+
+    @has_site.setter
+    def has_site(self, has_site: bool) -> None:
+        self._accounts.has_site = has_site
 
     # What the sender asks
 

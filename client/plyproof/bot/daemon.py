@@ -11,7 +11,7 @@ from threading import Event
 
 from plyproof._util.reporting import Failures, Notices, Report, counted, never_failing, silent
 from plyproof._util.units import format_time
-from plyproof.bot.books import Books
+from plyproof.bot.books import Books, EarnedFees
 from plyproof.bot.defence import Defence
 from plyproof.bot.exposure import exposure_of
 from plyproof.bot.governor import DaemonLimits, Governor, allowance_in_words
@@ -58,8 +58,8 @@ class Daemon:
         self._replies = Replies(chain, self._player, self._searches, self._governor, self._outbox, report)
         self._defence = Defence(chain, self._books, self._outbox, judge, self._alarm, report)
         self._tracker = Tracker(chain.arena, self._matters, self._outbox.sender.address)
-        self._fees: dict[int, int] = {}
-        """By match id, each entry fee that the account has earned."""
+        self._fees = EarnedFees(chain.arena)
+        self._books.has_site = False
         self._snapshot: Snapshot | None = None
         self._live: set[int] = set()
         self._has_budget = False
@@ -173,8 +173,8 @@ class Daemon:
 
     def _matters(self, match: Match, bot: Bot, head: Block) -> bool:
         """The tracker shows every match here at least once, so this is also where fees are counted."""
-        if bot.operator == self._outbox.sender.address and bot.terms.fee:
-            self._fees[match.id] = bot.terms.fee if match.fee_earned else 0
+        if bot.operator == self._outbox.sender.address:
+            self._fees.note(bot, match)
         challengeable = bot.bonded and head.timestamp < match.challenges_close(bot)
         if self._serves(bot) and (match.standing(bot) is Ending.NONE or challengeable):
             return True
@@ -184,7 +184,7 @@ class Daemon:
         books, decided = self._books, self._recorder.decided
         unfinished = [(bot, match) for bot, match in ledger if match.standing(bot) is Ending.NONE]
         live = [(bot, match) for bot, match in unfinished if self._serves(bot) and match.id not in decided]
-        books.update(head, sum(self._fees.values()), live, own)
+        books.update(head, self._fees.total(), live, own)
         if not self._has_budget:
             if self._limits.budget is None:
                 books.set_default_budget()
@@ -194,7 +194,7 @@ class Daemon:
             if words := self._governor.budget_in_words():
                 self._report(words)
         books.save()
-        self._governor.update()
+        self._governor.update(head.timestamp)
 
     def _note_changes(self, snapshot: Snapshot, live: set[int]) -> None:
         for match in snapshot.matches:
@@ -216,6 +216,8 @@ class Daemon:
             allowed = allowance_in_words(governor.matches_allowed(bot), records)
             self._report(f"At the present gas price, the budget allows bot {bot.id} {allowed}.")
             self._told_budget.add(bot.id)
+        if governor.gas_is_spiking:
+            return
         reason, marker = governor.reason_to_pause(bot), pause_marker(self._chain, bot)
         if bot.status is Status.PAUSED:
             if not reason and marker.exists():

@@ -1,5 +1,6 @@
 """Deciding what a daemon takes on, so that it can pay to finish it: new matches, and promises to record."""
 
+from collections import deque
 from dataclasses import dataclass
 
 from plyproof._util.reporting import counted
@@ -9,12 +10,14 @@ from plyproof.bot.signed_store import OPERATOR, Promise
 from plyproof.chain import Connection
 from plyproof.chain.arena.costs import CLOSING_GAS, RecordGas, defence_gas, match_gas, move_gas, record_gas
 from plyproof.chain.arena.game_contract import GameContract
-from plyproof.chain.contracts.records import Bot, Match, Status
+from plyproof.chain.contracts.records import MINUTE, Bot, Match, Status
 from plyproof.errors import InputError
 
 DEFENCES_IN_RESERVE = 5
 CLIENT_SHARES = 20
 """Promises to one client stop at one such share of the budget."""
+SPIKE_SECONDS = 10 * MINUTE
+"""For which dear gas must last before a bot is paused or resumed at that price."""
 _PRICE_RISE = 2
 """Every promise leaves room for gas to get so many times dearer."""
 # A bot resumes only with this much to spare, so that it does not pay to pause again at once.
@@ -42,12 +45,22 @@ class Governor:
         self._record_gas: dict[int, RecordGas] = {}
         self._to_finish = 0
         """The wei for the rest of the live matches, and a pause."""
+        self._prices: deque[tuple[int, int]] = deque()
+        """The chain's time and the price of gas, back to when a spike would have to have begun."""
 
-    def update(self) -> None:
+    def update(self, now: int) -> None:
         """Call this after each update of the books. It may ask the node, which no promise then has to."""
         funds = self._books.funds
         gas = sum(self._rest(bot, match.ply) for bot, match in funds.live) + CLOSING_GAS
         self._to_finish = gas * funds.price
+        self._prices.append((now, funds.price))
+        while len(self._prices) > 1 and self._prices[1][0] <= now - SPIKE_SECONDS:
+            self._prices.popleft()
+
+    @property
+    def gas_is_spiking(self) -> bool:
+        """Whether gas has just become much dearer. To pause and resume then would cost more than it saves."""
+        return self._books.funds.price > _PRICE_RISE * min(price for _, price in self._prices)
 
     # Matches on chain
 

@@ -85,7 +85,7 @@ def _record(chain: Connection, bot: Bot, owed: Sequence[Stored], report: Report)
             head, bots = chain.node.head(), own_bots(chain)
             ledger = [(each, m) for each in bots for m in chain.arena.matches(each.id, block=head.number)]
             read_books(chain, books, head, bots, ledger)
-            governor.update()
+            governor.update(head.timestamp)
             recorder.follow(head, ledger)
             recorder.record_due(gather=False)
         transport.pause(chain.policy.poll)

@@ -62,9 +62,7 @@ _UPGRADES = {
         *(_BY_STATE, _BY_CLIENT, _BY_CHANGE, _PROBE),
     )
 }
-_REMEDY = (
-    "Move it away and restart. Never restore an older copy: the bot could sign a second answer to a move."
-)
+_REMEDY = "Restart without it. Never restore an older copy: the bot could sign a second answer to a move."
 _COLUMNS = """opening, state, version, promised_gas, promised_gwei, match, tx, batch, tries, note, changed_at,
               bot, expires, client, history, transcript"""
 _PROBE_BYTES = 32 * 1024

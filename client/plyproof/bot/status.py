@@ -6,7 +6,7 @@ from typing import Any
 
 from plyproof._util.reporting import counted
 from plyproof._util.units import format_time
-from plyproof.bot.books import Books
+from plyproof.bot.books import Books, EarnedFees
 from plyproof.bot.exposure import Exposure, exposure_of
 from plyproof.bot.governor import Governor
 from plyproof.bot.lifecycle import daemon_is_running, own_bots
@@ -149,7 +149,7 @@ def operator_status(chain: Connection) -> OperatorStatus:
     served, left = [bot for bot in present.bots if bot.live and chain.known_game(bot)], books.left
     # The cap on live matches is an option of one run, and being at it is no problem.
     governor = Governor(chain, books)
-    governor.update()
+    governor.update(now)
 
     running = daemon_is_running(chain)
     problems = [
@@ -159,6 +159,8 @@ def operator_status(chain: Connection) -> OperatorStatus:
     ]
     for holdings in (present, *earlier):
         problems += _overdue(holdings, now, decided if holdings is present else ())
+    if running and books.has_site and not books.store.in_use:
+        problems.append("The site's store of signed matches is gone, so it takes no move. Restart it.")
     if held_up := books.store.in_use and books.store.count("deferred"):
         problems.append(
             f"The budget or the balance has no room to record {counted(held_up, 'signed match')}."
@@ -196,7 +198,10 @@ def read_books(
         each.match.id for each in Continuations(chain, books.store).among(unfinished) if each.is_decided
     }
     live = [(bot, match) for bot, match in unfinished if chain.known_game(bot) and match.id not in decided]
-    books.update(head, sum(bot.terms.fee for bot, match in matches if match.fee_earned), live, bots)
+    fees = EarnedFees(chain.arena)
+    for bot, match in matches:
+        fees.note(bot, match)
+    books.update(head, fees.total(), live, bots)
     if books.budget is None:
         books.set_default_budget()
     return decided

@@ -7,6 +7,7 @@ from plyproof._util.units import format_ether, format_time, parse_address
 from plyproof.bot.lifecycle import own_bots
 from plyproof.chain import Connection
 from plyproof.chain.contracts.records import Bot, DisputeVerdict, Status
+from plyproof.chain.tx.keys import player_key_path, read_player_key
 from plyproof.chain.tx.sender import Sender
 from plyproof.dispute import Challenger
 from plyproof.errors import Reverted
@@ -22,6 +23,7 @@ def withdraw(chain: Connection, to: str | None = None, report: Report = silent) 
     if chain.local and not chain.has_arena():
         return 0
     total = _withdraw_from(chain, receiver, report)
+    _name_signed_winnings(chain, report)
     for other in chain.other_arenas():
         total += _withdraw_from(other, receiver, partial(_report_on, other.arena.address, report))
         _name_bonds(other, report)
@@ -30,6 +32,17 @@ def withdraw(chain: Connection, to: str | None = None, report: Report = silent) 
 
 def _report_on(arena: str, report: Report, line: str) -> None:
     report(f"In the arena at {arena}: {line}")
+
+
+def _name_signed_winnings(chain: Connection, report: Report) -> None:
+    """A share of a bond goes to the key that signed the match, which may not be the user's own."""
+    key = read_player_key()
+    if key and key.address != chain.signer("player").address and (credit := chain.arena.credit(key.address)):
+        report(
+            f"The key that signed your matches, {key.address}, has won {format_ether(credit)}. "
+            f"Send it gas, run `plyproof key import {player_key_path()} --keystore won.json`, "
+            f"and withdraw with that --keystore."
+        )
 
 
 def _name_bonds(chain: Connection, report: Report) -> None:

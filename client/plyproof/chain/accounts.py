@@ -48,6 +48,11 @@ class Accounts:
         if not self._traits.holds_all_keys and self.own:
             return self.own
         if self._traits.funded_accounts is None:
-            raise InputError("This needs a key. Run `plyproof key new`, or set PLYPROOF_PRIVATE_KEY.")
+            kept, advice = keys.player_key_path(), "Run `plyproof key new`, or set PLYPROOF_PRIVATE_KEY."
+            if kept.exists():
+                advice = (
+                    f"`plyproof key import {kept}` uses the one that signed your matches, and its winnings."
+                )
+            raise InputError(f"This needs a key. {advice}")
         funded = {"embedded": keys.embedded_account, "development": keys.development_account}
         return funded[self._traits.funded_accounts](get_args(Role).index(role))

@@ -334,12 +334,18 @@ class MatchScreen:
             result, style = RESULTS[session.ending.result]
             self._say(f"{result}. Match {session.match.id} is over: {session.ending.words}.", style)
             self._suggest("Check it", f"audit {session.match.id}")
-            if session.bot.terms.fee and not session.match.fee_earned:
+            if session.bot.terms.fee and _is_owed_the_fee(session, session.match):
                 self._suggest("Get your entry fee back", "withdraw")
         else:
             if not session.local_bot:
                 self._say(_deadline_in_words(session.match, session.bot), "yellow")
             self._suggest("Resume with", f"play --match {session.match.id}")
+
+
+def _is_owed_the_fee(session: Session, match: Match) -> bool:
+    if match.holds_fee:
+        return True
+    return not match.fee_earned and session.chain.arena.credit(match.player) >= session.bot.terms.fee
 
 
 def _deadline_in_words(match: Match, bot: Bot) -> str:

@@ -7,7 +7,7 @@ from threading import Timer
 from plyproof._util.redaction import one_line
 from plyproof._util.units import format_ether, format_time
 from plyproof.bot.terms import terms_in_words
-from plyproof.chain.contracts.records import Ending, Match
+from plyproof.chain.contracts.records import Ending, Match, Status
 from plyproof.chain.marks import marks_on
 from plyproof.chain.matches import Open
 from plyproof.cli.match_screen import RESULTS, MatchScreen
@@ -27,7 +27,7 @@ class SignedScreen(MatchScreen):
         """The match's record or continuation, if this run made one."""
         self._closed = False
         """Whether the host has refused to go on."""
-        self._expiry_told = False
+        self._expiry_told = self._saw_false_claim = False
         self._promised: bool | None = None
         """Whether the host has promised a record, as the player was last told."""
 
@@ -154,7 +154,8 @@ class SignedScreen(MatchScreen):
 
     def _offer_challenge(self, reply: Reply) -> None:
         session = self._session
-        if session.ending.by_dispute:
+        self._saw_false_claim = True
+        if session.ending.by_dispute or session.bot.status is Status.SLASHED:
             return
         stake = f"Record it and challenge, staking {format_ether(session.bot.terms.stake)}?"
         if self._target.confirm(
@@ -165,7 +166,7 @@ class SignedScreen(MatchScreen):
                 return
             except InputError as error:
                 self._say(str(error), "red")
-        self._suggest("Anyone with the transcript can refute it", f"challenge --file {self._kept_path()}")
+        self._say(f"You can still type `challenge {reply.ply}`, or use the transcript afterwards.", "dim")
 
     def _challenge(self, ply: int) -> None:
         confirm = self._target.confirm_on(self._session.chain)
@@ -187,10 +188,14 @@ class SignedScreen(MatchScreen):
             self._say(f"{result}. The match is over: {session.ending.words}.", style)
         if session.over or self.on_ledger or (self._closed and not session.signed.continuing):
             session.put_away()
-        if not self.on_ledger:
+        if session.ending is Ending.BOT_RETIRED:
+            self._say("The win counts only if you continue the match on chain.", "yellow")
+        elif not self.on_ledger:
             self._say_who_records()
         if not (self.on_ledger or session.signed.ending):
             self._say_how_to_go_on()
+        if self._saw_false_claim and not session.ending.by_dispute:
+            self._suggest("Anyone with the transcript can refute it", f"challenge --file {self._kept_path()}")
         self._suggest("Check the transcript", f"audit --file {self._kept_path()}")
 
     def _say_who_records(self) -> None:
@@ -213,7 +218,7 @@ class SignedScreen(MatchScreen):
 
     def _say_how_to_go_on(self) -> None:
         session = self._session
-        if not (session.over or session.signed.continuing):
+        if not (session.over or session.signed.continuing or self._closed):
             where = f"--url {session.site}" if session.site else f"--signed --bot {session.bot.id}"
             self._suggest("Resume with", f"play {where} --save {self._kept_path()}")
         if (session.site or session.signed.continuing) and session.channel.seconds_to_expiry() >= 0:

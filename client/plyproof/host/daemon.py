@@ -53,7 +53,7 @@ class HostDaemon(Daemon):
         super().__init__(
             chain, bots, limits=limits, seed=seed, blunder=blunder, algorithm=algorithm, report=report
         )
-        store = self._books.store
+        store, self._books.has_site = self._books.store, True
         self.host = Host(chain, self._player, Judge(), self._current_offers, self._on_finished, store=store)
         self._offers: Offers | None = None
         self._offered_at = 0.0

@@ -14,12 +14,12 @@ from typing import Self
 from filelock import FileLock
 
 from plyproof._util.database import Database
-from plyproof._util.files import home, read_json, read_text, write_text
+from plyproof._util.files import home, read_json, write_text
 from plyproof._util.reporting import Report
 from plyproof.chain import Connection
 from plyproof.chain.contracts.records import Ending
 from plyproof.chain.tx.account import Account
-from plyproof.chain.tx.keys import KEYSTORE_LIMIT, new_account, parse_key
+from plyproof.chain.tx.keys import new_account, player_key_path, read_player_key
 from plyproof.errors import InputError
 from plyproof.signed.files import (
     TRANSCRIPT_LIMIT,
@@ -98,36 +98,28 @@ class PlayerStore:
             )
 
 
-def key_path() -> Path:
-    return home() / "player.key"
-
-
 def key_for_new_match(chain: Connection, report: Report) -> Account:
     """The user's own key, or else the one that is kept for this, which is made now if there is none."""
     if chain.traits.holds_all_keys:
         return chain.signer("player")
     if chain.own_account:
         return chain.own_account
-    with FileLock(f"{key_path()}.lock"):
-        if not key_path().exists():
-            write_text(key_path(), f"0x{bytes(new_account().key).hex()}\n", private=True)
-            report(
-                f"Made a key to sign your moves, and kept it unencrypted in {key_path()}. It needs no ether."
-            )
-    return _kept_key()
+    path = player_key_path()
+    with FileLock(f"{path}.lock"):
+        key = read_player_key()
+        if key is None:
+            write_text(path, f"0x{bytes((key := new_account()).key).hex()}\n", private=True)
+            report(f"Made a key to sign your moves, and kept it unencrypted in {path}. It needs no ether.")
+    return key
 
 
 def key_of(chain: Connection, address: str) -> Account:
     """The key that signed an earlier transcript."""
-    if key_path().exists() and (kept := _kept_key()).address == address:
+    if (kept := read_player_key()) and kept.address == address:
         return kept
     if (chain.local or chain.own_account) and (key := chain.signer("player")).address == address:
         return key
     raise InputError(f"This match is signed by {address}, whose key is not here. Name it with --keystore.")
-
-
-def _kept_key() -> Account:
-    return parse_key(read_text(key_path(), KEYSTORE_LIMIT, "player's key"), str(key_path()))
 
 
 @dataclass

@@ -9,11 +9,13 @@ from plyproof._util.units import format_ether, format_time
 from plyproof.chain import Connection
 from plyproof.chain.arena.binding import Arena
 from plyproof.chain.arena.history import Domain, pack_plies, terms_hash
+from plyproof.chain.arena.openings import results_by_match
+from plyproof.chain.arena.replays import ReplayReader
 from plyproof.chain.contracts.records import MINUTE, Bot, Ending, Match
 from plyproof.chain.rpc.node import Block, Call, Node
 from plyproof.chain.rpc.transport import caught_up
 from plyproof.chain.tx.account import Account
-from plyproof.chain.tx.fees import estimate_for, quote, read_market, unfunded
+from plyproof.chain.tx.fees import Quote, estimate_for, quote, read_market, unfunded
 from plyproof.chain.tx.keys import sign
 from plyproof.engines import engine_for
 from plyproof.engines.hints import hints_for
@@ -87,9 +89,11 @@ def record(
         if not _needs_new_window(match, bot, now):
             report(f"It is on the ledger already, as match {match.id}.")
             return match
-    call = record_call(chain.arena, transcript, first_hint(transcript))
-    node, market = chain.node, read_market(chain.node)
-    cost = format_ether(quote(node, market, call, node.estimate(call), market.fees).cost)
+    call, account = (
+        record_call(chain.arena, transcript, first_hint(transcript)),
+        chain.signer("player").address,
+    )
+    cost = format_ether(_affordable_quote(chain, call, account).cost)
     if not confirm(f"Record the match, for about {cost} in gas?"):
         raise Declined
     return _send(chain, call, report)
@@ -132,6 +136,7 @@ def continue_on_chain(
             f"The opening expired at {format_time(transcript.opening.expires)}, so the match cannot be "
             "continued. It can be recorded, and its claims challenged."
         )
+    _require_undecided(chain, transcript, bot)
     account = chain.signer("player").address
     digest = transcript.domain.continuation(
         transcript.opening_hash, transcript.ply, transcript.history, account
@@ -149,17 +154,33 @@ def continue_on_chain(
     call = continue_call(chain.arena, signed, fee)
     # The mark is for good, so a player who cannot pay must not get it. Only `account` can use the signature.
     if not transcript.continuing:
-        _require_funds(chain, call, account)
+        _affordable_quote(chain, call, account)
     store.keep(replace(transcript, continuing=True), save)
     return _send(chain, call, report)
 
 
-def _require_funds(chain: Connection, call: Call, account: str) -> None:
+def _require_undecided(chain: Connection, transcript: Transcript, bot: Bot) -> None:
+    """Refuse to pay for a match that the ledger has decided, or to take back a ply that it has."""
+    between = chain.matches_between(bot.id, transcript.opening.player)
+    lines = ReplayReader(chain.arena).lines_of(transcript.opening, bot, between)
+    for opening in results_by_match(lines).values():
+        if opening.result != Ending.ADJOURNED.result:
+            raise InputError(f"The ledger has its result already: see `plyproof audit {opening.counted}`.")
+    own_next = transcript.ply + (1 if transcript.to_move == "player" else 2)
+    if later := [line.match.id for line in lines if line.match.ply >= own_next]:
+        raise InputError(
+            f"Match {later[0]} on the ledger has a later move of yours. Use the newest transcript."
+        )
+
+
+def _affordable_quote(chain: Connection, call: Call, account: str) -> Quote:
+    """Raises Unfunded unless the account can pay for the call."""
     node, market, balance = chain.node, read_market(chain.node), chain.node.balance(account)
     gas = estimate_for(node, market, call, account, balance)
-    needed = quote(node, market, call, gas, market.offer(chain.policy.max_fee)).needed
-    if balance < needed:
-        raise unfunded(account, balance, needed, call.what)
+    quoted = quote(node, market, call, gas, market.offer(chain.policy.max_fee))
+    if balance < quoted.needed:
+        raise unfunded(account, balance, quoted.needed, call.what)
+    return quoted
 
 
 def continue_call(arena: Arena, transcript: Transcript, fee: int) -> Call:

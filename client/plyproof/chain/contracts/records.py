@@ -206,6 +206,11 @@ class Match:
         answered = not self.holds_fee and self.ending is Ending.NONE
         return self.continued and (answered or ended_ahead_of_bot)
 
+    def fee_earned_after(self, signed_plies: int) -> bool:
+        """The same for a continued match, given the plies that it went on from."""
+        bots_first = signed_plies + (1 if self.is_bot_ply(signed_plies + 1) else 2)
+        return self.fee_earned or self.ply >= bots_first
+
     def standing(self, bot: Bot) -> Ending:
         """The ending, counting a stopped bot's open match as the player's before anyone has recorded it."""
         return Ending.BOT_RETIRED if self.ending is Ending.NONE and not bot.live else self.ending

@@ -130,6 +130,16 @@ def keystore_path(settings: Mapping[str, str], named: Path | None) -> Path:
     return (named or Path(settings.get("KEYSTORE") or home() / "keystore.json")).expanduser()
 
 
+def player_key_path() -> Path:
+    """Of the key that is made to sign moves, for a player who has none."""
+    return home() / "player.key"
+
+
+def read_player_key() -> Account | None:
+    path = player_key_path()
+    return parse_key(read_text(path, KEYSTORE_LIMIT, "player's key"), str(path)) if path.exists() else None
+
+
 def _stored_password(settings: Mapping[str, str], password_file: Path | None) -> str | None:
     """The password from a file or the environment, if either gives one."""
     path = password_file or settings.get("PASSWORD_FILE")
