@@ -8,7 +8,7 @@ from plyproof.analysis import Settings, analyze, analyze_each, inputs, read_posi
 from plyproof.errors import InputError, InvalidPosition
 from plyproof.games import WIN, get_game
 from plyproof.games.tictactoe import TicTacToe
-from plyproof.search.names import EXACT_ALGORITHMS
+from plyproof.search import EXACT_ALGORITHMS
 
 BOARDS = [".........", "x...o....", "xx.oo...."]
 MATE_IN_ONE = "6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1"

@@ -9,9 +9,8 @@ from plyproof import search
 from plyproof.engines.base import GenericEngine
 from plyproof.engines.judge import Judge
 from plyproof.games.tictactoe import TicTacToe
-from plyproof.search import reference
+from plyproof.search import EXACT_ALGORITHMS, reference
 from plyproof.search.deepening import OutOfTime, deepen, time_limit
-from plyproof.search.names import EXACT_ALGORITHMS
 from plyproof.search.settings import Settings
 from tests.search.graphs import assert_optimal
 

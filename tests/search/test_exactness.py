@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 
 from plyproof.errors import InputError
 from plyproof.games import WIN, Outcome, get_game
-from plyproof.search import reference
+from plyproof.search import EXACT_ALGORITHMS, reference
 from plyproof.search.alphabeta import AlphaBeta, Minimax, NegaScout
-from plyproof.search.names import EXACT_ALGORITHMS
 from plyproof.search.pvsplit import PVSplit
 from plyproof.search.settings import Settings
 from tests.search.graphs import Graph, assert_optimal, graphs, questions

@@ -18,8 +18,8 @@ from plyproof.errors import InputError, quote
 from plyproof.games import AnyGame, Outcome, at_level, search_terms
 from plyproof.games.base import MAX_PLIES, clean
 from plyproof.games.registry import as_game
+from plyproof.search import ALGORITHMS
 from plyproof.search.deepening import check_seconds
-from plyproof.search.names import ALGORITHMS
 from plyproof.search.settings import Settings
 
 _NAMES = ("default", *ALGORITHMS, "random", "uci")

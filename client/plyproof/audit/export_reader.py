@@ -1,17 +1,27 @@
 """Reading an export back. Nothing in it is believed: its moves are replayed against its hashes."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from plyproof._util.files import decode, parse_json, read_bytes, too_large
-from plyproof.audit.document import FORMAT, VERSION, Json, digest_of
+from plyproof.audit.document import (
+    FORMAT,
+    MATCH,
+    VERSION,
+    BotFields,
+    DisputeFields,
+    HeaderFields,
+    Json,
+    MatchFields,
+    MoveFields,
+    digest_of,
+)
 from plyproof.audit.evidence import Case, Origin
-from plyproof.audit.export_schema import BotFields, DisputeFields, HeaderFields, MatchFields, StepFields
 from plyproof.audit.reports import UNKNOWN_CODE, MatchReport, game_label
 from plyproof.chain.arena.history import BrokenHistory, Replay, replay_dispute, replay_match
 from plyproof.chain.contracts.records import (
@@ -156,18 +166,18 @@ def _checked_export(document: Any, path: Path) -> Export:
 def _export(document: Json) -> Export:
     header = HeaderFields.model_validate(document)
     block = header.block
-    origin = Origin(header.chain_id, header.arena, block.number, block.hash, block.timestamp)
+    origin = Origin(header.chain_id, header.arena, block["number"], block["hash"], block["timestamp"])
     bots = {fields.id: _bot(fields) for fields in header.bots}
     said, signed = {}, {}
-    for fields in map(MatchFields.model_validate, document["matches"]):
-        if fields.id in said:
-            raise ChangedExport(f"it holds match {fields.id} twice.")
-        if fields.bot not in bots:
-            raise ChangedExport(f"it lacks the bot of match {fields.id}.")
-        verdicts = [_Said(move.verdict, (move.score, move.value)) for move in fields.moves]
-        said[fields.id] = _case(origin, fields, *bots[fields.bot]), verdicts
-        if fields.signed:
-            signed[fields.id] = fields.signed
+    for fields in map(MATCH.validate_python, document["matches"]):
+        if fields["id"] in said:
+            raise ChangedExport(f"it holds match {fields['id']} twice.")
+        if fields["bot"] not in bots:
+            raise ChangedExport(f"it lacks the bot of match {fields['id']}.")
+        verdicts = [_Said(move.get("verdict"), (move["score"], move["value"])) for move in fields["moves"]]
+        said[fields["id"]] = _case(origin, fields, *bots[fields["bot"]]), verdicts
+        if its := fields.get("signed"):
+            signed[fields["id"]] = its
     so_far = (key for key, its in signed.items() if its.so_far or not signed.keys() >= set(its.records))
     return Export(origin, [case for case, _ in said.values()], said, frozenset(so_far))
 
@@ -181,35 +191,35 @@ def _bot(fields: BotFields) -> tuple[Bot, AnyGame | None]:
 
 
 def _case(origin: Origin, fields: MatchFields, bot: Bot, game: AnyGame | None) -> Case:
-    stored = fields.stored
+    stored = fields["stored"]
     match = Match(
-        id=fields.id,
+        id=fields["id"],
         bot_id=bot.id,
-        player=fields.player,
-        bot_first=fields.first == "bot",
-        ply=stored.plies,
-        ending=stored.ending,
-        position=stored.position,
-        history=stored.history,
-        moved_at=stored.moved_at,
-        last_block=stored.last_block,
-        flags=None if stored.flags is None else MatchFlag(stored.flags),
+        player=fields["player"],
+        bot_first=fields["first"] == "bot",
+        ply=stored["plies"],
+        ending=stored["ending"],
+        position=stored["position"],
+        history=stored["history"],
+        moved_at=stored["moved_at"],
+        last_block=stored["last_block"],
+        flags=None if (flags := stored.get("flags")) is None else MatchFlag(flags),
     )
-    signed = fields.signed
+    signed = fields.get("signed")
     record = Record(signed.against(bot), signed.plies, signed.ending) if signed else None
     case = Case(match, bot, game)
     if signed and signed.ended_at:
-        case.ended_at = LogPosition(signed.ended_at.block, signed.ended_at.log_index)
+        case.ended_at = LogPosition(**signed.ended_at)
     if game is None:
-        case.unproved = _steps(fields.moves, lambda number: int(number[:12]))
-    elif fields.position is None:
+        case.unproved = _steps(fields["moves"], lambda number: int(number[:12]))
+    elif fields["position"] is None:
         case.problems.append(f"The export was made without the moves of match {match.id}.")
     else:
-        steps = _steps(fields.moves, _mover(game, game.start))
+        steps = _steps(fields["moves"], _mover(game, game.start))
         case.replay = replay_match(game, origin.chain_id, origin.arena, bot, match, steps, record)
         _check_ending(match, case.replay)
     _check_restated(case, fields)
-    case.disputes = [_dispute(case, dispute) for dispute in fields.disputes]
+    case.disputes = [_dispute(case, dispute) for dispute in fields["disputes"]]
     return case
 
 
@@ -218,15 +228,15 @@ def _check_restated(case: Case, fields: MatchFields) -> None:
     match, terms, ending = case.match, case.bot.terms, case.match.standing(case.bot)
     true: Json = {"game": game_label(case.game), "depth": terms.depth}
     true |= {"extension": terms.extension, "result": ending.result, "ending": ending.label}
-    pairs: list[tuple[BaseModel, Json]] = [(fields, true)]
+    pairs: list[tuple[Mapping[str, object], Json]] = [(fields, true)]
     if replay := case.replay:
         true["position"] = replay.game.format_position(replay.position)
-        for move, ply in zip(fields.moves, replay.plies, strict=True):
+        for move, ply in zip(fields["moves"], replay.plies, strict=True):
             by = "bot" if match.is_bot_ply(ply.number) else "player"
             position = replay.game.format_position(ply.position)
             pairs.append((move, {"ply": ply.number, "by": by, "position": position}))
     for stated, expected in pairs:
-        if name := next((name for name in expected if getattr(stated, name) != expected[name]), None):
+        if name := next((name for name in expected if stated[name] != expected[name]), None):
             raise ChangedExport(f'a "{name}" in match {match.id} does not follow from its record.')
 
 
@@ -248,15 +258,15 @@ def _dispute(case: Case, fields: DisputeFields) -> tuple[Dispute, Replay | None]
         id=fields.id,
         challenger=fields.challenger,
         match_id=case.match.id,
-        last_block=stored.last_block,
+        last_block=stored["last_block"],
         ply=fields.ply,
-        step=stored.steps,
-        history=stored.history,
-        deadline=stored.deadline,
-        score=stored.score,
+        step=stored["steps"],
+        history=stored["history"],
+        deadline=stored["deadline"],
+        score=stored["score"],
         attack=fields.attack,
         verdict=fields.end,
-        position=stored.position,
+        position=stored["position"],
     )
     if not 1 <= dispute.ply <= case.match.ply:
         raise ChangedExport(f"dispute {dispute.id} is about a ply that its match does not have.")
@@ -266,7 +276,9 @@ def _dispute(case: Case, fields: DisputeFields) -> tuple[Dispute, Replay | None]
         case.problems.append(f"The export was made without the line of dispute {dispute.id}.")
         return dispute, None
     game, claim = case.replay.game, case.replay.plies[dispute.ply - 1]
-    return dispute, replay_dispute(game, claim, dispute, _steps(fields.line, _mover(game, claim.position)))
+    read = _mover(game, claim.position)
+    steps = [Step(read(step["move"]), 0, step["block"], step["tx"]) for step in fields.line]
+    return dispute, replay_dispute(game, claim, dispute, steps)
 
 
 def _mover(game: AnyGame, position: Any) -> Callable[[str], int]:
@@ -284,5 +296,5 @@ def _mover(game: AnyGame, position: Any) -> Callable[[str], int]:
     return read
 
 
-def _steps(moves: Sequence[StepFields], read: Callable[[str], int]) -> list[Step]:
-    return [Step(read(move.move), move.claimed, move.block, move.tx) for move in moves]
+def _steps(moves: Sequence[MoveFields], read: Callable[[str], int]) -> list[Step]:
+    return [Step(read(move["move"]), move.get("claimed", 0), move["block"], move["tx"]) for move in moves]

@@ -21,7 +21,7 @@ from plyproof.engines import MovePicker
 from plyproof.engines.hints import hints_for
 from plyproof.engines.judge import Judge
 from plyproof.errors import InconclusiveError, InputError, Reverted, StorageError
-from plyproof.search.names import algorithm_name
+from plyproof.search import algorithm_name
 from plyproof.search.settings import Settings
 
 

@@ -1,7 +1,7 @@
 """The types and fields that plyproof's JSON files and its API share, for pydantic."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
@@ -54,6 +54,8 @@ def _as_text(pattern: str) -> WithJsonSchema:
     return WithJsonSchema({"type": "string", "pattern": pattern})
 
 
+AS_LABEL = PlainSerializer(lambda member: member.label)
+"""Writes what `labelled` reads."""
 _TO_HEX = PlainSerializer(lambda value: "0x" + value.hex())
 
 Uint8 = Annotated[int, Field(ge=0, lt=2**8)]
@@ -61,10 +63,16 @@ Uint16 = Annotated[int, Field(ge=0, lt=2**16)]
 Uint32 = Annotated[int, Field(ge=0, lt=2**32)]
 Uint64 = Annotated[int, Field(ge=0, lt=2**64)]
 Score = Annotated[int, Field(ge=-(2**15), lt=2**15)]
-Wei = Annotated[int, Field(ge=0, lt=2**128), _text_in_base(10, longest=40), _as_text("^[0-9]+$")]
-Word = Annotated[int, Field(ge=0), _text_in_base(16, longest=66)]
+Wei = Annotated[
+    int,
+    Field(ge=0, lt=2**128),
+    _text_in_base(10, longest=40),
+    PlainSerializer(lambda wei: str(wei)),
+    _as_text("^[0-9]+$"),
+]
+Word = Annotated[int, Field(ge=0), _text_in_base(16, longest=66), PlainSerializer(lambda word: hex(word))]
 Address = Annotated[str, AfterValidator(parse_address), _as_text(_hex_pattern(20))]
-History = Annotated[bytes, _hex_of(24)]
+History = Annotated[bytes, _hex_of(24), _TO_HEX]
 Bytes32 = Annotated[bytes, _hex_of(32), _TO_HEX, _as_text(_hex_pattern(32))]
 Signature = Annotated[bytes, _hex_of(65, 128), _TO_HEX, _as_text(_hex_pattern(65, 128))]
 
@@ -80,13 +88,19 @@ class TermsFields(BaseModel):
     rules: Address
     depth: Uint8
     extension: Uint8
-    mode: Annotated[Mode, labelled(Mode), WithJsonSchema({"enum": [mode.label for mode in Mode]})]
+    mode: Annotated[Mode, labelled(Mode), AS_LABEL, WithJsonSchema({"enum": [mode.label for mode in Mode]})]
     move_clock: Uint32
     fee: Wei
     bond: Wei
     stake: Wei
     window: Uint32
     dispute_clock: Uint32
+
+    @classmethod
+    def of(cls, bot: Bot, game_name: str, **more: Any) -> Self:
+        """`more` are a subclass's fields."""
+        terms: dict[str, Any] = bot.terms._asdict() | {"game": game_name, "rules": bot.terms.game}
+        return cls.model_construct(id=bot.id, operator=bot.operator, **terms, **more)
 
     def terms(self, game: AnyGame | None) -> Terms:
         """Raises InputError for a search that the game does not allow."""
@@ -96,22 +110,7 @@ class TermsFields(BaseModel):
 
 
 def terms_json(bot: Bot, game_name: str) -> dict[str, Any]:
-    terms = bot.terms
-    return {
-        "id": bot.id,
-        "operator": bot.operator,
-        "game": game_name,
-        "rules": terms.game,
-        "depth": terms.depth,
-        "extension": terms.extension,
-        "mode": terms.mode.label,
-        "move_clock": terms.move_clock,
-        "fee": str(terms.fee),
-        "bond": str(terms.bond),
-        "stake": str(terms.stake),
-        "window": terms.window,
-        "dispute_clock": terms.dispute_clock,
-    }
+    return TermsFields.of(bot, game_name).model_dump()
 
 
 def first_fault(error: ValidationError) -> str:

@@ -7,7 +7,7 @@ import typer
 
 from plyproof.cli.output import note, print_json
 from plyproof.errors import InputError
-from plyproof.search.names import ALGORITHMS
+from plyproof.search import ALGORITHMS
 
 
 def analyze(

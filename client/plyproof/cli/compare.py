@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from plyproof.cli.output import console, note, print_json, say
-from plyproof.search.names import ALGORITHMS
+from plyproof.search import ALGORITHMS
 
 if TYPE_CHECKING:
     from plyproof.analysis import Bout, Duel

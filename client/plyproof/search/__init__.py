@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from plyproof.errors import InputError, quote
+
 if TYPE_CHECKING:
     from plyproof.search.alphabeta import AlphaBeta, Minimax, NegaScout
     from plyproof.search.base import Result, Searcher
@@ -41,8 +43,20 @@ _MODULES = {
 }
 
 
+EXACT_ALGORITHMS = ("minimax", "alphabeta", "negascout", "pvsplit")
+ALGORITHMS = (*EXACT_ALGORITHMS, "mcts")
+
+
+def algorithm_name(text: str) -> str:
+    """One of ALGORITHMS, however it is capitalised or hyphenated."""
+    name = text.strip().lower().replace("-", "").replace("_", "")
+    if name not in ALGORITHMS:
+        raise InputError(f"There is no algorithm {quote(text)}. The algorithms are {', '.join(ALGORITHMS)}.")
+    return name
+
+
 def __getattr__(name: str) -> object:
-    """Import each name on first use, so that `--help` can read `names` without loading a search or a game."""
+    """Imports each name on first use, so that `--help` can list ALGORITHMS without loading a search."""
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -5,10 +5,10 @@ from random import Random
 
 from plyproof.errors import InputError
 from plyproof.games.base import M, P, Rules
+from plyproof.search import algorithm_name
 from plyproof.search.alphabeta import AlphaBeta, Minimax, NegaScout
 from plyproof.search.base import Searcher
 from plyproof.search.mcts import DEFAULT_PLAYOUTS, MAX_PLAYOUTS, MonteCarlo
-from plyproof.search.names import algorithm_name
 from plyproof.search.table import DEFAULT_TABLE_BYTES, MEGABYTE
 
 MAX_TABLE_MB = 16_384
