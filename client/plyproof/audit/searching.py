@@ -119,7 +119,7 @@ class Searches:
                 query, done = move = level.waiting.popleft()
                 if (position := query.key) in self._held:
                     self._held[position].append(move)
-                elif finding := query.finding_in(self._judge.known(query)):
+                elif finding := query.finding_in(self._judge.in_memory(query)):
                     done(finding, None)
                 elif self._lost:
                     done(None, self._lost)

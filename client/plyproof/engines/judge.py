@@ -119,9 +119,13 @@ class Judge:
         """Returns what has been found of the position, which may not include the move."""
         return self._memory.read(query.key, query.packed_move)
 
+    def in_memory(self, query: Query) -> Searched | None:
+        """Returns the same without reading the store, for a caller that has already looked there."""
+        return self._memory.searched.get(query.key)
+
     def task(self, query: Query, seconds: float) -> Task:
         """Returns `search` as a task for a worker, whose result is for `keep`."""
-        arguments = query.packed_move, query.depth, query.extension, self.known(query)
+        arguments = query.packed_move, query.depth, query.extension, self.in_memory(query)
         return Task.of(query.game, _search_move, query.position, *arguments, seconds=seconds)
 
     def keep(self, query: Query, searched: Searched) -> None:

@@ -102,7 +102,8 @@ class Scheduler:
         sibling = judge.on_one_core if every_core else judge.sibling
         self._idle_judges = [sibling() for _ in range(self._workers)]
         self._alarm = alarm
-        self._changed = threading.Condition()
+        lock = threading.RLock()
+        self._changed, self._added = threading.Condition(lock), threading.Condition(lock)
         self._jobs: dict[Hashable, Job[Any]] = {}
         self._groups: dict[Hashable, _Group] = {}
         self._running: set[Job[Any]] = set()
@@ -134,6 +135,7 @@ class Scheduler:
                 shared.unfinished += 1
                 job.add_done_callback(lambda _: self._finished(job))
                 heapq.heappush(shared.waiting, job)
+                self._added.notify()
                 if self._threads < self._workers:
                     self._threads += 1
                     threading.Thread(target=self._work, name="search", daemon=True).start()
@@ -208,8 +210,8 @@ class Scheduler:
     def _take(self) -> Job[Any] | None:
         """The next job for this thread. With none, the thread must end."""
         with self._changed:
-            room_for_slow = len(self._running_slow()) < self._workers - 1
-            ready = [job for job in self._first_of_each_group() if room_for_slow or not job.slow]
+            # Starting a thread costs more than a quick search, so this one waits a moment for another.
+            ready = self._added.wait_for(self._ready, _LOOK_SECONDS)
             if not ready:
                 self._threads -= 1
                 return None
@@ -220,6 +222,10 @@ class Scheduler:
             self._idle_judges.remove(job.judge)
             self._running.add(job)
             return job
+
+    def _ready(self) -> list[Job[Any]]:
+        room_for_slow = len(self._running_slow()) < self._workers - 1
+        return [job for job in self._first_of_each_group() if room_for_slow or not job.slow]
 
     def _finished(self, job: Job[Any]) -> None:
         with self._changed:
