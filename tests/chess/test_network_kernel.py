@@ -1,6 +1,5 @@
 """The kernel's network against the plain one."""
 
-import math
 from random import Random
 
 import chess
@@ -50,7 +49,7 @@ def test_the_sums_follow_every_kind_of_move():
         white = board if board.turn == chess.WHITE else board.mirror()
         threads.prepare(white, 1, 0)
         for move in GAME.moves(white):
-            score = threads.run(GAME.pack_move(move), 1, -INFINITY, INFINITY, math.inf)
+            score = threads.run(GAME.pack_move(move), 1, -INFINITY, INFINITY)
             assert network.coarsened(score) == -reference(GAME.play(white, move), 0, 0), (white.fen(), move)
 
 
