@@ -1,15 +1,17 @@
-"""A server that never stops answering holds no request."""
+"""A server that never stops answering holds no request, and requests take the environment's proxy."""
 
 import threading
 from contextlib import contextmanager
 
 import pytest
 
+from plyproof._util.fetch import FetchError, fetch
 from plyproof.chain import connect
 from plyproof.deploy import publication
 from plyproof.errors import InconclusiveError
 from plyproof.play.opponents import RemoteHost
-from tests.support.proxy import Handler, Http, serve
+from tests.support.nodes import free_port
+from tests.support.proxy import Handler, Http, run_proxy, serve
 
 HEAD = b"HTTP/1.1 200 OK\r\n"
 ASKERS = {
@@ -59,3 +61,18 @@ def test_an_answer_past_the_limit_is_not_parsed():
 
     with serve(Padded) as url, pytest.raises(InconclusiveError, match="1,048,576 bytes"):
         RemoteHost(url).info()
+
+
+def test_requests_go_through_the_environments_proxy_unless_it_is_bypassed(anvil, monkeypatch):
+    def ask(url):
+        request = {"jsonrpc": "2.0", "id": 1, "method": "eth_chainId", "params": []}
+        return fetch("POST", url, seconds=10, limit=1000, json=request).status
+
+    # Nothing listens at either.
+    proxied, bypassed = (f"127.0.0.1:{free_port()}" for _ in range(2))
+    with run_proxy(anvil) as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url)
+        monkeypatch.setenv("no_proxy", f"{bypassed},{anvil.removeprefix('http://')}")
+        assert ask(f"http://{proxied}") == 200
+        with pytest.raises(FetchError, match="refused"):
+            ask(f"http://{bypassed}")

@@ -9,8 +9,10 @@ import atexit
 import ssl
 import threading
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 import certifi
@@ -32,6 +34,8 @@ class FetchError(InconclusiveError):
 
 def fetch(method: str, url: str, *, seconds: float, limit: int, **options: Any) -> Response:
     """The answer, if it comes whole in `seconds` and has at most `limit` bytes. `options` are aiohttp's."""
+    parts = urlsplit(url)
+    options["proxy"] = _proxy_for(parts.scheme, parts.netloc.rpartition("@")[2])
     with _starting:
         loop, session = _client()
     request = asyncio.run_coroutine_threadsafe(_fetch(session, method, url, seconds, limit, options), loop)
@@ -60,13 +64,19 @@ async def _fetch(
         return Response(response.status, response.headers, bytes(body))
 
 
+@lru_cache
+def _proxy_for(scheme: str, host: str) -> str | None:
+    """The environment's proxy. aiohttp would look it up on another thread for every request."""
+    return None if proxy_bypass(host) else getproxies().get(scheme)
+
+
 @cache
 def _client() -> tuple[asyncio.AbstractEventLoop, aiohttp.ClientSession]:
     async def open_session() -> aiohttp.ClientSession:
         # Python for macOS comes with no certificates of its own.
         trusted = ssl.create_default_context()
         trusted.load_verify_locations(certifi.where())
-        return aiohttp.ClientSession(connector=aiohttp.TCPConnector(ssl=trusted, limit=0), trust_env=True)
+        return aiohttp.ClientSession(connector=aiohttp.TCPConnector(ssl=trusted, limit=0))
 
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="fetch", daemon=True).start()

@@ -38,6 +38,8 @@ PATIENCE = 30
 """Seconds for which a host may be unreachable, as it is during a restart, before it counts as silent."""
 TIME_TO_CONTINUE = 15 * MINUTE
 """How long before an opening expires the player is offered to continue on chain."""
+_HEAD_SECONDS = 10
+"""Between reads of the chain's time, while the bot answers at once. It only tells when an opening expires."""
 _CONTINUING = "The match is being continued on chain, so no more moves are signed in it."
 
 
@@ -167,7 +169,7 @@ class SignedChannel(Channel):
         self.transcript = transcript
         self.hosted: HostedMatch | None = None
         """The host's last answer."""
-        self._asked_at = self._heard_at = self._bot_read_at = time.monotonic()
+        self._asked_at = self._heard_at = self._bot_read_at = self._head_read_at = time.monotonic()
         self._head = chain.node.last_head or chain.node.head()
         self._warned_at_ply: int | None = None
 
@@ -177,7 +179,8 @@ class SignedChannel(Channel):
             self._bot_read_at = time.monotonic()
             with suppress(InconclusiveError):
                 self.state = replace(self.state, bot=self._chain.arena.bot(self.state.bot.id))
-                self._head = self._chain.node.head()
+                if self.state.bot_to_move or self._bot_read_at - self._head_read_at >= _HEAD_SECONDS:
+                    self._head, self._head_read_at = self._chain.node.head(), self._bot_read_at
 
     def seconds_to_expiry(self) -> int:
         """By the chain's clock, and below zero once the opening has expired. No node is asked."""

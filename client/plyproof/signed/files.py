@@ -156,4 +156,7 @@ def transcript_in(document: Any, path: Path) -> Transcript:
 
 def write_transcript(transcript: Transcript, path: Path, site: str | None = None) -> None:
     """It is on the disk when this returns."""
-    write_text(path, json.dumps(transcript_json(transcript) | {"site": site}, indent=1) + "\n")
+    fields = transcript_json(transcript) | {"site": site}
+    # A field to a line. With `indent`, json would use its slow encoder, twice for each move.
+    lines = (f' "{name}": {json.dumps(value)}' for name, value in fields.items())
+    write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")

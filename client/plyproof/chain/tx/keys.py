@@ -9,6 +9,7 @@ import re
 import secrets
 import unicodedata
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -204,9 +205,13 @@ P256_BYTES = 128
 """r, s, and the public key's x and y."""
 
 
+_private_key = lru_cache(maxsize=4)(PrivateKey)
+"""Making one derives its public key, which costs as much as a signature."""
+
+
 def sign(account: Account, digest: bytes) -> bytes:
     """Returns r, s, and a v of 27 or 28."""
-    signature = PrivateKey(account.key).sign_msg_hash(digest)
+    signature = _private_key(account.key).sign_msg_hash(digest)
     return signature.to_bytes()[:64] + bytes([27 + signature.v])
 
 
@@ -215,7 +220,7 @@ def signer_of(signature: bytes, digest: bytes) -> str | None:
     try:
         if len(signature) == ETHEREUM_BYTES and signature[-1] in (27, 28):
             recoverable = Signature(signature[:-1] + bytes([signature[-1] - 27]))
-            return recoverable.recover_public_key_from_msg_hash(digest).to_checksum_address()
+            return checksummed(recoverable.recover_public_key_from_msg_hash(digest).to_address())
         if len(signature) == P256_BYTES:
             return _p256_signer(signature, digest)
     except (BadSignature, ValidationError, ValueError):
