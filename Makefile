@@ -17,7 +17,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: play setup brownie contracts format lint test test-all bench
-.PHONY: test-contracts slither prove coverage mutate gas vendor node chromium caddy
+.PHONY: test-python kernel test-contracts slither prove coverage mutate gas vendor node chromium caddy
 
 play: .tools/runtime.stamp
 	$(BIN)/plyproof play
@@ -44,9 +44,17 @@ lint: setup
 	$(NODE_BIN)/prettier --check $(WEB)
 	$(NODE_BIN)/eslint client scripts tests
 
+# The checks run one after another beside pytest, on what its waits leave of the cores.
 test:
-	$(MAKE) $(SIDE_BY_SIDE) chromium lint test-contracts slither .tools/brownie.stamp
+	$(MAKE) $(SIDE_BY_SIDE) setup chromium kernel .tools/analysis.stamp .tools/brownie.stamp
+	$(MAKE) --jobs=2 --no-print-directory test-python lint test-contracts slither
+
+test-python: setup
 	$(BIN)/pytest -n auto
+
+# Compiled once here, and not by each of pytest's workers.
+kernel: .tools/dev.stamp
+	$(BIN)/python -c "from plyproof.engines.chess.build import load; load()"
 
 test-all: test prove caddy
 	FOUNDRY_PROFILE=long $(FORGE) test
@@ -114,8 +122,6 @@ $(UV):
 	touch $@
 
 # `env`, because make before 4.3 looks for a program on the PATH that it was started with.
-# The compiler caches its version when it is first asked, which Forge and Slither must not both do at once.
 .tools/node.stamp: package-lock.json | node
 	env npm ci --no-audit --no-fund
-	scripts/solc.js --version
 	touch $@

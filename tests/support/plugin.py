@@ -1,6 +1,7 @@
 """How the suite as a whole runs. pyproject.toml loads it."""
 
 import gc
+from collections.abc import Generator
 
 import pytest
 
@@ -11,6 +12,12 @@ def pytest_configure() -> None:
     put_launchers_on_path()
     # At Python 3.11's threshold of 700, a tenth of the time goes on looking for cycles.
     gc.set_threshold(50_000)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers() -> Generator[None, int, int]:
+    """Two more than the cores, which then stay busy while tests wait for a node, a browser or the disk."""
+    return (yield) + 2
 
 
 def pytest_sessionfinish(session: pytest.Session) -> None:
