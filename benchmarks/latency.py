@@ -17,11 +17,11 @@ RUNS = 7
 PROMPT = b"Your move: "
 
 
-def prompts(arguments: list[str], moves: list[str]) -> Iterator[float]:
+def prompts(play: list[str], moves: list[str]) -> Iterator[float]:
     """The seconds until the first prompt, and from each move to the prompt after the bot's reply."""
     began = time.perf_counter()
     with subprocess.Popen(
-        command("play", *arguments),
+        play,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
@@ -45,17 +45,19 @@ def main() -> None:
     times: dict[str, list[float]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as home:
         os.environ["PLYPROOF_HOME"] = home
-        times["the board, on a new chain"] += prompts([], [])
-        list(prompts(["chess"], ["e4"]))
+        times["the board, on a new chain"] += prompts(command("play"), [])
+        list(prompts(command("play", "chess"), ["e4"]))
         for run in range(RUNS):
             began = time.perf_counter()
             subprocess.run(command("--help"), stdout=subprocess.DEVNULL, check=True)
             times["--help"].append(time.perf_counter() - began)
             # A new opening each time, so that the contract has not proved the reply before.
-            board, reply = prompts([], [str(run + 1)])
+            board, reply = prompts(command("play"), [str(run + 1)])
             times["the board, warm"].append(board)
             times["a first move and the bot's reply, tic-tac-toe"].append(reply)
-            times["a move and the bot's reply, chess"] += list(prompts(["chess"], ["e3", "Nf3", "Be2"]))[2:]
+            times["a move and the bot's reply, chess"] += list(
+                prompts(command("play", "chess"), ["e3", "Nf3", "Be2"])
+            )[2:]
     for label, seconds in times.items():
         print(f"{label:<48} median {median(seconds):.2f} s, worst {max(seconds):.2f} s")
 

@@ -69,7 +69,7 @@ def test_people_are_offered_the_first_of_each_family(offer):
     offer(toes="plugins:Toes", thumbs="plugins:Thumbs", broken="absent:Game")
     assert {"chess-nn", "thumbs"} < set(game_names())
     assert [name for name in listed_names() if name != "nim"] == [*OURS, "broken", "toes"]
-    assert all(registry._family(name) == family_of(get_game(name)) for name in registry._BUILT_IN)
+    assert [family_of(get_game(name)) for name in game_names()[:4]] == [*OURS, "chess"]
 
 
 def test_a_plugin_adds_a_game_and_cannot_replace_ours(offer):

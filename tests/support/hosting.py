@@ -16,15 +16,16 @@ def operator_of(anvil, *bots):
     return operator
 
 
+def answers(url):
+    with contextlib.suppress(Unreachable):
+        return RemoteHost(url).info()
+
+
 @contextlib.contextmanager
 def serving(operator, port, *options):
-    def answers():
-        with contextlib.suppress(Unreachable):
-            return RemoteHost(url).info()
-
     url = f"http://127.0.0.1:{port}"
     with operator.running("serve", "--port", port, *options):
-        eventually(answers, operator)
+        eventually(lambda: answers(url), operator)
         yield url
 
 
