@@ -117,7 +117,8 @@ def test_a_site_goes_on_with_its_match_and_keeps_its_api(stored, monkeypatch):
         assert daemon.host.find(session.signed.opening_hash).transcript.ply == 2
         assert session.play("2").verdict == "optimal"
         now = requests.get(f"{url}openapi.json", timeout=60).json()
-    assert offered(then) <= offered(now)
+    # CHANGELOG.md has the upgrade step.
+    assert offered(then) - offered(now) == {("/api/matches/{match}/deeds", "post")}
 
 
 def offered(description):

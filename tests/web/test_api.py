@@ -12,10 +12,9 @@ from plyproof.analysis import analyze
 from plyproof.audit import audit, audit_export
 from plyproof.bot import retire
 from plyproof.dispute import Challenger
-from plyproof.signed import continue_on_chain
 from plyproof.web import pools
 from tests.support.matches import new_bot, staged
-from tests.support.signing import STRANGER, line, opened, put
+from tests.support.signing import STRANGER, continued_regardless, line, opened, put
 from tests.web.serving import PATIENCE
 
 CLIENTS = 20
@@ -33,7 +32,7 @@ def test_the_list_gives_each_record_its_openings_result(site):
     chain, bot_wins = site.chain, "152347"
     start = opened(chain, new_bot(chain, mode="bonded"))
     put(chain, line(chain, start, *bot_wins))
-    continue_on_chain(chain, line(chain, start, *bot_wins[:5]), STRANGER)
+    continued_regardless(chain, line(chain, start, *bot_wins[:5]), STRANGER)
     retire(chain, start.bot.id)
     listed = site.get("/matches?result=bot")["matches"]
     assert [(m["id"], m["result"], m["so_far"]) for m in listed] == [(2, "bot", False), (1, "bot", False)]
