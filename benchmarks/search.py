@@ -31,15 +31,15 @@ PVSPLIT_TARGET = 1.4
 TICTACTOE = get_game("tictactoe")
 CHESS_POSITIONS = Path(__file__).parent.parent / "tests" / "data" / "chess-bench.fen"
 
-Opening = tuple[int, ...]
+FirstMoves = tuple[int, ...]
 """The cells played to reach a position."""
 Solver = Callable[[], list[int]]
 """Finds a cell for each position. Building the positions is not timed."""
 
 
-def openings() -> dict[int, Opening]:
+def openings() -> dict[int, FirstMoves]:
     """Every unfinished tic-tac-toe position, those with fewest stones first."""
-    found: dict[int, Opening] = {TICTACTOE.start: ()}
+    found: dict[int, FirstMoves] = {TICTACTOE.start: ()}
     queue = [TICTACTOE.start]
     for position in queue:
         for move in TICTACTOE.moves(position):
@@ -50,7 +50,7 @@ def openings() -> dict[int, Opening]:
     return found
 
 
-def ours(tasks: dict[int, Opening]) -> Solver:
+def ours(tasks: dict[int, FirstMoves]) -> Solver:
     def solve() -> list[int]:
         engine = engine_for(TICTACTOE)
         return [engine.search(position, 9).move for position in tasks]
@@ -58,7 +58,7 @@ def ours(tasks: dict[int, Opening]) -> Solver:
     return solve
 
 
-def easyai(tasks: dict[int, Opening]) -> Solver:
+def easyai(tasks: dict[int, FirstMoves]) -> Solver:
     library, board = import_module("easyAI"), import_module("easyAI.games.TicTacToe").TicTacToe
     keyed = type("Keyed", (board,), {"ttentry": lambda game: tuple(game.board)})
     games = []
@@ -77,7 +77,7 @@ def easyai(tasks: dict[int, Opening]) -> Solver:
     return solve
 
 
-def openspiel(tasks: dict[int, Opening]) -> Solver:
+def openspiel(tasks: dict[int, FirstMoves]) -> Solver:
     game = import_module("pyspiel").load_game("tic_tac_toe")
     search = import_module("open_spiel.python.algorithms.minimax").alpha_beta_search
     states = []

@@ -11,6 +11,7 @@ from plyproof.bot import DaemonLimits
 from plyproof.bot.signed_store import SignedStore
 from plyproof.chain import connect
 from plyproof.chain.contracts.records import Ending
+from plyproof.chain.tx.keys import P256_BYTES
 from plyproof.signed.files import read_transcript
 from plyproof.signed.transcript import SIDES
 from plyproof.web.profiles import Profile
@@ -112,7 +113,8 @@ def test_a_visitor_with_no_wallet_plays_on_the_embedded_chain_and_shares_the_mat
         )
         check_fit(page)
         transcript = read_transcript(download(page))
-        assert (transcript.history, transcript.has_browser_key) == (chain.arena.match(1).history, True)
+        assert transcript.history == chain.arena.match(1).history
+        assert len(transcript.player_signature) == P256_BYTES
         expect(rows(friend)).to_have_count(transcript.ply)
         follow(page, "Audit")
         expect(page.get_by_role("link", name="Match 1")).to_contain_text(f"You against {MARKUP}")

@@ -9,7 +9,7 @@ from plyproof.chain.arena.openings import Side
 from plyproof.chain.contracts.records import Bot, Ending, Match, MatchFlag, Opening, Record, Step
 from plyproof.chain.matches import MatchState
 from plyproof.chain.tx.account import Account
-from plyproof.chain.tx.keys import ETHEREUM_BYTES, sign, signer_of
+from plyproof.chain.tx.keys import sign, signer_of
 from plyproof.errors import InputError
 from plyproof.games import AnyGame, Outcome
 from plyproof.games.base import MAX_PLIES
@@ -142,11 +142,6 @@ class Transcript:
         if signer_of(signature, self.digest(side)) != address:
             raise BadTranscript(f"The {side}, {address}, has not signed this line at ply {self.ply}.")
         return self._with(side, signature)
-
-    @property
-    def has_browser_key(self) -> bool:
-        """Whether the player signs with a P-256 key, and so has no account that could hold ether."""
-        return len(self.player_signature) > ETHEREUM_BYTES
 
     def _with(self, side: Side, signature: bytes) -> Self:
         return (

@@ -13,7 +13,7 @@ class Body(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
 
 
-class TransactionRequest(Body):
+class Signed(Body):
     """A request for a transaction."""
 
     account: Word | None = None

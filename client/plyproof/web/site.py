@@ -26,7 +26,7 @@ from plyproof.host import Host
 from plyproof.play.credits import Credit, itemize
 from plyproof.web.effects import Effect, has_queued
 from plyproof.web.feed import Feed
-from plyproof.web.fields import TransactionRequest
+from plyproof.web.fields import Signed
 from plyproof.web.pools import WorkerPool
 from plyproof.web.profiles import Profile
 from plyproof.web.refusals import Refusal
@@ -137,7 +137,7 @@ class Site:
         if self.chain.embedded and not self.signs:
             raise Refusal(403, "A public site signs for nobody, and no wallet reaches the embedded chain.")
 
-    def deliver(self, call: Call, request: TransactionRequest, effect: Effect, role: Role = "player") -> Json:
+    def deliver(self, call: Call, request: Signed, effect: Effect, role: Role = "player") -> Json:
         """Send a call if the server signs. Otherwise try it out, and return it for a wallet to sign."""
         self.require_signer()
         chain, sender = self.chain, self.account(request.account)

@@ -15,7 +15,7 @@ from plyproof.engines.judge import Judge
 from plyproof.games.base import Outcome
 from plyproof.play.credits import took_the_bond
 from plyproof.web.effects import Effect
-from plyproof.web.fields import Count, Id, TransactionRequest, Word
+from plyproof.web.fields import Count, Id, Signed, Word
 from plyproof.web.pools import search_limit
 from plyproof.web.refusals import Refusal
 from plyproof.web.site import MOVE_SECONDS, Json, Site, SiteDependency, TransactingSite, pending_time
@@ -26,7 +26,7 @@ router = APIRouter()
 DisputeId = Annotated[Id, Path(alias="dispute")]
 
 
-class Challenge(TransactionRequest):
+class Challenge(Signed):
     match: Id
     ply: Count
 
@@ -92,7 +92,7 @@ def _side_due(site: Site, dispute: Dispute, now: int, judge: Judge | None = None
     return player_to_act(Challenger(site.chain, judge).players(), dispute, now)
 
 
-class Turn(TransactionRequest):
+class Turn(Signed):
     step: Count
     """The moves of the line that the sender has seen."""
 

@@ -14,7 +14,7 @@ from plyproof.errors import InconclusiveError, InputError
 from plyproof.games import game_names, get_game
 from plyproof.play.lobby import local_bot
 from plyproof.web.effects import Effect
-from plyproof.web.fields import Body, Count, TransactionRequest, Word
+from plyproof.web.fields import Body, Count, Signed, Word
 from plyproof.web.refusals import Refusal
 from plyproof.web.site import Json, SiteDependency, TransactingSite, pending_time
 from plyproof.web.tables import offers
@@ -107,7 +107,7 @@ def holdings(site: SiteDependency, account: Word | None = None) -> Json:
 
 
 @router.post("/withdrawals")
-def withdraw(site: TransactingSite, body: TransactionRequest) -> Json:
+def withdraw(site: TransactingSite, body: Signed) -> Json:
     arena, account = site.chain.arena, site.account(body.account)
     return site.deliver(
         arena.withdraw(account), body, Effect(kind="withdraw", seen=str(arena.credit(account)))

@@ -14,7 +14,7 @@ from plyproof.engines.judge import Judge
 from plyproof.errors import InputError
 from plyproof.play import resume_match
 from plyproof.web.effects import Effect, on_ledger
-from plyproof.web.fields import Body, Count, Id, TransactionRequest, Word
+from plyproof.web.fields import Body, Count, Id, Signed, Word
 from plyproof.web.pools import search_limit
 from plyproof.web.refusals import Refusal
 from plyproof.web.site import MOVE_SECONDS, Json, Site, SiteDependency, TransactingSite
@@ -74,7 +74,7 @@ def hint_view(state: MatchState, judge: Judge) -> Json:
     return {"spoken": game.describe_move(position, best.move), "words": words, "outlook": outlook, "ply": ply}
 
 
-class NewMatch(TransactionRequest):
+class Opening(Signed):
     bot: Id
     move: Word | None = None
     """The player's first move. With none, the bot starts."""
@@ -83,7 +83,7 @@ class NewMatch(TransactionRequest):
 
 
 @router.post("/matches")
-async def open_match(site: TransactingSite, body: NewMatch) -> Json:
+async def open_match(site: TransactingSite, body: Opening) -> Json:
     def work() -> Json:
         state = _unopened(site, body.bot, bot_first=body.move is None)
         after = site.chain.arena.counts().matches if body.after is None else body.after
@@ -98,7 +98,7 @@ async def open_match(site: TransactingSite, body: NewMatch) -> Json:
         return await run_in_threadpool(work)
 
 
-class Action(TransactionRequest):
+class Action(Signed):
     ply: Count
     """The plies that the sender has seen, so that a stale page never moves in another position."""
     action: Literal["move", "resign", "time", "repetition", "refund"]
