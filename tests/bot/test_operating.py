@@ -122,9 +122,10 @@ def test_an_interrupted_registration_locks_no_second_bond(chain, anvil, monkeypa
     new_bot(chain)
     register = ("bot", "register", "tictactoe", "--rpc", anvil, "--bond")
     rpc(anvil, "evm_setAutomine", False)
-    monkeypatch.setattr(transport, "pause", Mock(side_effect=KeyboardInterrupt))
-    cli(*register, 1, status=130)
-    assert "is on its way" in cli(*register, 1.1, status=2).error
+    with monkeypatch.context() as patch:
+        patch.setattr(transport, "pause", Mock(side_effect=KeyboardInterrupt))
+        cli(*register, 1, status=130)
+        assert "is on its way" in cli(*register, 1.1, status=2).error
     rpc(anvil, "evm_setAutomine", True)
     rpc(anvil, "evm_mine")
     assert chain.arena.counts().bots == 2

@@ -52,7 +52,6 @@ def nims(tmp_path, monkeypatch):
     registry._entries.cache_clear()
     yield get_game("nim"), get_game("nim2")
     registry._entries.cache_clear()
-    registry._load.cache_clear()
     del sys.modules["nim2"]
 
 
