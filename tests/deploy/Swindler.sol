@@ -42,9 +42,7 @@ contract Swindler {
     address public immutable operator = address(
         uint160(
             uint256(
-                keccak256(
-                    abi.encodePacked(hex"ff", this, uint256(0), keccak256(type(Operator).creationCode))
-                )
+                keccak256(abi.encodePacked(hex"ff", this, uint256(0), keccak256(type(Operator).creationCode)))
             )
         )
     );
