@@ -21,6 +21,7 @@ import {
 /// @dev What an integrator must not assume:
 /// - That a bot's game is honest. Anyone may register any rules, which bind only those who chose them.
 /// - That an ending is final. A dispute can replace it until the match's window and disputes have closed.
+/// - That a recorded match is its opening's result. Whoever records a line chooses where it stops.
 /// - That each match is a different playing. One opening may be recorded many times, so count it once.
 /// - That an id survives a reorg. History hashes and openings' hashes do.
 interface IArena {
@@ -96,7 +97,8 @@ interface IArena {
 
     // Bots and money.
 
-    /// @notice Register a bot that the caller operates. A bonded bot sends its bond with the call.
+    /// @notice Register a bot that the caller operates. A bonded bot sends its bond with the call,
+    /// which must be at least 8 stakes.
     function register(Terms calldata terms) external payable returns (uint32 botId);
 
     /// @notice Stop or restart taking new matches. Those under way go on.
@@ -174,13 +176,15 @@ interface IArena {
     // Disputes.
 
     /// @notice Dispute a claim, sending the bot's stake. The proof's links name the history that it answers.
+    /// The winner gets what the operator's instalments leave of the stake, which is over half.
     /// @param better The line's first move for Attack.Better. Attack.Worse starts with the claim's own move.
     function challenge(uint32 matchId, Proof calldata proof, Attack attack, uint32 better)
         external
         payable
         returns (uint32 disputeId);
 
-    /// @notice Add a move to the line. Once the depth is used up, only noisy moves are legal.
+    /// @notice Add a move to the line. Once the depth is used up, only noisy moves are legal. A move of
+    /// the operator's that leaves the dispute open credits it stake / (depth + extension), whoever wins.
     function argue(uint32 disputeId, bytes24 history, uint32 move) external;
 
     /// @notice End the line at its evaluation. Allowed once the depth is used up.

@@ -14,6 +14,9 @@ abstract contract Bots is Credits {
     uint32 private constant MAX_WINDOW = 30 days;
     uint32 private constant MIN_DISPUTE_CLOCK = 1 hours;
     uint32 private constant MAX_DISPUTE_CLOCK = 7 days;
+    // An operator that refutes itself burns half its bond, and keeps its instalments, which are under half of
+    // each stake. So it cannot gain by that from fewer challenges than this.
+    uint256 private constant MIN_STAKES_IN_BOND = 8;
 
     mapping(uint32 botId => Bot) internal _bots;
 
@@ -124,7 +127,9 @@ abstract contract Bots is Credits {
                 revert BondTermsMismatch(terms.mode);
             }
         } else {
-            if (terms.bond == 0 || terms.stake == 0) revert BondTermsMismatch(terms.mode);
+            if (terms.stake == 0 || terms.stake > terms.bond / MIN_STAKES_IN_BOND) {
+                revert BondTermsMismatch(terms.mode);
+            }
             _requireBetween(terms.window, MIN_WINDOW, MAX_WINDOW);
             _requireBetween(terms.disputeClock, MIN_DISPUTE_CLOCK, MAX_DISPUTE_CLOCK);
         }

@@ -10,7 +10,8 @@ import {Attack, Bot, Dispute, Match, Mode, Proof, Status, Verdict} from "./Types
 
 /// @title Disputes: a bonded claim is tested by playing out one line of the tree that defines its value
 /// @notice The challenger can force a win exactly when the claim is false. Disputes share nothing but the
-/// bot's bond, so one that is lost on purpose blocks no other.
+/// bot's bond, so one that is lost on purpose blocks no other. A challenge pays for its own defence, in
+/// instalments from its stake, so no number of them can leave an operator without ether for gas.
 abstract contract Disputes is Matches {
     // Added to the operator's clock for each open dispute, so that a flood of them cannot outrun it.
     uint256 private constant GRACE = 1 minutes;
@@ -44,6 +45,8 @@ abstract contract Disputes is Matches {
         if (_depthLeft(d, bot) <= 0 && !IGame(bot.game).isNoisy(d.position, move)) revert NotNoisy(move);
 
         _descend(disputeId, d, bot, d.position, move);
+        // The operator has moved, and the dispute goes on.
+        if (d.verdict == Verdict.Open && _challengerToMove(d)) _credit(bot.operator, _instalment(bot));
     }
 
     /// @inheritdoc IArena
@@ -51,7 +54,7 @@ abstract contract Disputes is Matches {
         (Dispute storage d, Bot storage bot) = _callersTurn(disputeId, history);
         if (_depthLeft(d, bot) > 0) revert CannotStop(_depthLeft(d, bot));
 
-        _judge(disputeId, d, bot, IGame(bot.game).evaluate(d.position));
+        _settle(disputeId, d, bot, _judge(d, IGame(bot.game).evaluate(d.position)), d.step);
     }
 
     /// @inheritdoc IArena
@@ -59,7 +62,7 @@ abstract contract Disputes is Matches {
         (Dispute storage d, Bot storage bot) = _undecided(disputeId, history);
         if (block.timestamp <= d.deadline) revert ClockRunning(d.deadline);
 
-        _settle(disputeId, d, bot, _challengerToMove(d) ? Verdict.Abandoned : Verdict.Forfeited);
+        _settle(disputeId, d, bot, _challengerToMove(d) ? Verdict.Abandoned : Verdict.Forfeited, d.step);
     }
 
     function _descend(uint32 disputeId, Dispute storage d, Bot storage bot, uint256 position, uint32 move)
@@ -73,29 +76,32 @@ abstract contract Disputes is Matches {
         d.position = next;
 
         int256 depth = _depthLeft(d, bot);
-        if (outcome != Outcome.Ongoing) {
-            _judge(disputeId, d, bot, finalScore(outcome, depth));
-        } else if (depth == -int256(uint256(bot.extension))) {
-            _judge(disputeId, d, bot, IGame(bot.game).evaluate(next));
-        } else {
+        if (outcome == Outcome.Ongoing && depth != -int256(uint256(bot.extension))) {
             uint256 grace = _challengerToMove(d) ? 0 : GRACE * bot.openDisputes;
             d.deadline = uint32(block.timestamp + bot.disputeClock + grace);
+            return;
         }
+        int256 leaf = outcome == Outcome.Ongoing ? IGame(bot.game).evaluate(next) : finalScore(outcome, depth);
+        _settle(disputeId, d, bot, _judge(d, leaf), d.step - 1);
     }
 
     /// @dev `leaf` is scored for the side to move. A line that ends at exactly the claim is the operator's.
-    function _judge(uint32 disputeId, Dispute storage d, Bot storage bot, int256 leaf) private {
+    function _judge(Dispute storage d, int256 leaf) private view returns (Verdict) {
         int256 forBot = d.step % 2 == 0 ? leaf : -leaf;
         bool refuted = d.attack == Attack.Better ? forBot > d.score : forBot < d.score;
-        _settle(disputeId, d, bot, refuted ? Verdict.Refuted : Verdict.Defended);
+        return refuted ? Verdict.Refuted : Verdict.Defended;
     }
 
-    function _settle(uint32 disputeId, Dispute storage d, Bot storage bot, Verdict verdict) private {
+    /// @dev `openSteps` counts the line's moves that left the dispute open: all but one that has ended it.
+    function _settle(uint32 disputeId, Dispute storage d, Bot storage bot, Verdict verdict, uint256 openSteps)
+        private
+    {
         d.verdict = verdict;
         --bot.openDisputes;
         emit DisputeEnded(disputeId, verdict);
-        if (verdict == Verdict.Defended || verdict == Verdict.Abandoned) {
-            _credit(bot.operator, bot.stake);
+        uint256 rest = _restOfStake(bot, d.attack, openSteps);
+        if (verdict < Verdict.Refuted) {
+            _credit(bot.operator, rest);
             return;
         }
 
@@ -104,18 +110,17 @@ abstract contract Disputes is Matches {
         if (header.ending() != Ending.Refuted) {
             _end(d.matchId, verdict == Verdict.Refuted ? Ending.Refuted : Ending.Forfeited);
         }
-        (uint256 share, uint256 playerShare) = (0, 0);
+        uint256 share = 0;
         // A bond that has been released or slashed is no longer here to share.
         if (bot.status < Status.Released) {
             // What is not shared stays here, owed to nobody. An operator who refutes itself still loses that.
             share = bot.bond / 4;
-            if (!header.has(KEYLESS)) playerShare = share;
             if (_isLive(bot)) bot.retiredAt = uint32(block.timestamp);
             _setStatus(header.botId(), Status.Slashed);
-            emit BondSlashed(header.botId(), disputeId, bot.bond - share - playerShare);
+            emit BondSlashed(header.botId(), disputeId, bot.bond - share - share);
         }
-        _credit(d.challenger, bot.stake + share);
-        _credit(header.player(), playerShare);
+        _credit(d.challenger, rest + share);
+        _credit(header.has(KEYLESS) ? d.challenger : header.player(), share);
     }
 
     function _openClaim(uint32 matchId, Proof calldata proof)
@@ -157,6 +162,23 @@ abstract contract Disputes is Matches {
 
     function _challengerToMove(Dispute storage d) private view returns (bool) {
         return (d.step % 2 == 0) == (d.attack == Attack.Better);
+    }
+
+    /// @dev The operator makes under half of the longest line's moves before its last, so its instalments
+    /// leave over half of the stake.
+    function _instalment(Bot storage bot) private view returns (uint256) {
+        unchecked {
+            return bot.stake / (uint256(bot.depth) + bot.extension);
+        }
+    }
+
+    /// @dev What is left after the instalments for a line's first `steps` moves. The challenge makes move 1.
+    /// The operator has moves 2, 4, 6... against Attack.Better, and 3, 5, 7... against Attack.Worse.
+    function _restOfStake(Bot storage bot, Attack attack, uint256 steps) private view returns (uint256) {
+        unchecked {
+            if (attack == Attack.Worse && steps > 0) --steps;
+            return bot.stake - (steps / 2) * _instalment(bot);
+        }
     }
 
     function _depthLeft(Dispute storage d, Bot storage bot) private view returns (int256) {

@@ -30,7 +30,7 @@ uint256 constant FEE_HELD = 1;
 uint256 constant RECORDED = 2;
 // The transcript was recorded in order to play on from it.
 uint256 constant CONTINUED = 4;
-// The player's address is that of a P-256 key, so nobody could withdraw its credit.
+// The player's address is that of a P-256 key, so its share of a bond goes to the challenger.
 uint256 constant KEYLESS = 8;
 
 /// @dev Who plays a match and how far it has come. Every move reads most of this, and the compiler would

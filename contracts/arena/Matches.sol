@@ -198,12 +198,14 @@ abstract contract Matches is Bots {
         return true;
     }
 
+    /// @dev The code hash is for rules that are replaced at the same address, which proved nothing of the new.
     function _claimKey(Bot storage bot, uint256 position, uint32 move, int16 score)
         private
         view
         returns (bytes32)
     {
-        return keccak256(abi.encode(bot.game, bot.depth, bot.extension, position, move, score));
+        address game = bot.game;
+        return keccak256(abi.encode(game, game.codehash, bot.depth, bot.extension, position, move, score));
     }
 
     /// @dev A match stops with its bot, which makes no more claims.
