@@ -47,7 +47,7 @@ class Subject:
         return Path(self.unit).stem
 
 
-ON_CHAIN = ("Bots", "Matches", "Disputes", "Pitfalls", "Views")
+ON_CHAIN = ("Bots", "Matches", "Disputes", "Instalments", "Pitfalls", "Views")
 SIGNED = ("Records", "Continuing")
 KEYS = ("Signatures",)
 SEARCHES = ("Soundness", "Invariants", "Model")

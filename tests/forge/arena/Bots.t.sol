@@ -72,6 +72,18 @@ contract BotsTest is Table {
         }
     }
 
+    function test_register_needsABondOfEightStakes() public {
+        Terms memory terms = _bonded(address(puppet), 1, 0);
+        terms.bond = 8 * STAKE - 1;
+        _refusedTerms(terms, _error(IArena.BondTermsMismatch.selector, uint256(Mode.Bonded)));
+        terms.stake = type(uint80).max;
+        _refusedTerms(terms, _error(IArena.BondTermsMismatch.selector, uint256(Mode.Bonded)));
+        (terms.bond, terms.stake) = (8 * STAKE, STAKE);
+        _register(terms);
+        (terms.bond, terms.stake) = (8, 1);
+        _register(terms);
+    }
+
     function test_pause_stopsNewMatchesOnly() public {
         uint32 matchId = _open(_register(_bonded(address(puppet), 1, 0)), true);
         vm.expectEmit();

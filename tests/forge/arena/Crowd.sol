@@ -18,6 +18,8 @@ abstract contract Crowd is Signing {
     mapping(uint32 botId => uint256) internal slashings;
     // How many of a match's plies came from its transcript.
     mapping(uint32 matchId => uint256) internal signedPlies;
+    // What the operator has been paid from an open dispute's stake, counted move by move.
+    mapping(uint32 disputeId => uint256) internal instalments;
     uint256 private _dice;
     // The last opening that was signed, which the next line may fork.
     Opening private _lastOpening;
@@ -71,7 +73,8 @@ abstract contract Crowd is Signing {
             _roll(4) == 0 ? _enforced(game, 2, 1) : _bonded(game, uint8(1 + _roll(3)), uint8(_roll(3)));
         terms.fee = uint96(_roll(3) * _roll(1 ether));
         if (terms.mode == Mode.Bonded) {
-            (terms.bond, terms.stake) = (uint80(1 + _roll(BOND)), uint80(1 + _roll(STAKE)));
+            terms.stake = uint80(1 + _roll(STAKE));
+            terms.bond = uint80(8 * terms.stake + _roll(BOND));
         }
         _send(honest ? OPERATOR : _anyone(), terms.bond, abi.encodeCall(arena.register, terms));
     }
@@ -190,7 +193,14 @@ abstract contract Crowd is Signing {
         if (_disputant(d) == OPERATOR) return;
         if (_roll(3) == 0) _send(_disputant(d), 0, abi.encodeCall(arena.stop, (id, d.history)));
         uint32 move = _anyMove(_bot(_match(d.matchId).botId), d.position);
-        _send(_disputant(d), 0, abi.encodeCall(arena.argue, (id, d.history, move)));
+        (bool done,) = _send(_disputant(d), 0, abi.encodeCall(arena.argue, (id, d.history, move)));
+        if (done) _noteInstalment(id, d);
+    }
+
+    /// @dev `before` is the dispute as it stood before a move that was accepted.
+    function _noteInstalment(uint32 id, Dispute memory before) private {
+        Bot memory bot = _bot(_match(before.matchId).botId);
+        if (!_challengerToMove(before)) instalments[id] += bot.stake / (bot.depth + bot.extension);
     }
 
     function _endAtRandom() private {
@@ -236,6 +246,7 @@ abstract contract Crowd is Signing {
             (uint32 move,) = _best(_bot(_match(d.matchId).botId), d.position, d.step);
             if (move < tree.moveCount(d.position)) _argue(id, move);
             else _stop(id);
+            _noteInstalment(id, d);
         }
     }
 

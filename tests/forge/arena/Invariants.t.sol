@@ -34,7 +34,9 @@ contract InvariantsTest is Crowd {
             endings |= 1 << uint256(matches[i].ending);
             flagSets |= 1 << (_flags(matches[i].id) & ~FEE_HELD);
         }
-        for (uint256 i; i < disputes.length; ++i) {
+        uint256 lostAfterInstalments = 0;
+        for (uint32 i; i < disputes.length; ++i) {
+            if (disputes[i].verdict >= Verdict.Refuted && instalments[i + 1] > 0) ++lostAfterInstalments;
             verdicts |= 1 << uint256(disputes[i].verdict);
             bool honest = bots[matches[disputes[i].matchId - 1].botId - 1].operator == OPERATOR;
             if (honest && disputes[i].verdict == Verdict.Defended) ++honestDefences;
@@ -47,6 +49,7 @@ contract InvariantsTest is Crowd {
         uint256 recordedSets = 1 << RECORDED | 1 << (RECORDED | CONTINUED) | 1 << (RECORDED | KEYLESS);
         vm.assertEq(flagSets, 1 | recordedSets, "kinds of match");
         vm.assertTrue(honestDefences > 5, "the honest bots were hardly challenged");
+        vm.assertTrue(lostAfterInstalments > 0, "no operator lost a dispute that had paid it");
         _checkInvariants();
     }
 
@@ -85,7 +88,10 @@ contract InvariantsTest is Crowd {
         for (uint256 i; i < disputes.length; ++i) {
             uint256 index = matches[disputes[i].matchId - 1].botId - 1;
             if (disputes[i].verdict == Verdict.Open) {
-                (owed, open[index]) = (owed + bots[index].stake, open[index] + 1);
+                uint256 paid = instalments[uint32(i + 1)];
+                vm.assertTrue(2 * paid < bots[index].stake, "instalments took half a stake");
+                owed += bots[index].stake - paid;
+                ++open[index];
             }
             bool lost = disputes[i].verdict >= Verdict.Refuted;
             vm.assertTrue(!lost || bots[index].operator != OPERATOR, "an honest bot lost a dispute");

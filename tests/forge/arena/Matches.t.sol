@@ -189,6 +189,14 @@ contract MatchesTest is Table {
         _claimWith(_open(ENFORCED, true), 5, 0, DEAR);
     }
 
+    function test_enforced_aRememberedClaimDoesNotOutliveTheRulesCode() public {
+        _expectChecks(address(puppet), 2);
+        _claimWith(_open(ENFORCED, true), 5, 0, DEAR);
+        vm.etch(address(puppet), bytes.concat(address(puppet).code, hex"00"));
+        _claimWith(_open(ENFORCED, true), 5, 0, DEAR);
+        _claimWith(_open(ENFORCED, true), 5, 0, DEAR);
+    }
+
     function test_enforced_realTicTacToe() public {
         _move(_open(_register(_enforced(deployShipped("TicTacToe"), 9, 0)), false), 0, 0);
         // After a corner only the centre draws, and it does no better than draw.

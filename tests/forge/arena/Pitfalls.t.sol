@@ -143,7 +143,7 @@ contract PitfallsTest is Table {
             (done,) = address(arena).call{gas: gas}(call);
         }
         _expect(1, Verdict.Refuted);
-        _expectCredits(FEE, 1 ether, STAKE + 1 ether);
+        _expectCredits(FEE + STAKE / 3, 1 ether, STAKE - STAKE / 3 + 1 ether);
     }
 
     function test_stakes_cannotChangeInMidGame() public {

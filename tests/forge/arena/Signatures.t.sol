@@ -181,13 +181,13 @@ contract SignaturesTest is Signing {
         _notRecorded(t, "");
     }
 
-    function test_p256_aPlayersShareOfABondIsBurnt() public {
+    function test_p256_aPlayersShareOfABondGoesToTheChallenger() public {
         _enter(_signed(_openingFor(true, true), _ply(5, 10)));
         vm.assertEq(abi.encode(_match(1).player, _flags(1)), abi.encode(visitor, 2 + 8));
         vm.expectEmit();
-        emit IArena.BondSlashed(1, 1, BOND - 1 ether);
+        emit IArena.BondSlashed(1, 1, BOND - 2 ether);
         _challenge(1, 1, Attack.Better, LOST);
-        _expectCredits(0, 0, STAKE + 1 ether);
+        _expectCredits(0, 0, STAKE + 2 ether);
         vm.assertEq(arena.credit(visitor), 0);
     }
 

@@ -36,6 +36,7 @@ interface Vm {
     function eip712HashTypedData(string calldata) external pure returns (bytes32);
     function envExists(string calldata) external view returns (bool);
     function envOr(string calldata, string calldata) external view returns (string memory);
+    function etch(address, bytes calldata) external;
     function expectCall(address, bytes calldata, uint64 count) external;
     function expectEmit() external;
     function expectRevert(bytes calldata) external;
