@@ -45,8 +45,6 @@ abstract contract Disputes is Matches {
         if (_depthLeft(d, bot) <= 0 && !IGame(bot.game).isNoisy(d.position, move)) revert NotNoisy(move);
 
         _descend(disputeId, d, bot, d.position, move);
-        // The operator has moved, and the dispute goes on.
-        if (d.verdict == Verdict.Open && _challengerToMove(d)) _credit(bot.operator, _instalment(bot));
     }
 
     /// @inheritdoc IArena
@@ -70,19 +68,24 @@ abstract contract Disputes is Matches {
     {
         (uint256 next, Outcome outcome) = IGame(bot.game).play(position, move);
 
-        emit DisputeMoved(disputeId, ++d.step, move, d.lastBlock);
+        uint16 step = d.step + 1;
+        emit DisputeMoved(disputeId, step, move, d.lastBlock);
+        d.step = step;
         d.lastBlock = uint32(block.number);
         d.history = History.extend(d.history, History.link(position, move, 0));
         d.position = next;
 
         int256 depth = _depthLeft(d, bot);
         if (outcome == Outcome.Ongoing && depth != -int256(uint256(bot.extension))) {
-            uint256 grace = _challengerToMove(d) ? 0 : GRACE * bot.openDisputes;
+            bool toChallenger = _challengerToMove(d);
+            uint256 grace = toChallenger ? 0 : GRACE * bot.openDisputes;
             d.deadline = uint32(block.timestamp + bot.disputeClock + grace);
+            // The challenge made move 1. Any later move that hands over to the challenger is the operator's.
+            if (toChallenger && step > 1) _credit(bot.operator, _instalment(bot));
             return;
         }
         int256 leaf = outcome == Outcome.Ongoing ? IGame(bot.game).evaluate(next) : finalScore(outcome, depth);
-        _settle(disputeId, d, bot, _judge(d, leaf), d.step - 1);
+        _settle(disputeId, d, bot, _judge(d, leaf), step - 1);
     }
 
     /// @dev `leaf` is scored for the side to move. A line that ends at exactly the claim is the operator's.
@@ -114,10 +117,11 @@ abstract contract Disputes is Matches {
         // A bond that has been released or slashed is no longer here to share.
         if (bot.status < Status.Released) {
             // What is not shared stays here, owed to nobody. An operator who refutes itself still loses that.
-            share = bot.bond / 4;
+            uint256 bond = bot.bond;
+            share = bond / 4;
             if (_isLive(bot)) bot.retiredAt = uint32(block.timestamp);
             _setStatus(header.botId(), Status.Slashed);
-            emit BondSlashed(header.botId(), disputeId, bot.bond - share - share);
+            emit BondSlashed(header.botId(), disputeId, bond - share - share);
         }
         _credit(d.challenger, rest + share);
         _credit(header.has(KEYLESS) ? d.challenger : header.player(), share);
@@ -182,6 +186,8 @@ abstract contract Disputes is Matches {
     }
 
     function _depthLeft(Dispute storage d, Bot storage bot) private view returns (int256) {
-        return int256(uint256(bot.depth)) - int256(uint256(d.step));
+        unchecked {
+            return int256(uint256(bot.depth)) - int256(uint256(d.step));
+        }
     }
 }
