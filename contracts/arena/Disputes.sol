@@ -11,7 +11,7 @@ import {Attack, Bot, Dispute, Match, Mode, Proof, Status, Verdict} from "./Types
 /// @title Disputes: a bonded claim is tested by playing out one line of the tree that defines its value
 /// @notice The challenger can force a win exactly when the claim is false. Disputes share nothing but the
 /// bot's bond, so one that is lost on purpose blocks no other. A challenge pays for its own defence, in
-/// instalments from its stake, so no number of them can leave an operator without ether for gas.
+/// instalments from its stake. While one covers a move's gas, no number of challenges can drain an operator.
 abstract contract Disputes is Matches {
     // Added to the operator's clock for each open dispute, so that a flood of them cannot outrun it.
     uint256 private constant GRACE = 1 minutes;
@@ -80,7 +80,8 @@ abstract contract Disputes is Matches {
             bool toChallenger = _challengerToMove(d);
             uint256 grace = toChallenger ? 0 : GRACE * bot.openDisputes;
             d.deadline = uint32(block.timestamp + bot.disputeClock + grace);
-            // The challenge made move 1. Any later move that hands over to the challenger is the operator's.
+            // After the challenge, a move that hands over to the challenger is the operator's. `_restOfStake`
+            // must count exactly these.
             if (toChallenger && step > 1) _credit(bot.operator, _instalment(bot));
             return;
         }
@@ -103,7 +104,7 @@ abstract contract Disputes is Matches {
         --bot.openDisputes;
         emit DisputeEnded(disputeId, verdict);
         uint256 rest = _restOfStake(bot, d.attack, openSteps);
-        if (verdict < Verdict.Refuted) {
+        if (verdict == Verdict.Defended || verdict == Verdict.Abandoned) {
             _credit(bot.operator, rest);
             return;
         }
@@ -141,7 +142,7 @@ abstract contract Disputes is Matches {
         if (block.timestamp >= closesAt) revert WindowClosed(closesAt);
     }
 
-    /// @dev A late move is refused, so every dispute can be ended within its plies times its clock.
+    /// @dev A late move is refused, so every dispute can be ended within its plies times its clock and grace.
     function _callersTurn(uint32 disputeId, bytes24 history)
         private
         view
@@ -168,20 +169,20 @@ abstract contract Disputes is Matches {
         return (d.step % 2 == 0) == (d.attack == Attack.Better);
     }
 
-    /// @dev The operator makes under half of the longest line's moves before its last, so its instalments
-    /// leave over half of the stake.
+    /// @dev Under half of the longest line's moves earn an instalment, so over half of the stake is left.
     function _instalment(Bot storage bot) private view returns (uint256) {
         unchecked {
             return bot.stake / (uint256(bot.depth) + bot.extension);
         }
     }
 
-    /// @dev What is left after the instalments for a line's first `steps` moves. The challenge makes move 1.
+    /// @dev What the instalments leave, after a line's first `openSteps` moves. The challenge is move 1.
     /// The operator has moves 2, 4, 6... against Attack.Better, and 3, 5, 7... against Attack.Worse.
-    function _restOfStake(Bot storage bot, Attack attack, uint256 steps) private view returns (uint256) {
+    function _restOfStake(Bot storage bot, Attack attack, uint256 openSteps) private view returns (uint256) {
         unchecked {
-            if (attack == Attack.Worse && steps > 0) --steps;
-            return bot.stake - (steps / 2) * _instalment(bot);
+            // A challenge that ends the line at once leaves no open step.
+            if (attack == Attack.Worse && openSteps > 0) --openSteps;
+            return bot.stake - (openSteps / 2) * _instalment(bot);
         }
     }
 

@@ -198,7 +198,7 @@ abstract contract Matches is Bots {
         return true;
     }
 
-    /// @dev The code hash is for rules that are replaced at the same address, which proved nothing of the new.
+    /// @dev Rules whose code is replaced start afresh. Those behind a proxy do not.
     function _claimKey(Bot storage bot, uint256 position, uint32 move, int16 score)
         private
         view

@@ -111,7 +111,6 @@ enum Attack {
     Worse
 }
 
-/// @dev From Refuted on, the operator has lost.
 enum Verdict {
     Open,
     // The operator won, at a leaf or on time.
