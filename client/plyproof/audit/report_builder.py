@@ -38,11 +38,12 @@ class ReportBuilder:
         contract: ContractChecks | None,
         now: int,
         price: int | None,
+        version: int,
         on_ply: Callable[[], None],
     ) -> None:
-        """`price` is that of gas, if it is known. `on_ply` is called as each ply is judged."""
+        """`price` is that of gas, if known, and `version` the arena's. `on_ply` is called for each ply."""
         self._searches, self._contract, self._on_ply = searches, contract, on_ply
-        self._now, self._price = now, price
+        self._now, self._price, self._version = now, price, version
         self._assessments: dict[_AssessmentKey, Assessment] = {}
         self._lines: list[RecordedLine] = []
         self._drafts: list[tuple[int, partial[MatchReport]]] = []
@@ -107,7 +108,7 @@ class ReportBuilder:
         problems = list(case.problems)
         if case.game is None:
             problems.append(f"The rules of match {match.id}, at {case.bot.terms.game}, are unknown code.")
-        marks = marks_of(case.bot.terms, case.game, self._price)
+        marks = marks_of(case.bot.terms, case.game, self._price, self._version)
         disputes = [_dispute_report(dispute, line) for dispute, line in case.disputes]
         return partial(
             MatchReport,

@@ -124,7 +124,9 @@ def audit_transcript(
         read = partial(Ledger, chain, ids, None, None, cached=True)
         return replace(_at_one_block(chain, read, work, unrecorded=[case]), notes=[])
     contract = ContractChecks(chain.node, None, judge)
-    reports = _assess([[case]], transcript.ply, head.timestamp, work, alone, contract, head.base_fee)
+    reports = _assess(
+        [[case]], transcript.ply, head.timestamp, work, alone, contract, head.base_fee, chain.arena.version
+    )
     origin = Origin(*transcript.domain, head.number, head.hash, head.timestamp)
     note = "The match is not on the ledger. `plyproof record` puts it there."
     return Audit(origin, reports, [note], on_ledger=False)
@@ -166,7 +168,9 @@ def _at_one_block(
         contract = ContractChecks(chain.node, ledger.cache, work.judge)
         total = sum(match.ply for match in ledger.matches) + sum(case.match.ply for case in unrecorded)
         chunks, head = itertools.chain([list(unrecorded)], ledger.chunks(given)), ledger.head
-        reports = _assess(chunks, total, head.timestamp, work, ledger.settle, contract, head.base_fee)
+        reports = _assess(
+            chunks, total, head.timestamp, work, ledger.settle, contract, head.base_fee, chain.arena.version
+        )
         # A node that lags has no such block yet, which is no sign of a reorg.
         if chain.node.is_canonical(head, if_missing=True):
             return Audit(ledger.origin, reports, ledger.notes)
@@ -181,8 +185,9 @@ def _assess(
     settle: Settle,
     contract: ContractChecks | None = None,
     price: int | None = None,
+    version: int = 1,
 ) -> list[MatchReport]:
-    """`total` counts the plies, and `price` is that of gas."""
+    """`total` counts the plies. The price of gas and the arena's version are for the marks, if known."""
     done = itertools.count(1)
 
     def on_ply() -> None:
@@ -192,7 +197,7 @@ def _assess(
     if work.progress:
         work.progress(0, total)
     with closing(Searches(work.judge, work.executor)) as searches:
-        builder = ReportBuilder(searches, contract, now, price, on_ply)
+        builder = ReportBuilder(searches, contract, now, price, version, on_ply)
         for cases in chunks:
             builder.add(cases)
     return builder.reports(settle)

@@ -7,7 +7,7 @@ difference stays out of reach until its block is final, since a reorg could mine
 import json
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
@@ -18,7 +18,14 @@ from plyproof._util.files import read_text, write_text
 from plyproof.bot.signed_store import SignedStore
 from plyproof.chain import Connection
 from plyproof.chain.arena.binding import Arena
-from plyproof.chain.arena.costs import defence_gas
+from plyproof.chain.arena.costs import (
+    INSTALMENT_GAS,
+    INSTALMENTS_SINCE,
+    STEP_GAS,
+    defence_gas,
+    instalment,
+    rolling_reserve,
+)
 from plyproof.chain.arena.replays import ReplayReader
 from plyproof.chain.contracts.records import DAY, HOUR, Bot, Match
 from plyproof.chain.rpc.node import Block, Call, Receipt
@@ -36,6 +43,39 @@ _UPKEEP = ("claim", "claimRepetition", "claimTime", "setPaused", *_RECORDS)
 _DEFENCES = ("argue", "stop", "expire", "withdraw")
 
 
+class Bond(NamedTuple):
+    """A bonded bot, in an arena of some version."""
+
+    bot: Bot
+    version: int
+
+    def pays_for(self, gas: int, price: int) -> bool:
+        """Whether an instalment buys so much gas."""
+        return 0 < instalment(self.bot.terms, self.version) >= gas * price
+
+    def is_worth_defending(self, price: int) -> bool:
+        """Whether a challenge that fails repays the operator's gas."""
+        if self.version >= INSTALMENTS_SINCE:
+            return self.pays_for(STEP_GAS, price)
+        return self.bot.terms.stake >= defence_gas(self.bot.terms) * price
+
+
+def bonds_of(chain: Connection, bots: Iterable[Bot]) -> list[Bond]:
+    """Those of an arena's bots that have a bond to lose."""
+    return [Bond(bot, chain.arena.version) for bot in bots if bot.holds_bond]
+
+
+def reserve_for(bonds: Sequence[Bond], price: int, defences: int) -> int:
+    """The wei that defends some bonds.
+
+    One whose instalments pay its way needs only its next move. Any other needs the gas for the whole of its
+    open disputes, and of so many more.
+    """
+    unpaid = [bond.bot for bond in bonds if not bond.pays_for(INSTALMENT_GAS, price)]
+    gas = sum((defences + bot.open_disputes) * defence_gas(bot.terms) for bot in unpaid)
+    return gas * price + rolling_reserve(len(bonds) - len(unpaid), price)
+
+
 @dataclass(frozen=True)
 class Funds:
     """What the ledger shows of an account."""
@@ -47,12 +87,12 @@ class Funds:
     live: Sequence[tuple[Bot, Match]]
     """The matches on chain that it must play on."""
     own: Sequence[Bot]
-    """All of its bots, served or not, since one balance defends every bond."""
+    """Its bots in this arena, served or not."""
+    bonds: Sequence[Bond]
+    """In every arena, since one balance defends them all."""
 
     def reserve(self, defences: int) -> int:
-        """The wei to defend the open disputes, and so many more against each bond."""
-        bonded = (bot for bot in self.own if bot.holds_bond)
-        return sum((defences + bot.open_disputes) * defence_gas(bot.terms) for bot in bonded) * self.price
+        return reserve_for(self.bonds, self.price, defences)
 
 
 class EarnedFees:
@@ -131,10 +171,10 @@ class Books:
 
     def __init__(self, chain: Connection) -> None:
         self._chain, self._arena = chain, chain.arena
-        self._arenas = {chain.arena.address, *chain.deployment().arenas}
+        self._arenas = {chain.arena.address, *(other.named_arena() for other in chain.other_arenas())}
         self.sender, self.store = chain.sender("operator").within(self), SignedStore(chain)
         self.path = chain.folder / f"books-{chain.arena.address}-{self.sender.address}.json"
-        self.funds = Funds(0, 0, 0, [], [])
+        self.funds = Funds(0, 0, 0, [], [], [])
         """As of the last `update`."""
         self._accounts, self._saved, self._sums = _Accounts(), "", _Unsettled()
         self._used = 0
@@ -256,7 +296,7 @@ class Books:
             return None
         replaced = _worst(self._accounts.unsettled.get(entry.nonce, {}), "upkeep")
         spare = self.free_balance + replaced - replace(self.funds, price=price).reserve(1)
-        cause = "is kept for a defence" if any(bot.holds_bond for bot in self.funds.own) else "is too little"
+        cause = "is kept for a defence" if self.funds.bonds else "is too little"
         limits = [Allowance(spare, f"The ether left {cause}, so this waits. Fund {self.sender.address}.")]
         if (left := self.left_today) is not None:
             shortage = "The budget is spent, or today's half of it, so this waits. --budget names another."
@@ -279,8 +319,18 @@ class Books:
 
     # Following the ledger
 
-    def update(self, head: Block, fees: int, live: Sequence[tuple[Bot, Match]], own: Sequence[Bot]) -> None:
-        """Read the balance, the price of gas, and the receipts that are new."""
+    def update(
+        self,
+        head: Block,
+        fees: int,
+        live: Sequence[tuple[Bot, Match]],
+        own: Sequence[Bot],
+        elsewhere: Sequence[Bond],
+    ) -> None:
+        """Read the balance, the price of gas, and the receipts that are new.
+
+        `elsewhere` are the account's bonds in other arenas.
+        """
         node, accounts = self._chain.node, self._accounts
         # Other commands with this key, such as `bot pause`, write only to the journal.
         entries = self.sender.sent_since(accounts.next_nonce)
@@ -288,7 +338,8 @@ class Books:
             self._note(entry)
         used = node.nonce(self.sender.address) if entries or accounts.unsettled else self._used
         accounts.next_nonce = max([accounts.next_nonce, *(e.nonce + 1 for e in entries if e.nonce < used)])
-        funds = Funds(forecast_price(node), node.balance(self.sender.address), fees, live, own)
+        bonds = [*bonds_of(self._chain, own), *elsewhere]
+        funds = Funds(forecast_price(node), node.balance(self.sender.address), fees, live, own, bonds)
         self.funds, self._used = funds, used
         try:
             self._receipts = {nonce: receipt for nonce, receipt in self._receipts.items() if nonce < used}

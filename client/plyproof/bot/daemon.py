@@ -184,7 +184,7 @@ class Daemon:
         books, decided = self._books, self._recorder.decided
         unfinished = [(bot, match) for bot, match in ledger if match.standing(bot) is Ending.NONE]
         live = [(bot, match) for bot, match in unfinished if self._serves(bot) and match.id not in decided]
-        books.update(head, self._fees.total(), live, own)
+        books.update(head, self._fees.total(), live, own, self._defence.bonds_elsewhere)
         if not self._has_budget:
             if self._limits.budget is None:
                 books.set_default_budget()

@@ -1,16 +1,20 @@
-"""Defending every bond of an account, in its present arena and in those that it has left."""
+"""Defends every bond of an account, in its present arena and in any other, and collects what that earns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from threading import Event
 
 from plyproof._util.reporting import Failures, Notices, Report
 from plyproof._util.units import format_ether
 from plyproof.audit.words import DISPUTE_ENDS
-from plyproof.bot.books import Books
+from plyproof.bot.books import Bond, Books, bonds_of
+from plyproof.bot.exposure import flood_warning
+from plyproof.bot.lifecycle import own_bots
 from plyproof.chain import Connection
-from plyproof.chain.arena.costs import STEP_GAS, WITHDRAWAL_GAS, defence_gas
+from plyproof.chain.arena.costs import INSTALMENT_GAS, STEP_GAS, WITHDRAWAL_GAS, defence_gas, rolling_reserve
 from plyproof.chain.arena.tracker import Snapshot, Tracker
 from plyproof.chain.contracts.records import DisputeVerdict
+from plyproof.chain.rpc.node import Urgency
 from plyproof.chain.tx.fees import forecast_price
 from plyproof.chain.tx.journal import idempotency_key
 from plyproof.chain.tx.outbox import Outbox, PreparedTransaction
@@ -26,50 +30,110 @@ class Defence:
         self._chain, self._operator, self._notices = chain, outbox.sender.address, Notices(report)
         self._books, self._outbox = books, outbox
         self.turns = Turns("operator", outbox, judge, alarm)
-        self._others: dict[str, tuple[Connection, Tracker] | None] = {}
-        """By address, the account's other arenas. None if it has no bond there."""
-        self._addresses = [address for address in chain.deployment().arenas if address != chain.arena.address]
+        self._unread = chain.other_arenas()
+        self._others: list[tuple[Connection, Tracker]] = []
+        """The other arenas in which the account had a bond."""
         self.open: list[OpenDispute] = []
+        self._elsewhere: dict[str, list[Bond]] = {}
+
+    @property
+    def bonds_elsewhere(self) -> list[Bond]:
+        """The account's bonds in other arenas."""
+        return [bond for bonds in self._elsewhere.values() for bond in bonds]
 
     def attend(self, snapshot: Snapshot, failures: Failures, patient: Event | None) -> None:
         """`snapshot` is of the present arena. Whichever bots the daemon serves, every bond is defended."""
-        disputes = list(self._disputes(self._chain, snapshot))
-        for address in self._addresses:
-            with failures.of(f"The arena at {address}"):
-                if other := self._other(address):
-                    chain, tracker = other
-                    disputes += self._disputes(chain, tracker.refresh())
+        for chain in list(self._unread):
+            with failures.of(f"The arena at {chain.named_arena()}"):
+                if any(bot.holds_bond for bot in own_bots(chain)):
+                    self._others.append((chain, Tracker(chain.arena, lambda *_: False, self._operator)))
+                self._unread.remove(chain)
+        disputes, bonds = list(self._disputes(self._chain, snapshot)), self._bonds_in(self._chain, snapshot)
+        for chain, tracker in self._others:
+            with failures.of(f"The arena at {chain.arena.address}"):
+                other = tracker.refresh()
+                disputes += self._disputes(chain, other)
+                self._elsewhere[chain.arena.address] = self._bonds_in(chain, other)
         self.open, now = disputes, snapshot.head.timestamp
+        price, bonds = self._books.funds.price, [*bonds, *self.bonds_elsewhere]
         with failures.of("Disputes"):
-            disputes = self._affordable(disputes, now) if len(disputes) > 1 else disputes
-        self.turns.take(disputes, now, failures, patient)
+            if disputes:
+                price = max(forecast_price(self._chain.node), 1)
+                disputes = self._affordable(disputes, bonds, now, price)
+        self.turns.take(disputes, now, failures, patient, self._purse(bonds, price))
 
     def collect(self) -> bool:
-        """Withdraw the credit from each arena where it is worth twice the gas. Returns whether any is."""
-        collecting = False
-        for chain in (self._chain, *(other[0] for other in self._others.values() if other)):
-            call = chain.arena.withdraw(self._operator)
-            if (credit := chain.arena.credit(self._operator)) > 2 * WITHDRAWAL_GAS * self._books.funds.price:
-                prepared = PreparedTransaction(call, f"collected {format_ether(credit)}")
-                self._outbox.post(idempotency_key(call), "Credit", lambda: prepared)  # noqa: B023
-                collecting = True
-        return collecting
+        """Withdraw the credit from each arena where it is worth twice the gas. Returns whether any is.
 
-    def _affordable(self, disputes: Sequence[OpenDispute], now: int) -> list[OpenDispute]:
-        node = self._chain.node
-        wei = node.balance(self._operator) - self._books.upkeep_pending
-        chosen = within_means(disputes, wei // max(forecast_price(node), 1), now)
-        if len(chosen) < len(disputes):
-            line = f"The balance cannot pay for every open dispute, so some wait. Fund {self._operator}."
-            self._notices.say("balance", line)
-        return chosen
+        While a dispute is open, that is as urgent as the next move in one, which it may have to pay for.
+        """
+        credits = self._credits(self._books.funds.price)
+        for chain, credit in credits:
+            call = replace(chain.arena.withdraw(self._operator), urgency=self._urgency(credit))
+            prepared = PreparedTransaction(call, f"collected {format_ether(credit)}")
+            self._outbox.post(idempotency_key(call), "Credit", lambda: prepared)  # noqa: B023
+        return bool(credits)
 
-    def _other(self, address: str) -> tuple[Connection, Tracker] | None:
-        if address not in self._others:
-            chain = self._chain.at(address)
-            bonded = any(bot.operator == self._operator and bot.holds_bond for bot in chain.arena.bots())
-            self._others[address] = (chain, Tracker(chain.arena, lambda *_: False)) if bonded else None
-        return self._others[address]
+    def _credits(self, price: int) -> list[tuple[Connection, int]]:
+        """Those that are worth withdrawing."""
+        chains = [self._chain, *(chain for chain, _ in self._others)]
+        credits = [(chain, chain.arena.credit(self._operator)) for chain in chains]
+        return [(chain, credit) for chain, credit in credits if credit > 2 * WITHDRAWAL_GAS * price]
+
+    def _urgency(self, credit: int) -> Urgency | None:
+        now = (self._chain.node.last_head or self._chain.node.head()).timestamp
+        running = [(d.deadline, bot.terms.dispute_clock) for _, bot, d in self.open if d.deadline >= now]
+        return Urgency(credit, *min(running)) if running else None
+
+    def _affordable(
+        self, disputes: Sequence[OpenDispute], bonds: Sequence[Bond], now: int, price: int
+    ) -> list[OpenDispute]:
+        """All whose instalments cover their moves, and as many of the rest as the balance can finish."""
+        paid = [each for each in disputes if _bond_in(each).pays_for(STEP_GAS, price)]
+        unpaid = [each for each in disputes if not _bond_in(each).pays_for(STEP_GAS, price)]
+        if len(unpaid) < 2:
+            return paid + unpaid
+        wei = self._chain.node.balance(self._operator) - self._books.upkeep_pending - _kept_for(bonds, price)
+        chosen = within_means(unpaid, wei // price, now)
+        if len(chosen) < len(unpaid):
+            self._say_short()
+        return paid + chosen
+
+    def _purse(self, bonds: Sequence[Bond], price: int) -> Callable[[OpenDispute], bool]:
+        """Says whether a dispute's turn can be paid for now. Within a round, no is final for all like it."""
+        refused: set[int] = set()
+
+        def can_pay(each: OpenDispute) -> bool:
+            kept = 0 if _bond_in(each).pays_for(INSTALMENT_GAS, price) else _kept_for(bonds, price)
+            if kept not in refused and not self._can_pay(price, kept):
+                refused.add(kept)
+            return kept not in refused
+
+        return can_pay
+
+    def _can_pay(self, price: int, kept: int) -> bool:
+        """Whether a move leaves the ether to withdraw what it earns, and `kept` for other bonds.
+
+        With little left, moves go one at a time, and each waits until the credit has been collected.
+        """
+        pending = self._outbox.sender.pending()
+        free = self._chain.node.balance(self._operator) - sum(entry.most_cost for entry in pending)
+        if free - kept >= rolling_reserve(1, price):
+            return True
+        if kept:
+            self._say_short()
+            return False
+        return not (any(entry.call.urgency for entry in pending) or self._credits(price))
+
+    def _say_short(self) -> None:
+        line = f"The balance cannot pay for every open dispute, so some wait. Fund {self._operator}."
+        self._notices.say("balance", line)
+
+    def _bonds_in(self, chain: Connection, snapshot: Snapshot) -> list[Bond]:
+        bots = [bot for bot in snapshot.bots.values() if bot.operator == self._operator]
+        if warning := flood_warning(chain, bots):
+            self._notices.say(f"version {chain.arena.address}", f"Warning: {warning}")
+        return bonds_of(chain, bots)
 
     def _disputes(self, chain: Connection, snapshot: Snapshot) -> Iterator[OpenDispute]:
         for dispute in snapshot.disputes:
@@ -84,8 +148,17 @@ class Defence:
             self._notices.say(f"{chain.arena.address} {dispute.id}", f"Dispute {dispute.id}: {news}.")
 
 
+def _bond_in(each: OpenDispute) -> Bond:
+    return Bond(each.bot, each.chain.arena.version)
+
+
+def _kept_for(bonds: Sequence[Bond], price: int) -> int:
+    """The reserve of the bonds whose instalments pay their way. No dispute over another may spend it."""
+    return rolling_reserve(sum(bond.pays_for(INSTALMENT_GAS, price) for bond in bonds), price)
+
+
 def within_means(disputes: Sequence[OpenDispute], gas: int, now: int) -> list[OpenDispute]:
-    """The disputes to go on with, when there is ether for so much gas.
+    """The disputes to go on with, when there is ether for so much gas and no instalment to rely on.
 
     Gas that is spread over all of them wins none. So those nearest their end are finished first, and their
     stakes pay for the rest. One that is about to be forfeited is answered if all such can be.

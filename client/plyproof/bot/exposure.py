@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from plyproof._util.units import format_time
+from plyproof._util.units import format_ether, format_time
 from plyproof.bot.signed_store import SignedStore
 from plyproof.chain import Connection
+from plyproof.chain.arena.costs import INSTALMENTS_SINCE
 from plyproof.chain.contracts.records import Bot, Ending, Match
 from plyproof.errors import StorageError
 
@@ -60,6 +61,27 @@ def exposure_of(chain: Connection, bot: Bot, matches: Iterable[Match], now: int)
     if signed and not bot.live:
         closes = bot.retired_at + bot.terms.window
     return Exposure(bot, closes if closes > now else None, unfinished, signed and bot.live)
+
+
+def flood_warning(chain: Connection, bots: Iterable[Bot]) -> str | None:
+    """What an account's bonds risk in an arena that pays no instalments, and the steps to move them."""
+    arena, bonded = chain.arena, [bot for bot in bots if bot.holds_bond]
+    # Nobody else can challenge on the embedded chain.
+    if arena.version >= INSTALMENTS_SINCE or chain.embedded or not bonded:
+        return None
+    steps = [f"run `plyproof bot retire {bot.id} --arena {arena.address}`" for bot in bonded if bot.live]
+    if steps:
+        steps.append("register again with `plyproof bot register`")
+    steps += [
+        "keep the daemon running, with ether to spare, until the window has passed",
+        "run `plyproof withdraw`",
+    ]
+    return (
+        f"The arena at {arena.address} is of version {arena.version}, and holds "
+        f"{format_ether(sum(bot.terms.bond for bot in bonded))} of your bonds. There, anyone who opens more "
+        f"disputes at once than your balance can answer takes a bond, at no risk. "
+        f"To move: {'; '.join(steps)}."
+    )
 
 
 def _has_signed(chain: Connection, bot: Bot) -> bool:

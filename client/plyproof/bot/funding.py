@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from plyproof._util.reporting import Report
 from plyproof._util.units import ZERO_ADDRESS, format_ether
-from plyproof.bot.books import Funds
+from plyproof.bot.books import Bond, reserve_for
 from plyproof.bot.governor import DEFENCES_IN_RESERVE
 from plyproof.bot.terms import TermsOptions, propose
 from plyproof.chain import Connection
-from plyproof.chain.arena.costs import CLOSING_GAS, defence_gas, match_gas, move_gas
+from plyproof.chain.arena.costs import CLOSING_GAS, INSTALMENTS_SINCE, match_gas, move_gas
 from plyproof.chain.arena.game_contract import GameContract
-from plyproof.chain.contracts.records import Bot, Terms
+from plyproof.chain.contracts.records import Bot, Status, Terms
 from plyproof.chain.rpc.node import Call
 from plyproof.chain.tx.fees import estimate_for, forecast_price, most_gas, quote, read_market, unfunded
 from plyproof.chain.tx.journal import idempotency_key
@@ -22,12 +22,18 @@ _HEADROOM = 2
 _TERMS_BYTES = 324
 
 
+def reserve_with(terms: Terms, others: Sequence[Bond], price: int) -> int:
+    """The reserve for an account's bonds, once it has a new bot with these terms."""
+    new = Bond(Bot(0, ZERO_ADDRESS, terms, Status.ACTIVE, 0, 0), INSTALMENTS_SINCE)
+    return reserve_for([*others, new] if terms.bond else others, price, DEFENCES_IN_RESERVE)
+
+
 def check_funds(
-    chain: Connection, contract: GameContract, terms: Terms, others: Sequence[Bot], report: Report
+    chain: Connection, contract: GameContract, terms: Terms, others: Sequence[Bond], report: Report
 ) -> None:
     """Refuse a registration that the account cannot pay, and warn of one that it could not then serve.
 
-    Either way the amount that is named is enough for both. `others` are the account's earlier bots.
+    Either way the amount that is named is enough for both. `others` are the account's earlier bonds.
     """
     sender, call, node = chain.sender("operator"), chain.arena.register(terms), chain.node
     if sender.under_way(idempotency_key(call)):
@@ -35,8 +41,7 @@ def check_funds(
     market, balance, price = read_market(node), node.balance(sender.address), forecast_price(node)
     estimate = estimate_for(node, market, call, sender.address, balance)
     registration = quote(node, market, call, estimate, market.offer(sender.policy.max_fee)).needed
-    running = _to_run(contract.game, terms, move_gas(contract, terms), price)
-    running += Funds(price, balance, 0, [], others).reserve(DEFENCES_IN_RESERVE)
+    running = _to_run(contract.game, terms, move_gas(contract, terms), price, others)
     bond = f"the bond of {format_ether(terms.bond)}, " if terms.bond else ""
     what = f"{bond}the registration and {format_ether(running)} for the gas of `plyproof bot run`"
     if balance < registration:
@@ -70,7 +75,8 @@ def _first_bot(chain: Connection, game: AnyGame, price: int) -> int:
     return terms.bond + registration + _to_run(game, terms, move_gas(undeployed, terms, run_locally), price)
 
 
-def _to_run(game: AnyGame, terms: Terms, one_move: int, price: int) -> int:
+def _to_run(game: AnyGame, terms: Terms, one_move: int, price: int, others: Sequence[Bond] = ()) -> int:
     """Enough for the daemon to take a match."""
-    defences = DEFENCES_IN_RESERVE * defence_gas(terms) if terms.bond else 0
-    return _HEADROOM * (match_gas(game, one_move) + CLOSING_GAS + defences) * price
+    return _HEADROOM * (
+        (match_gas(game, one_move) + CLOSING_GAS) * price + reserve_with(terms, others, price)
+    )

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from plyproof._util.reporting import counted
 from plyproof._util.units import format_ether
-from plyproof.bot.books import Books
+from plyproof.bot.books import Bond, Books
 from plyproof.bot.signed_store import OPERATOR, Promise
 from plyproof.chain import Connection
-from plyproof.chain.arena.costs import CLOSING_GAS, RecordGas, defence_gas, match_gas, move_gas, record_gas
+from plyproof.chain.arena.costs import CLOSING_GAS, RecordGas, match_gas, move_gas, record_gas
 from plyproof.chain.arena.game_contract import GameContract
 from plyproof.chain.contracts.records import MINUTE, Bot, Match, Status
 from plyproof.errors import InputError
@@ -86,7 +86,8 @@ class Governor:
         return None
 
     def reason_to_pause(self, bot: Bot) -> str | None:
-        if bot.bonded and bot.terms.stake < defence_gas(bot.terms) * self._books.funds.price * _slack(bot):
+        price = int(self._books.funds.price * _slack(bot))
+        if bot.bonded and not Bond(bot, self._chain.arena.version).is_worth_defending(price):
             return "a stake that no longer covers a defence's gas"
         return self.shortage(bot)
 

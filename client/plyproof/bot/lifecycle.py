@@ -8,8 +8,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from plyproof._util.reporting import Confirm, Report, agree, silent
-from plyproof._util.units import format_ether
-from plyproof.bot.funding import check_funds
+from plyproof._util.units import format_ether, round_up
+from plyproof.bot.books import bonds_of
+from plyproof.bot.funding import check_funds, reserve_with
 from plyproof.bot.terms import (
     TermsOptions,
     bond_warnings,
@@ -19,11 +20,12 @@ from plyproof.bot.terms import (
     terms_in_words,
 )
 from plyproof.chain import Connection
-from plyproof.chain.contracts.records import Bot, Status, Terms
+from plyproof.chain.arena.costs import INSTALMENTS_SINCE
+from plyproof.chain.contracts.records import Bot, Mode, Status, Terms
 from plyproof.chain.marks import marks_of
 from plyproof.chain.rpc.transport import caught_up
 from plyproof.chain.tx.fees import forecast_price
-from plyproof.deploy import game_contract
+from plyproof.deploy import deploy, game_contract
 from plyproof.errors import Declined, InputError
 from plyproof.games import AnyGame
 from plyproof.games.registry import as_game
@@ -72,13 +74,14 @@ def register(
 ) -> Bot:
     """Register a bot. Terms that `options` leaves open are proposed from the present gas price."""
     rules, options = as_game(game), options or TermsOptions()
-    choose_search(rules, options)
+    *_, mode = choose_search(rules, options)
+    _go_to_present_arena(chain, rules, mode, confirm, report)
     contract = game_contract(chain, rules, report)
     price = forecast_price(chain.node)
     if chain.local and options.fee is None:
         options = replace(options, fee=0)
     terms = propose(contract, options, price)
-    marks = marks_of(terms, rules, price)
+    marks = marks_of(terms, rules, price, INSTALMENTS_SINCE)
     for line in terms_in_words(terms):
         report(line)
     for line in [
@@ -86,20 +89,48 @@ def register(
         *bond_warnings(terms, price, rules),
     ]:
         report(f"Warning: {line}")
-    if terms.bond:
-        report(
-            "Keep `plyproof bot run` online and funded while any claim can be challenged, or lose the bond."
-        )
     others = own_bots(chain)
+    bonds = bonds_of(chain, others)
+    for other in chain.other_arenas():
+        bots = own_bots(other)
+        bonds += bonds_of(other, bots)
+        if live := ", ".join(str(bot.id) for bot in bots if bot.live):
+            report(
+                f"Warning: `bot run` and `serve` answer one arena's matches, and will choose this one. "
+                f"Retire bot {live} with `plyproof bot retire ID --arena {other.arena.address}`."
+            )
+    if terms.bond:
+        reserve = format_ether(round_up(reserve_with(terms, bonds, price), digits=2))
+        report(
+            f"Keep `plyproof bot run` online, with a reserve of {reserve} for gas, while any claim can be "
+            f"challenged, or lose the bond."
+        )
     if twins := [str(bot.id) for bot in others if bot.live and bot.terms.search == terms.search]:
         report(f"Warning: This account already has such a bot: {', '.join(twins)}.")
     _refuse_a_second(chain, terms)
-    check_funds(chain, contract, terms, others, report)
+    check_funds(chain, contract, terms, bonds, report)
     deposit = f", and lock {format_ether(terms.bond)}" if terms.bond else ""
     marked = f" Every list will mark the bot: {', '.join(mark.label for mark in marks)}." if marks else ""
     if not confirm(f"{marked} Register these terms, which never change{deposit}?".lstrip()):
         raise Declined
     return register_terms(chain, terms)
+
+
+def _go_to_present_arena(
+    chain: Connection, game: AnyGame, mode: Mode, confirm: Confirm, report: Report
+) -> None:
+    """New bots go there, unless an earlier arena is named, in which only an enforced bot is safe."""
+    if chain.embedded or not (chain.has_arena() and chain.arena.is_superseded):
+        return
+    arena = f"The arena at {chain.arena.address} is of version {chain.arena.version}"
+    if not chain.named_arena():
+        report(f"{arena}, and new bots go to the present version.")
+        deploy(chain, [game.name], confirm=confirm, report=report)
+    elif mode is Mode.BONDED:
+        raise InputError(
+            f"{arena}, where enough challenges at once can take an honest bot's bond. "
+            f"Leave out --arena and PLYPROOF_ARENA to register in the present version."
+        )
 
 
 def _refuse_a_second(chain: Connection, terms: Terms) -> None:
@@ -115,6 +146,7 @@ def _refuse_a_second(chain: Connection, terms: Terms) -> None:
 
 
 def register_terms(chain: Connection, terms: Terms) -> Bot:
+    chain.upgrade_embedded_arena()
     sender, call = chain.sender("operator"), chain.arena.register(terms)
     bot_id = chain.arena.created_id(sender.send(call))
     sender.forget(call)
@@ -131,6 +163,16 @@ def own_bots(chain: Connection, ids: Sequence[int] = ()) -> list[Bot]:
         if bot.operator != operator:
             raise InputError(f"Bot {bot.id} is operated by {bot.operator}, and this account is {operator}.")
     return bots
+
+
+def arena_with_bots(chain: Connection) -> Connection:
+    """The named arena, or else the newest in which the account has a live bot or a bond.
+
+    So a newer shared arena, which anyone can deploy, takes no operator away from its bots.
+    """
+    others = [] if chain.named_arena() else chain.other_arenas()
+    candidates = [chain, *reversed(others)] if others else []
+    return next((each for each in candidates if any(b.live or b.holds_bond for b in own_bots(each))), chain)
 
 
 def set_paused(chain: Connection, bot_id: int | None, paused: bool) -> Bot:

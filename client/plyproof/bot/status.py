@@ -6,8 +6,8 @@ from typing import Any
 
 from plyproof._util.reporting import counted
 from plyproof._util.units import format_time
-from plyproof.bot.books import Books, EarnedFees
-from plyproof.bot.exposure import Exposure, exposure_of
+from plyproof.bot.books import Books, EarnedFees, bonds_of
+from plyproof.bot.exposure import Exposure, exposure_of, flood_warning
 from plyproof.bot.governor import Governor
 from plyproof.bot.lifecycle import daemon_is_running, own_bots
 from plyproof.bot.recorder import Continuations
@@ -30,6 +30,8 @@ class Holdings:
     """The open ones."""
     exposures: list[Exposure]
     """For each bot that must stay online."""
+    warning: str | None
+    """If its version leaves a bond open to a flood of challenges."""
 
     @property
     def bonds(self) -> int:
@@ -56,7 +58,7 @@ class OperatorStatus:
     """For each live bot, how many more matches the budget allows. None is any number."""
     present: Holdings
     earlier: list[Holdings]
-    """The other recorded arenas that hold anything of the account's."""
+    """The other arenas that hold anything of the account's."""
     daemon_running: bool
     problems: list[str]
     """What needs the operator now."""
@@ -70,6 +72,10 @@ class OperatorStatus:
     @property
     def arenas(self) -> list[Holdings]:
         return [self.present, *self.earlier]
+
+    @property
+    def warnings(self) -> list[str]:
+        return [holdings.warning for holdings in self.arenas if holdings.warning]
 
     @property
     def bonds_locked(self) -> int:
@@ -128,6 +134,7 @@ class OperatorStatus:
             "online_indefinitely": self.online_indefinitely,
             "daemon_running": self.daemon_running,
             "problems": self.problems,
+            "warnings": self.warnings,
         }
 
 
@@ -144,8 +151,7 @@ def operator_status(chain: Connection) -> OperatorStatus:
     books = Books(chain)
     if books.damage:
         raise books.damage
-    own = [bot for holdings in (present, *earlier) for bot in holdings.bots]
-    decided = read_books(chain, books, head, own, present.matches)
+    decided = read_books(chain, books, head, present.bots, present.matches)
     served, left = [bot for bot in present.bots if bot.live and chain.known_game(bot)], books.left
     # The cap on live matches is an option of one run, and being at it is no problem.
     governor = Governor(chain, books)
@@ -201,7 +207,8 @@ def read_books(
     fees = EarnedFees(chain.arena)
     for bot, match in matches:
         fees.note(bot, match)
-    books.update(head, fees.total(), live, bots)
+    elsewhere = [bond for other in chain.other_arenas() for bond in bonds_of(other, own_bots(other))]
+    books.update(head, fees.total(), live, bots, elsewhere)
     if books.budget is None:
         books.set_default_budget()
     return decided
@@ -224,6 +231,7 @@ def _holdings(chain: Connection, now: int) -> Holdings:
             if d.match_id in bot_of and d.verdict is DisputeVerdict.OPEN
         ],
         list(filter(None, exposures)),
+        flood_warning(chain, bots),
     )
 
 

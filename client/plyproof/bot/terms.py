@@ -5,7 +5,16 @@ from dataclasses import dataclass
 
 from plyproof._util.units import ETHER, format_duration, format_ether, round_up
 from plyproof.audit.words import search_in_words
-from plyproof.chain.arena.costs import challenge_gas, defence_gas, match_gas, move_gas
+from plyproof.chain.arena.costs import (
+    INSTALMENT_GAS,
+    INSTALMENTS_SINCE,
+    PRICE_RISE,
+    STAKES_IN_BOND,
+    cost_of_winning,
+    instalment,
+    match_gas,
+    move_gas,
+)
 from plyproof.chain.arena.game_contract import GameContract
 from plyproof.chain.contracts.records import DAY, HOUR, MINUTE, Mode, Terms
 from plyproof.chain.marks import marks_of
@@ -13,7 +22,7 @@ from plyproof.errors import InputError, quote
 from plyproof.games import AnyGame, search_terms
 
 # Terms never change, and gas prices do.
-_FEE_HEADROOM, _STAKE_HEADROOM = 2, 5
+_FEE_HEADROOM, _REWARD_HEADROOM = 2, 5
 _LEAST_STAKE, _LEAST_BOND = ETHER // 1000, ETHER // 100
 _MOST_WEI = 2**80 - 1
 # The contract's own floors and ceilings.
@@ -69,7 +78,7 @@ def choose_search(game: AnyGame, options: TermsOptions) -> tuple[int, int, Mode]
 
 
 def propose(contract: GameContract, options: TermsOptions, price: int) -> Terms:
-    """Terms that cover the operator's gas at `price`."""
+    """Terms that cover the operator's gas at `price`, and whose reward repays a challenger."""
     terms = Terms(contract.address, *choose_search(contract.game, options), options.move_clock or HOUR)
     if options.fee is not None:
         terms = terms._replace(fee=options.fee)
@@ -78,10 +87,14 @@ def propose(contract: GameContract, options: TermsOptions, price: int) -> Terms:
         terms = terms._replace(fee=round_up(_FEE_HEADROOM * gas * price, digits=2))
     if terms.mode is Mode.ENFORCED:
         return terms
-    price *= _STAKE_HEADROOM
+    stake = (terms.depth + terms.extension) * INSTALMENT_GAS * PRICE_RISE * price
+    terms = terms._replace(stake=options.stake or round_up(max(stake, _LEAST_STAKE), digits=2))
+    if options.bond:
+        _check_bond(options.bond, terms.stake)
+    reward = cost_of_winning(terms, INSTALMENTS_SINCE, _REWARD_HEADROOM * price)
+    bond = max(4 * reward, STAKES_IN_BOND * terms.stake, _LEAST_BOND)
     return terms._replace(
-        stake=options.stake or round_up(max(defence_gas(terms) * price, _LEAST_STAKE), digits=2),
-        bond=options.bond or round_up(max(4 * challenge_gas(terms) * price, _LEAST_BOND), digits=2),
+        bond=options.bond or round_up(bond, digits=2),
         window=options.window or DAY,
         dispute_clock=options.dispute_clock or DAY,
     )
@@ -96,9 +109,12 @@ def bond_warnings(terms: Terms, price: int, game: AnyGame | None = None) -> Iter
     """What makes disputes pointless at a gas price, for the operator or for a challenger."""
     if terms.mode is Mode.ENFORCED:
         return
-    yield from (mark.words for mark in marks_of(terms, game, price))
-    if terms.stake < (cost := defence_gas(terms) * price):
-        yield f"The stake is less than a defence's gas, about {format_ether(cost)}: the daemon will pause."
+    yield from (mark.words for mark in marks_of(terms, game, price, INSTALMENTS_SINCE))
+    if (paid := instalment(terms, INSTALMENTS_SINCE)) < (cost := INSTALMENT_GAS * price):
+        yield (
+            f"The stake pays {format_ether(paid)} for each move of a defence, which can cost "
+            f"{format_ether(cost)}: enough challenges at once could take the bond, and the daemon may pause."
+        )
     if terms.window < 2 * HOUR:
         yield "The window is so short that a watcher's outage can let a false claim stand."
 
@@ -127,3 +143,16 @@ def _check_ranges(options: TermsOptions) -> None:
     for name, least in (("fee", 0), ("bond", 1), ("stake", 1)):
         if (wei := getattr(options, name)) is not None and not least <= wei <= _MOST_WEI:
             raise InputError(f"The {name} must be from {least} wei to {_MOST_WEI // ETHER:,} ETH.")
+    if options.bond and options.stake:
+        _check_bond(options.bond, options.stake)
+    elif options.stake and round_up(STAKES_IN_BOND * options.stake, digits=2) > _MOST_WEI:
+        raise InputError(f"No bond can be {STAKES_IN_BOND} times that stake. Name a lower one.")
+
+
+def _check_bond(bond: int, stake: int) -> None:
+    if bond < STAKES_IN_BOND * stake:
+        raise InputError(
+            f"A bond must be at least {STAKES_IN_BOND} stakes, and the stake is {format_ether(stake)}. "
+            f"Name a --bond of {format_ether(round_up(STAKES_IN_BOND * stake, digits=4))} or more, "
+            f"or a lower --stake."
+        )

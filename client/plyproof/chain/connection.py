@@ -20,6 +20,7 @@ from plyproof.chain.arena.creation import Creation
 from plyproof.chain.arena.game_contract import GameContract
 from plyproof.chain.contracts.artifacts import Artifact, arena_artifact, load_artifact, shared_address
 from plyproof.chain.contracts.records import Bot, Dispute, Match
+from plyproof.chain.contracts.releases import arena_releases
 from plyproof.chain.deployments import Deployment, read_deployment, recover_deployment, write_deployment
 from plyproof.chain.index import Index, MatchQuery
 from plyproof.chain.known_code import KnownCode
@@ -114,8 +115,12 @@ class Connection:
         return self.arena_address() is not None
 
     def arena_address(self) -> str | None:
-        """That of the named arena, or else the recorded one, or else the one that the whole chain shares."""
-        return self.named_arena() or self.deployment().arena or self.find_shared(arena_artifact())
+        """That of the named arena, or else the recorded one, or else the newest that the chain shares."""
+        return self.named_arena() or self.deployment().arena or next(self._shared_arenas(), None)
+
+    def _shared_arenas(self) -> Iterator[str]:
+        """Newest first."""
+        return filter(None, (self.find_shared(release.artifact) for release in reversed(arena_releases())))
 
     def find_shared(self, artifact: Artifact) -> str | None:
         """The address that a contract has on every chain, if it has been deployed there on this one."""
@@ -169,15 +174,22 @@ class Connection:
 
     def require_signed_matches(self) -> None:
         """Raises InputError if the arena is too old for them. The embedded chain's is upgraded instead."""
-        if not self.arena.can_record and self.embedded:
-            self.node.transport.request("plyproof_upgradeArena", [self.arena.address])
-            self.index.path.unlink(missing_ok=True)
-            self._arena = None
+        if not self.arena.can_record:
+            self.upgrade_embedded_arena()
         if not self.arena.can_record:
             raise InputError(
                 f"The arena at {self.arena.address} is of version 1, which has no signed matches. "
-                f"`plyproof deploy --fresh` deploys the present one."
+                f"`plyproof deploy` gives you the present one."
             )
+
+    def upgrade_embedded_arena(self) -> None:
+        """Bring it as near to the present version as its open disputes allow. Other chains are left alone."""
+        if self.embedded and self.has_arena() and self.arena.is_superseded:
+            self.node.transport.request("plyproof_upgradeArena", [self.arena.address])
+            if not self.arena.can_record:
+                # Its matches have gained flags.
+                self.index.path.unlink(missing_ok=True)
+            self._arena = None
 
     @property
     def creation(self) -> Creation | None:
@@ -191,13 +203,13 @@ class Connection:
         return other
 
     def other_arenas(self) -> list["Connection"]:
-        """The other arenas that were deployed from here, oldest first.
+        """The chain's other shared arenas, and then those that were recorded here, each oldest first.
 
-        They may still hold bonds and credit.
+        They may still hold bots, bonds and credit.
         """
-        deployment = self.deployment()
-        present = self.arena_address()
-        return [self.at(address) for address in deployment.arenas if address != present]
+        present = self._arena.address if self._arena else self.arena_address()
+        addresses = dict.fromkeys([*reversed(list(self._shared_arenas())), *self.deployment().arenas])
+        return [self.at(address) for address in addresses if address != present]
 
     def use_arena(self, address: str | None) -> None:
         """Name the arena from now on. None leaves it to the environment and the deployment record."""

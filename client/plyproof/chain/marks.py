@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from plyproof._util.units import GWEI, format_ether
-from plyproof.chain.arena.costs import challenge_gas, reward
+from plyproof.chain.arena.costs import cost_of_winning, reward
 from plyproof.chain.connection import Connection
 from plyproof.chain.contracts.records import Bot, Mode, Terms
 from plyproof.games import AnyGame
@@ -27,8 +27,11 @@ def is_too_deep(game: AnyGame, terms: Terms) -> bool:
     return terms.mode is Mode.BONDED and terms.depth > checkable_depth_of(game)
 
 
-def marks_of(terms: Terms, game: AnyGame | None, price: int | None) -> list[Mark]:
-    """`price` is that of a unit of gas. An enforced bot has no marks: the contract checks its claims."""
+def marks_of(terms: Terms, game: AnyGame | None, price: int | None, version: int) -> list[Mark]:
+    """`price` is that of a unit of gas, and `version` the arena's.
+
+    An enforced bot has no marks: the contract checks its claims.
+    """
     if terms.mode is Mode.ENFORCED:
         return []
     marks = []
@@ -45,8 +48,8 @@ def marks_of(terms: Terms, game: AnyGame | None, price: int | None) -> list[Mark
             f"operator only {format_ether(terms.bond)}."
         )
         marks.append(Mark("stake_too_high", words))
-    if reward(terms) < (cost := challenge_gas(terms) * max(price or 0, _LEAST_PRICE)):
-        words = f"The reward is less than a challenge's gas, about {format_ether(cost)}: few will bother."
+    if reward(terms) < (cost := cost_of_winning(terms, version, max(price or 0, _LEAST_PRICE))):
+        words = f"The reward is less than a win can cost, about {format_ether(cost)}: few will bother."
         marks.append(Mark("reward_too_low", words))
     return marks
 
@@ -54,4 +57,4 @@ def marks_of(terms: Terms, game: AnyGame | None, price: int | None) -> list[Mark
 def marks_on(chain: Connection, bot: Bot) -> list[Mark]:
     """At the base fee of the block that the connection saw last."""
     head = chain.node.last_head or chain.node.head()
-    return marks_of(bot.terms, chain.known_game(bot), head.base_fee)
+    return marks_of(bot.terms, chain.known_game(bot), head.base_fee, chain.arena.version)

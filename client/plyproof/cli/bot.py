@@ -112,7 +112,9 @@ def list_bots(
     from plyproof import bot as bots
 
     only, limit = bots.BotFilter(game, operator, active), limit or (None if as_json else LISTED)
-    listings = bots.list_bots(target.connect(), only, first=first, limit=limit and limit + 1)
+    chain = target.connect()
+    listings = bots.list_bots(chain, only, first=first, limit=limit and limit + 1)
+    name_other_arenas(chain)
     following = listings.pop().bot.id if limit and len(listings) > limit else None
     if as_json:
         more = {"next": following} if following else {}
@@ -149,7 +151,7 @@ def run(
     chosen = [*(ids or ()), *(more_ids or ())]
     with detached_log():
         daemon = Daemon(
-            target.connect(),
+            connect_operator(target),
             chosen,
             limits=limits,
             seed=seed,
@@ -168,7 +170,7 @@ def pause(target: Target, bot_id: _Id = None, named: _IdOption = None, as_json: 
     from plyproof.bot import set_paused
     from plyproof.bot.exposure import exposure_of
 
-    chain = target.connect()
+    chain = connect_operator(target)
     bot = set_paused(chain, named if bot_id is None else bot_id, True)
     _show_state(chain, bot, as_json)
     now = chain.node.head().timestamp
@@ -182,7 +184,7 @@ def resume(target: Target, bot_id: _Id = None, named: _IdOption = None, as_json:
     """Take new matches again."""
     from plyproof.bot import set_paused
 
-    chain = target.connect()
+    chain = connect_operator(target)
     _show_state(chain, set_paused(chain, named if bot_id is None else bot_id, False), as_json)
 
 
@@ -192,7 +194,7 @@ def retire(target: Target, bot_id: _Id = None, named: _IdOption = None, as_json:
     """Stop a bot for good. Its open matches go to their players."""
     from plyproof import bot as bots
 
-    chain = target.connect()
+    chain = connect_operator(target)
     bot = bots.retire(
         chain, named if bot_id is None else bot_id, confirm=target.confirm_on(chain), report=note
     )
@@ -213,6 +215,23 @@ def withdraw(
         print_json({"withdrawn": str(wei)})
     elif not wei:
         say("There is nothing to withdraw.")
+
+
+def connect_operator(target: Target) -> "Connection":
+    """Open the chain, at the arena in which the account has its bots."""
+    from plyproof.bot.lifecycle import arena_with_bots
+
+    return arena_with_bots(target.connect())
+
+
+def name_other_arenas(chain: "Connection") -> None:
+    """Say where else there are bots, unless the user has chosen an arena."""
+    from plyproof._util.reporting import counted
+
+    for other in () if chain.named_arena() else chain.other_arenas():
+        if bots := other.arena.counts().bots:
+            version, address = other.arena.version, other.arena.address
+            note(f"Another arena, of version {version}, has {counted(bots, 'bot')}: add --arena {address}.")
 
 
 def show_bots(listings: "Sequence[Listing]", *, stderr: bool = False) -> None:

@@ -15,8 +15,9 @@ if TYPE_CHECKING:
 def status(target: Target, as_json: Json = False) -> None:
     """Show what the account has earned, spent and at risk. Exit status 1 means that it needs you."""
     from plyproof.bot import operator_status
+    from plyproof.bot.lifecycle import arena_with_bots
 
-    found = operator_status(target.connect())
+    found = operator_status(arena_with_bots(target.connect()))
     if as_json:
         print_json(found.to_json())
     else:
@@ -64,7 +65,9 @@ def _show(found: "OperatorStatus") -> None:
         )
     row("Stay online", until or "no bond needs it")
     say()
+    for warning in found.warnings:
+        say(warning, "yellow")
     for problem in found.problems:
         say(problem, "bold red")
-    if not found.problems:
+    if not (found.problems or found.warnings):
         say("Nothing needs you.", "bold green")

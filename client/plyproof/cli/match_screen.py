@@ -15,6 +15,7 @@ from plyproof.chain.contracts.records import Bot, Ending, Match
 from plyproof.cli.output import console
 from plyproof.cli.target import Target, where
 from plyproof.cli.verdicts import Verdicts
+from plyproof.dispute.challenger import stakes_in_words
 from plyproof.errors import Declined, InconclusiveError, InputError, Reverted, Unfunded, quote
 from plyproof.games import AnyGame
 from plyproof.games.base import clean
@@ -315,7 +316,7 @@ class MatchScreen:
         if session.chain.node.head().timestamp >= closes:
             again = "" if session.over else " Your next move opens them again."
             self._say(f"Challenges closed at {format_time(closes)}.{again}", "dim")
-        elif self._target.confirm(question):
+        elif self._target.confirm(f"{stakes_in_words(session.chain, session.bot.id, match)} {question}"):
             session.challenge(reply.ply)
         else:
             self._suggest(f"To dispute it, by {format_time(closes)}", f"challenge {match.id} {reply.ply}")

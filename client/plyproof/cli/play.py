@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from plyproof.cli.bot import LISTED, Algorithm, Blunder, Extension, LevelName, ModeName, Seed, show_bots
+from plyproof.cli.bot import (
+    LISTED,
+    Algorithm,
+    Blunder,
+    Extension,
+    LevelName,
+    ModeName,
+    Seed,
+    name_other_arenas,
+    show_bots,
+)
 from plyproof.cli.output import note, print_json, say
 from plyproof.cli.target import Json, Target, on_chain
 from plyproof.errors import InputError, quote
@@ -161,6 +171,7 @@ def _ask_for_bot(chain: "Connection", game: str | None) -> int | None:
     from plyproof.games.base import clean
 
     listings = list_bots(chain, BotFilter(game, active=True), limit=LISTED + 1)
+    name_other_arenas(chain)
     if not listings:
         raise InputError(f"No {f'{game} ' if game else ''}bot in this arena takes matches now.")
     show_bots(listings[:LISTED], stderr=True)

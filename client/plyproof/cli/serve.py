@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from plyproof.cli.bot import Algorithm, Blunder, Budget, MaxMatches, Seed
+from plyproof.cli.bot import Algorithm, Blunder, Budget, MaxMatches, Seed, connect_operator
 from plyproof.cli.output import log, note, say
 from plyproof.cli.target import Target, on_chain, stop_signal
 
@@ -104,7 +104,7 @@ def serve(
             say(f"The site is at {url}", "bold")
 
     with detached_log():
-        chain = target.connect()
+        chain = connect_operator(target)
         if daemon_is_running(chain):
             raise AlreadyRunning(chain.signer("operator").address)
         if chain.traits.holds_all_keys and not ids:

@@ -12,6 +12,7 @@ from plyproof.chain.marks import marks_on
 from plyproof.chain.matches import Open
 from plyproof.cli.match_screen import RESULTS, MatchScreen
 from plyproof.cli.target import Target
+from plyproof.dispute.challenger import stakes_in_words
 from plyproof.errors import Declined, InputError
 from plyproof.play import Reply, SignedSession
 from plyproof.play.channels import TIME_TO_CONTINUE
@@ -157,10 +158,11 @@ class SignedScreen(MatchScreen):
         self._saw_false_claim = True
         if session.ending.by_dispute or session.bot.status is Status.SLASHED:
             return
-        stake = f"Record it and challenge, staking {format_ether(session.bot.terms.stake)}?"
-        if self._target.confirm(
-            stake if session.bot.bonded else "Record it, so that the contract refutes it?"
-        ):
+        question = "Record it, so that the contract refutes it?"
+        if session.bot.bonded:
+            stakes = stakes_in_words(session.chain, session.bot.id)
+            question = f"{stakes} Record it and challenge, staking {format_ether(session.bot.terms.stake)}?"
+        if self._target.confirm(question):
             try:
                 self.on_ledger, _ = session.refute(reply.ply)
                 return

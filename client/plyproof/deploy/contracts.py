@@ -26,7 +26,7 @@ from plyproof.chain.contracts.artifacts import (
     load_artifact,
     shared_address,
 )
-from plyproof.chain.contracts.releases import arena_release, fingerprint
+from plyproof.chain.contracts.releases import arena_release, arena_releases, fingerprint
 from plyproof.chain.deployments import Deployment
 from plyproof.chain.rpc.node import Call
 from plyproof.chain.tx.fees import TOTAL_FEE_CAP, quote, read_market, unfunded
@@ -74,6 +74,7 @@ def deploy(
 ) -> Deployment:
     """Find or deploy whatever this chain's record lacks: the named games, or the listed ones, and an arena.
 
+    An arena of an earlier version gives way to the present one, and stays in the record.
     `fresh` deploys an arena of one's own even if there is one. `any_chain` allows a chain whose ether may
     be real.
     """
@@ -81,7 +82,7 @@ def deploy(
     if not (chain.local or chain.testnet or any_chain):
         raise InputError(
             f"Chain id {chain.node.chain_id} is not a known test or local chain, so its ether may be real. "
-            f"To deploy there all the same, add --any-chain."
+            f"To deploy there all the same, run `plyproof deploy` with --any-chain."
         )
     if fresh and chain.named_arena():
         raise InputError("--fresh makes a new arena, so leave out --arena and PLYPROOF_ARENA.")
@@ -95,7 +96,7 @@ def deploy(
         ]
         if chain.named_arena():
             report(f"Using the arena at {chain.arena.address}.")
-        elif not fresh and not _is_arena(chain, record.arena):
+        elif not fresh and not _takes_new_bots(chain, record.arena):
             missing.append(_ARENA)
         elif fresh and record.arena is None:
             # The shared arena was this user's until now, and may owe them something.
@@ -135,8 +136,10 @@ def game_contract(chain: Connection, game: AnyGame, report: Report = silent) -> 
     return contract
 
 
-def _is_arena(chain: Connection, address: str | None) -> bool:
-    return address is not None and arena_release(chain.code_at(address)) is not None
+def _takes_new_bots(chain: Connection, address: str | None) -> bool:
+    """Whether an address has the present version of the arena. The embedded chain upgrades its own."""
+    release = arena_release(chain.code_at(address)) if address else None
+    return release is not None and (chain.embedded or release.version == arena_releases()[-1].version)
 
 
 def _lacks_data(chain: Connection, record: Deployment, game: AnyGame, missing: Sequence[_Contract]) -> bool:

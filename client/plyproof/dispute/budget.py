@@ -37,6 +37,11 @@ class WatchBudget:
             # A challenger has as many moves as a defender, at most.
             self._stakes, self._gas = stakes, sum(map(defence_gas, disputes))
 
+    def lose(self, wei: int) -> None:
+        """Count the instalments that a dispute has paid, which winning it does not bring back."""
+        with self._lock:
+            self._paid += wei
+
     def has_room_for(self, terms: Terms, price: int) -> bool:
         return terms.stake + challenge_gas(terms) * _HEADROOM * price <= self.left(price)
 

@@ -7,12 +7,13 @@ from plyproof._util.reporting import Confirm, Notices, Report, agree, never_fail
 from plyproof._util.units import format_ether, format_time
 from plyproof.audit.words import ATTACKS, DISPUTE_ENDS, search_in_words
 from plyproof.chain import Connection
-from plyproof.chain.arena.costs import reward
+from plyproof.chain.arena.costs import INSTALMENTS_SINCE, challenge_gas, instalments, reward
 from plyproof.chain.arena.history import Ply
 from plyproof.chain.arena.replays import ReplayReader
-from plyproof.chain.contracts.records import Attack, Bot, Dispute, DisputeVerdict, Match, Status
+from plyproof.chain.contracts.records import Attack, Bot, Dispute, DisputeVerdict, Match
 from plyproof.chain.rpc import transport
 from plyproof.chain.rpc.node import Call
+from plyproof.chain.tx.fees import forecast_price
 from plyproof.chain.tx.sender import Sender
 from plyproof.dispute.player import DisputePlayer, lapsed, player_to_act, winning_attack
 from plyproof.engines.judge import Finding, Judge
@@ -248,10 +249,12 @@ def challenge(
     if isinstance(plan, Dispute):
         dispute_id = plan.id
         report(f"Taking up dispute {dispute_id}, which this account opened.")
-    elif confirm(_question(plan.bot)):
-        dispute_id = challenger.open(plan)
     else:
-        raise Declined
+        report(stakes_in_words(chain, plan.bot.id, chain.arena.match(match_id)))
+        stake = format_ether(plan.bot.terms.stake)
+        if not confirm(f"Stake {stake}? You must stay online until the dispute ends."):
+            raise Declined
+        dispute_id = challenger.open(plan)
 
     dispute = challenger.play_out(dispute_id, defend=bool(defend))
     bot = chain.arena.bot(chain.arena.match(match_id).bot_id)
@@ -272,11 +275,20 @@ def reminder(dispute: Dispute, bot: Bot, now: int) -> str:
     )
 
 
-def _question(bot: Bot) -> str:
-    prize = "no reward: the bond is gone" if bot.status is Status.SLASHED else format_ether(reward(bot.terms))
-    return (
-        f"Stake {format_ether(bot.terms.stake)}, to win {prize}? You must stay online until the dispute ends."
+def stakes_in_words(chain: Connection, bot_id: int, match: Match | None = None) -> str:
+    """What a challenge risks, what a win can cost and what it pays. Whoever challenges is told this first."""
+    bot, version = chain.arena.bot(bot_id), chain.arena.version
+    terms = bot.terms
+    cost = f"about {format_ether(challenge_gas(terms) * forecast_price(chain.node))} in gas"
+    if most := instalments(terms, version):
+        cost += f", and up to {format_ether(most)} of the stake, which pays for the operator's moves"
+    prize = reward(terms) * (2 if match and match.keyless and version >= INSTALMENTS_SINCE else 1)
+    pay = (
+        f"It pays {format_ether(prize)}, unless the bot loses another dispute first."
+        if bot.holds_bond
+        else "It pays no reward: the bond is gone."
     )
+    return f"A loss costs the stake of {format_ether(terms.stake)}. Even a win can cost {cost}. {pay}"
 
 
 def challenge_transcript(

@@ -1,6 +1,6 @@
 """Plays one side of disputes. Both sides simply choose the best move of the tree that defines `value`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from threading import Event
@@ -106,26 +106,34 @@ class Turns:
         self.searches = Scheduler(judge, alarm)
 
     def take(
-        self, disputes: Iterable[OpenDispute], now: int, failures: Failures, patient: Event | None
+        self,
+        disputes: Iterable[OpenDispute],
+        now: int,
+        failures: Failures,
+        patient: Event | None,
+        can_pay: Callable[[OpenDispute], bool] = lambda _: True,
     ) -> None:
         """Start the searches that are owed, and send the turns that are ready, nearest deadline first.
 
-        With `patient`, wait for the searches until it is set.
+        A claim on time can wait, so those go last. With `patient`, wait for the searches until it is set.
+        `can_pay` is asked before each transaction.
         """
-        jobs: dict[str, tuple[str, Job[PreparedTransaction]]] = {}
-        for chain, bot, dispute in sorted(disputes, key=lambda each: each.dispute.deadline):
+        jobs: dict[str, tuple[OpenDispute, Job[PreparedTransaction]]] = {}
+        for each in sorted(disputes, key=lambda each: (now > each.dispute.deadline, each.dispute.deadline)):
+            chain, bot, dispute = each
             if key := DisputePlayer(chain, self._side, self._judge).owed(dispute, now):
                 work = partial(self._search, chain, bot, dispute, now)
                 job = self.searches.job(
                     key, work, group=(chain.arena.address, bot.id), deadline=dispute.deadline
                 )
-                jobs[key] = f"Dispute {dispute.id}", job
+                jobs[key] = each, job
         self.searches.keep_only(jobs)
         if patient:
             self.searches.wait(patient)
-        for key, (subject, job) in jobs.items():
-            if job.done():
-                with failures.of(subject):
+        for key, (each, job) in jobs.items():
+            subject = f"Dispute {each.dispute.id}"
+            with failures.of(subject):
+                if job.done() and can_pay(each):
                     self._outbox.post(key, subject, job.result)
 
     def _search(

@@ -9,15 +9,15 @@ from plyproof._util.reporting import Failures, Notices, Report, counted, never_f
 from plyproof._util.units import ETHER, format_ether
 from plyproof.audit.words import DISPUTE_ENDS
 from plyproof.chain import Connection
-from plyproof.chain.arena.costs import challenge_gas, reward
+from plyproof.chain.arena.costs import cost_of_winning, instalments, reward
 from plyproof.chain.arena.tracker import Snapshot, Tracker
-from plyproof.chain.contracts.records import Bot, Dispute, DisputeVerdict, Ending, Match
+from plyproof.chain.contracts.records import Bot, Dispute, DisputeVerdict, Ending, Match, Terms
 from plyproof.chain.marks import marks_on
 from plyproof.chain.rpc.node import Block
 from plyproof.chain.tx.fees import forecast_price
 from plyproof.chain.tx.outbox import Outbox
 from plyproof.dispute.budget import WatchBudget
-from plyproof.dispute.challenger import Challenger, Charge, reminder
+from plyproof.dispute.challenger import Challenger, Charge, reminder, stakes_in_words
 from plyproof.dispute.claim_checks import ClaimChecks
 from plyproof.dispute.player import OpenDispute, Turns, lapsed
 from plyproof.engines.judge import Judge
@@ -26,6 +26,8 @@ from plyproof.engines.store import SearchStore
 from plyproof.errors import InputError
 
 DEFAULT_BUDGET = ETHER // 10
+_STRANGER_SHARES = 4
+"""A bot that was not named may take one such share of the budget in instalments."""
 _PATIENCE = 30
 """Seconds for which `round` waits for searches, so that its caller comes back to open disputes."""
 
@@ -48,9 +50,8 @@ class _Open(NamedTuple):
 class Watcher:
     """It needs nothing that the chain does not hold, so a restart takes up its open disputes.
 
-    It opens one dispute a match, since one refutation gives the match to the player, and one for all the
-    records of a signed match. Other people's disputes do not deter it: they may be lost on purpose. Its loop
-    waits for no search and no block.
+    It has one dispute open against a bot at a time, and opens none once the bot is slashed. Other people's
+    disputes do not deter it: they may be lost on purpose. Its loop waits for no search and no block.
     """
 
     def __init__(
@@ -63,9 +64,9 @@ class Watcher:
         judge: Judge | None = None,
         report: Report = silent,
     ) -> None:
-        """With no `bots` it watches every bonded one, and challenges only where the reward repays the gas.
+        """With no `bots` it watches every bonded one, and challenges only where the reward repays a win.
 
-        `budget` caps this run's gas, together with the stakes that are open or lost.
+        `budget` caps this run's gas and instalments, together with the stakes that are open or lost.
         """
         for bot in map(chain.arena.bot, bots):
             chain.game_of(bot)
@@ -84,8 +85,8 @@ class Watcher:
         """For what waits for a block: staking and collecting."""
         self._staking: dict[int, _Staking] = {}
         """By match id."""
-        self._stakes: dict[int, int] = {}
-        """By dispute id, for those of ours that are open or were lost during this run."""
+        self._stakes: dict[int, Terms] = {}
+        """By dispute id, the terms of those of ours that are open or were lost during this run."""
         self._open: dict[int, _Open] = {}
         """By match id."""
         self._wins, self._collected = 0, 0 if dry_run else None
@@ -175,7 +176,7 @@ class Watcher:
         going = [d for d in ours if d.verdict is DisputeVerdict.OPEN and not lapsed(d, now)]
         bots = {dispute.match_id: snapshot.bot_in(dispute) for dispute in going}
         self._open = {d.match_id: _Open(bots[d.match_id], reminder(d, bots[d.match_id], now)) for d in going}
-        self._stakes |= {dispute.id: bots[dispute.match_id].terms.stake for dispute in going}
+        self._stakes |= {dispute.id: bots[dispute.match_id].terms for dispute in going}
         for dispute in ours:
             if dispute.id in self._stakes and dispute not in going:
                 self._close(dispute)
@@ -199,13 +200,16 @@ class Watcher:
         if not self._chain.traits.holds_all_keys:
             self._notices.say(f"dispute {dispute.id}", f"Dispute {dispute.id}: {DISPUTE_ENDS[verdict]}.")
         if verdict in (DisputeVerdict.REFUTED, DisputeVerdict.FORFEITED):
-            del self._stakes[dispute.id]
+            terms = self._stakes.pop(dispute.id)
+            if self._budget:
+                self._budget.lose(instalments(terms, self._chain.arena.version, dispute.attack, dispute.step))
             self.standing.discard(dispute.match_id)
             self._wins += 1
 
     def _judge_matches(self, snapshot: Snapshot, stop: Event) -> None:
         self.troubled = False
-        findings = list(self._checks.findings())
+        # Only one refutation shares the bond, so a player who could collect goes first.
+        findings = sorted(self._checks.findings(), key=lambda found: found.match.keyless)
         self._won |= {found.seed for found in findings if found.match.ending.by_dispute}
         taken = {
             found.seed for found in findings if found.match.id in self._open.keys() | self._staking.keys()
@@ -235,9 +239,12 @@ class Watcher:
         match_id = charge.match_id
         if match_id in self._open or match_id in self._staking or self._failures.had(f"Match {match_id}"):
             return
-        if bot.id not in self._bots and not self._is_worth_challenging(bot, price):
+        if not self._is_worth_challenging(bot, budget, price):
             return
         if budget.has_room_for(bot.terms, price()):
+            self._notices.say(
+                f"stakes {match_id}", f"Match {match_id}: {stakes_in_words(self._chain, bot.id)}"
+            )
             self._hold(bot)
             job = self._sending.job(("stake", match_id), partial(self._stake, charge))
             self._staking[match_id] = _Staking(bot, job)
@@ -248,16 +255,28 @@ class Watcher:
                 f"dispute's gas, does not fit in what is left of the budget of {format_ether(budget.limit)}.",
             )
 
-    def _is_worth_challenging(self, bot: Bot, price: Callable[[], int]) -> bool:
-        # A bond pays only its first refutation.
+    def _is_worth_challenging(self, bot: Bot, budget: WatchBudget, price: Callable[[], int]) -> bool:
+        """A bond pays only its first refutation, and an operator that refutes itself keeps every instalment.
+
+        So a second dispute against one bot, at the same time or later, could only lose money.
+        """
         if any(other.id == bot.id for other, _ in (*self._open.values(), *self._staking.values())):
             return False
-        if bot.holds_bond and reward(bot.terms) >= challenge_gas(bot.terms) * price():
+        if not bot.holds_bond:
+            self._notices.say(f"reward {bot.id}", f"Bot {bot.id} is not challenged: its bond is gone.")
+            return False
+        if bot.id in self._bots:
             return True
-        cause = f"its reward is {format_ether(reward(bot.terms))}" if bot.holds_bond else "its bond is gone"
+        terms, version = bot.terms, self._chain.arena.version
+        if reward(terms) < cost_of_winning(terms, version, price()):
+            cause = f"its reward is {format_ether(reward(terms))}, so a win would not repay its cost"
+        elif (most := instalments(terms, version)) > budget.limit // _STRANGER_SHARES:
+            cause = f"even a win can cost {format_ether(most)} of its stake, over a quarter of the budget"
+        else:
+            return True
         self._notices.say(
             f"reward {bot.id}",
-            f"Bot {bot.id} is not challenged: {cause}, so a win would not repay the gas. "
+            f"Bot {bot.id} is not challenged: {cause}. "
             f"To challenge it all the same, name it with --bot {bot.id}.",
         )
         return False
@@ -265,7 +284,7 @@ class Watcher:
     def _hold(self, *starting: Bot) -> None:
         """Tell the budget of our disputes, and of those that are about to be opened against these bots."""
         unseen = [*(bot for match, (bot, _) in self._staking.items() if match not in self._open), *starting]
-        stakes = sum(self._stakes.values()) + sum(bot.terms.stake for bot in unseen)
+        stakes = sum(terms.stake for terms in (*self._stakes.values(), *(bot.terms for bot in unseen)))
         if self._budget:
             self._budget.hold(
                 stakes, [bot.terms for bot in (*unseen, *(bot for bot, _ in self._open.values()))]
@@ -282,7 +301,7 @@ class Watcher:
         self._sending.forget(("stake", match_id))
         with self._failures.of(f"Match {match_id}"):
             dispute = self._challenger().read(job.result())
-            self._stakes[dispute.id] = bot.terms.stake
+            self._stakes[dispute.id] = bot.terms
             if dispute.verdict is not DisputeVerdict.OPEN:
                 self._close(dispute)
             elif match_id not in self._open:

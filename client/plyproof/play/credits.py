@@ -8,7 +8,7 @@ from typing import Any
 
 from plyproof.chain import Connection
 from plyproof.chain.arena.binding import Arena
-from plyproof.chain.arena.costs import reward
+from plyproof.chain.arena.costs import INSTALMENTS_SINCE, instalment, instalments, reward
 from plyproof.chain.contracts.records import Bot, Dispute, DisputeVerdict, Status
 from plyproof.chain.rpc.transport import RpcError
 
@@ -79,8 +79,8 @@ def _reasons(arena: Arena, account: str, tx: str, amount: int) -> list[Credit]:
         if log["address"] == arena.address.lower() and len(log["topics"]) > 1
     }
     parts = []
-    if "DisputeEnded" in ids:
-        parts = list(_of_dispute(arena, account, ids["DisputeEnded"], slashed="BondSlashed" in ids))
+    if "DisputeEnded" in ids or "DisputeMoved" in ids:
+        parts = list(_of_dispute(arena, account, ids))
     rest = amount - sum(part.amount for part in parts)
     if rest <= 0:
         return parts if rest == 0 else [Credit(amount, "several disputes")]
@@ -92,15 +92,29 @@ def _reasons(arena: Arena, account: str, tx: str, amount: int) -> list[Credit]:
     return [*parts, Credit(rest, f"the transaction {tx[:10]}")]
 
 
-def _of_dispute(arena: Arena, account: str, number: int, *, slashed: bool) -> Iterator[Credit]:
+def _of_dispute(arena: Arena, account: str, ids: dict[str | None, int]) -> Iterator[Credit]:
+    """`ids` has the first id in each of the transaction's events, by the event's name."""
+    number = ids.get("DisputeEnded") or ids["DisputeMoved"]
     dispute = arena.dispute(number)
     match = arena.match(dispute.match_id)
-    bot, won = arena.bot(match.bot_id), dispute.verdict in WON
-    stake, share, quarter = bot.terms.stake, reward(bot.terms), f"a quarter of the bond of bot {bot.id}"
+    bot, won, slashed = arena.bot(match.bot_id), dispute.verdict in WON, "BondSlashed" in ids
+    terms, ended, version = bot.terms, "DisputeEnded" in ids, arena.version
+    # A move that ends a dispute earns no instalment.
+    paid = instalments(terms, version, dispute.attack, dispute.step - ("DisputeMoved" in ids))
+    rest, part = terms.stake - paid, "the rest of " * bool(paid)
+    share, quarter = reward(terms), f"a quarter of the bond of bot {bot.id}"
+    inherits = version >= INSTALMENTS_SINCE and match.keyless
     for payee, due, amount, reason in (
-        (bot.operator, not won, stake, f"the challenger's stake in dispute {number}"),
-        (dispute.challenger, won, stake, f"your stake in dispute {number}, returned"),
+        (
+            bot.operator,
+            not ended,
+            instalment(terms, version),
+            f"an instalment of the stake in dispute {number}",
+        ),
+        (bot.operator, ended and not won, rest, f"{part}the challenger's stake in dispute {number}"),
+        (dispute.challenger, ended and won, rest, f"{part}your stake in dispute {number}, returned"),
         (dispute.challenger, slashed, share, f"{quarter}, for winning dispute {number}"),
+        (dispute.challenger, slashed and inherits, share, f"{quarter}, as the player has no account"),
         (match.player, slashed, share, f"{quarter}, as the player of match {match.id}"),
     ):
         if due and payee == account:

@@ -8,9 +8,9 @@ from plyproof.analysis import score_in_words
 from plyproof.analysis.words import Scale, difficulty, difficulty_in_words
 from plyproof.audit.words import DISPUTE_ENDS, reason_for, search_in_words
 from plyproof.chain import Connection
-from plyproof.chain.arena.costs import reward
+from plyproof.chain.arena.costs import INSTALMENTS_SINCE, instalments, reward
 from plyproof.chain.arena.history import Ply
-from plyproof.chain.contracts.records import Bot, Dispute, DisputeVerdict, Match, MatchFlag, Status
+from plyproof.chain.contracts.records import Bot, Dispute, DisputeVerdict, Match, Status
 from plyproof.chain.marks import marks_on
 from plyproof.dispute.player import lapsed
 from plyproof.games import AnyGame, Level, at_level, levels_of, listed_names
@@ -79,6 +79,9 @@ def bot_view(chain: Connection, bot: Bot, silence: str | None = None) -> Json:
         view |= {"bond": format_ether(terms.bond), "stake": format_ether(terms.stake)}
         view |= {"reward": format_ether(reward(terms)), "window": format_duration(terms.window)}
         view |= {"dispute_clock": format_duration(terms.dispute_clock)}
+        most = instalments(terms, chain.arena.version)
+        view |= {"instalments": format_ether(most) if most else None}
+        view |= {"passes_on_share": chain.arena.version >= INSTALMENTS_SINCE}
     return view
 
 
@@ -94,7 +97,7 @@ def match_view(chain: Connection, match: Match, bot: Bot) -> Json:
         "result": ending.result,
         "ending": ending.words,
         "recorded": match.recorded,
-        "keyless": match.flags is not None and MatchFlag.KEYLESS in match.flags,
+        "keyless": match.keyless,
         "reason": reason_for(chain.known_game(bot), match, ending),
     }
 

@@ -116,6 +116,14 @@ class Arena:
         raise InconclusiveError(f"The transaction {receipt.tx} created nothing in this arena.")
 
     @property
+    def version(self) -> int:
+        return self.release.version
+
+    @property
+    def is_superseded(self) -> bool:
+        return self.version < arena_releases()[-1].version
+
+    @property
     def can_record(self) -> bool:
         """Whether it has signed matches, which came with version 2."""
         return "record" in self.functions

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from plyproof.chain.arena.game_contract import GameContract
-from plyproof.chain.contracts.records import Mode, Terms
+from plyproof.chain.contracts.records import Attack, Mode, Terms
 from plyproof.chain.rpc.node import TRANSACTION_CAP, Call
 from plyproof.games import AnyGame
 from plyproof.games.base import MAX_PLIES
@@ -16,6 +16,18 @@ _OPENING_GAS = 600_000
 STEP_GAS = 100_000
 WITHDRAWAL_GAS = 60_000
 _SETTLING_GAS = 300_000
+_NEW_SLOT_GAS = 110_000
+_EARNING_STEP_GAS = STEP_GAS + _NEW_SLOT_GAS
+"""A move of the operator's whose instalment starts a new credit."""
+
+INSTALMENTS_SINCE = 3
+"""The first version of the arena in which a challenge pays for its own defence."""
+STAKES_IN_BOND = 8
+"""The fewest that the arena allows."""
+INSTALMENT_GAS = _EARNING_STEP_GAS + WITHDRAWAL_GAS
+"""What an instalment must pay for, if an operator with no ether to spare is to go on to its next move."""
+PRICE_RISE = 2
+"""A proposed instalment, and the reserve, allow for gas to get so many times dearer."""
 
 
 def defence_gas(terms: Terms, played: int = 0) -> int:
@@ -30,6 +42,29 @@ def challenge_gas(terms: Terms) -> int:
 def reward(terms: Terms) -> int:
     """The first winning challenger's share of the bond. The player gets as much, and the rest is burnt."""
     return terms.bond // 4
+
+
+def instalment(terms: Terms, version: int) -> int:
+    """What the operator gets from a stake for each of its moves that leaves the dispute open."""
+    return terms.stake // (terms.depth + terms.extension) if version >= INSTALMENTS_SINCE else 0
+
+
+def instalments(terms: Terms, version: int, attack: Attack = Attack.BETTER, steps: int | None = None) -> int:
+    """Their sum over a line's first `steps` moves. By default, the most that a dispute can pay."""
+    longest = terms.depth + terms.extension - 1
+    steps = longest if steps is None else min(steps, longest)
+    return max(steps - (attack is Attack.WORSE), 0) // 2 * instalment(terms, version)
+
+
+def cost_of_winning(terms: Terms, version: int, price: int) -> int:
+    """The most that a challenger pays for a dispute that it wins: its own gas, and the instalments."""
+    return challenge_gas(terms) * price + instalments(terms, version)
+
+
+def rolling_reserve(bots: int, price: int) -> int:
+    """The wei for a move for each bot and a withdrawal, which instalments then keep refilling."""
+    # A node wants a balance for the whole gas limit, whose margin is a new slot.
+    return PRICE_RISE * (bots * _EARNING_STEP_GAS + WITHDRAWAL_GAS + _NEW_SLOT_GAS) * price if bots else 0
 
 
 # Rounded up from the dearest price list that a supported chain uses: see docs/gas.md.

@@ -177,6 +177,11 @@ class Match:
         """Whether it was recorded in order to play on from there."""
         return self.flags is not None and MatchFlag.CONTINUED in self.flags
 
+    @property
+    def keyless(self) -> bool:
+        """Whether its player has only a browser's key, and so no account to credit."""
+        return self.flags is not None and MatchFlag.KEYLESS in self.flags
+
     def is_bot_ply(self, ply: int) -> bool:
         return (ply % 2 == 1) == self.bot_first
 

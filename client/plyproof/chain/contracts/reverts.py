@@ -21,7 +21,9 @@ SENTENCES: dict[str, Callable[..., str]] = {
     "BondLocked": lambda until, disputes: (
         f"the bond is held until {format_time(until)} and while any dispute is open ({disputes} now)"
     ),
-    "BondTermsMismatch": lambda _: "a bonded bot needs a bond and a stake, and an enforced one takes neither",
+    "BondTermsMismatch": lambda _: (
+        "a bonded bot needs a stake and a bond of at least 8 stakes, and an enforced one takes neither"
+    ),
     "CannotDeclare": lambda ending: f"no side can declare this ending here ({Ending(ending).words})",
     "CannotStop": lambda depth: f"the line cannot stop with {depth} plies of depth left",
     "ClockRunning": lambda deadline: f"the clock runs until {format_time(deadline)}",

@@ -2,7 +2,7 @@
 
 No contract can be upgraded, but a chain that has one user can change its own state, as a hard fork does. So
 the old matches keep their numbers, their history hashes and their exports, and new ones follow them.
-Version 2 keeps version 1's storage layout, and adds only a flag to each match's header.
+Every version keeps version 1's storage layout. Version 2 adds only a flag to each match's header.
 
 Each request is one SQLite transaction on a chain object of its own. So threads and processes share the
 chain safely, and a block is on the disk before its transaction's hash is returned.
@@ -25,24 +25,34 @@ from plyproof.chain.rpc.embedded import store
 from plyproof.chain.rpc.embedded.evm import Evm, write_genesis
 from plyproof.chain.rpc.transport import RpcError, Transport
 
-# See contracts/arena/Bots.sol, Matches.sol and Header.sol.
-_COUNTS_SLOT, _MATCH_COUNT_BIT = 2, 96
-_MATCHES_SLOT = 3
+# See contracts/arena/Bots.sol, Matches.sol, Types.sol and Header.sol.
+_BOTS_SLOT, _COUNTS_SLOT, _MATCHES_SLOT = 1, 2, 3
+_BOT_COUNT_BIT, _MATCH_COUNT_BIT = 64, 96
+_BOND_OFFSET, _OPEN_DISPUTES_BIT = 2, 224
 _PLY_BIT, _ENDING_BIT, _BOT_FIRST_BIT, _FLAGS_BIT = 224, 240, 248, 249
 
 
 def upgrade_arena(state: Any, address: bytes) -> None:
-    """`state` is py-evm's. Anything but a version 1 arena is left alone."""
+    """`state` is py-evm's. Anything but an arena of version 1 or 2 is left alone."""
     release = arena_release(state.get_code(address))
-    if release is None or release.version != 1:
+    if release is None or release.version > 2:
         return
-    state.set_code(address, arena_releases()[1].artifact.runtime)
-    count = state.get_storage(address, _COUNTS_SLOT) >> _MATCH_COUNT_BIT & 0xFFFFFFFF
-    for match_id in range(1, count + 1):
-        slot = int.from_bytes(keccak(match_id.to_bytes(32) + _MATCHES_SLOT.to_bytes(32)))
-        header = state.get_storage(address, slot)
-        if _holds_fee(header):
-            state.set_storage(address, slot, header | MatchFlag.FEE_HELD << _FLAGS_BIT)
+    if release.version == 1:
+        for slot in _records(state, address, _MATCHES_SLOT, _MATCH_COUNT_BIT):
+            header = state.get_storage(address, slot)
+            if _holds_fee(header):
+                state.set_storage(address, slot, header | MatchFlag.FEE_HELD << _FLAGS_BIT)
+    bots = _records(state, address, _BOTS_SLOT, _BOT_COUNT_BIT)
+    disputed = any(state.get_storage(address, slot + _BOND_OFFSET) >> _OPEN_DISPUTES_BIT for slot in bots)
+    second, third = arena_releases()[1:3]
+    # Version 3 would take from an open dispute's stake the instalments that nobody was paid.
+    state.set_code(address, (second if disputed else third).artifact.runtime)
+
+
+def _records(state: Any, address: bytes, mapping: int, count_bit: int) -> list[int]:
+    """The first slot of each bot, or of each match."""
+    count = state.get_storage(address, _COUNTS_SLOT) >> count_bit & 0xFFFFFFFF
+    return [int.from_bytes(keccak(key.to_bytes(32) + mapping.to_bytes(32))) for key in range(1, count + 1)]
 
 
 def _holds_fee(header: int) -> bool:

@@ -43,13 +43,14 @@ function moneyOf({ verdict, lapsed, took_bond: took, match: { bot, keyless } }) 
   if (lapsed) return `The stake of ${bot.stake} is the operator's to claim.`;
   if (verdict === "defended" || verdict === "abandoned")
     return `The stake of ${bot.stake} goes to the operator.`;
-  const back = `The stake of ${bot.stake} goes back to the challenger.`;
+  const less = bot.instalments ? ", less any instalments for the operator's moves" : "";
+  const back = `The stake of ${bot.stake} goes back to the challenger${less}.`;
   if (took === null) return `Bot ${bot.id} has lost the match. ${back}`;
   if (!took)
     return `Bot ${bot.id} has lost the match. Its bond was gone already, so there is no reward. ${back}`;
-  const payees = keyless
-    ? "for the challenger (the player has no account)"
-    : "each for the challenger and the player";
+  let payees = "each for the challenger and the player";
+  if (keyless)
+    payees = `${bot.passes_on_share ? "twice " : ""}for the challenger (the player has no account)`;
   const shares = `${bot.reward} ${payees}, and the rest is burnt`;
   return `Bot ${bot.id} has lost the match and its bond of ${bot.bond}: ${shares}. ${back}`;
 }

@@ -34,10 +34,13 @@ export function auditVerdict({ moves, problems }) {
 
 export const canChallenge = (match) => !connection.trouble && !pendingOn(`match ${match.id}`);
 
-function prize({ status, reward }, asPlayer) {
-  if (status === "slashed") return "A win returns it, and no more: the bond is gone.";
+function prize({ status, reward, instalments }, asPlayer) {
+  const cost = instalments
+    ? ` Even a win can cost ${instalments} of it, which pays for the operator's moves.`
+    : "";
+  if (status === "slashed") return `A win returns it, and no more: the bond is gone.${cost}`;
   const share = asPlayer ? ` As the match's player you get another ${reward}.` : "";
-  return `A win returns it with ${reward}, a quarter of the bond.${share}`;
+  return `A win returns it with ${reward}, a quarter of the bond.${share}${cost}`;
 }
 
 /** The question that is open, with the terms that it names. */
