@@ -77,7 +77,7 @@ def challenges(url: str) -> list[float]:
     """From each false claim to the watcher's challenge. The first is made before the watcher starts."""
     chain, rng, times = connect(rpc=url), Random(0), []
     for _ in range(SPAM_BOTS):
-        bot = new_bot(chain, "chess", depth=12, extension=8, bond=1, stake=1)
+        bot = new_bot(chain, "chess", depth=12, extension=8, bond=8, stake=1)
         spam(url, chain, bot, SPAM_CLAIMS // SPAM_BOTS, rng)
 
     def cheat() -> Callable[[], bool]:

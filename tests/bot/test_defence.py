@@ -16,7 +16,7 @@ from plyproof.chain.contracts.records import HOUR, DisputeVerdict, Status
 from plyproof.dispute import Challenger, Watcher
 from plyproof.errors import StorageError
 from tests.support.cli import command
-from tests.support.matches import new_bot, pass_time, staged
+from tests.support.matches import earlier_bot, new_bot, pass_time, staged, use_earlier_arena
 from tests.support.nodes import rpc, set_base_fee
 from tests.support.processes import eventually
 from tests.support.terminal import cli
@@ -117,11 +117,11 @@ def test_a_defence_overtakes_moves_that_a_spike_has_stranded(chain, anvil, spike
 
 
 def flooded(chain, anvil, challenges, moves):
-    """So many disputes of one true claim, each at the operator's turn, and its ether for so many moves."""
-    first = challenged(chain)
-    challenger, bot = Challenger(chain), chain.arena.bot(1)
-    charge = challenger.examine(first.match_id, 2)
-    for _ in range(challenges - 1):
+    """In version 2, so many disputes at the operator's turn, and its ether for so many moves."""
+    bot = earlier_bot(use_earlier_arena(chain, 2))
+    challenger = Challenger(chain)
+    charge = challenger.examine(staged(chain, bot, "1", "5").match.id, 2)
+    for _ in range(challenges):
         chain.sender("player").send(chain.arena.argue(chain.arena.dispute(challenger.open(charge)), 1))
     set_base_fee(anvil, 0)
     rpc(anvil, "anvil_setBalance", bot.operator, hex(moves * 50_000 * GWEI))

@@ -10,11 +10,13 @@ from plyproof._util.units import ETHER
 from plyproof.audit import Judge, audit
 from plyproof.bot import Daemon
 from plyproof.chain import connect
-from plyproof.chain.contracts.records import Ending
+from plyproof.chain.arena.costs import challenge_gas
+from plyproof.chain.contracts.records import DAY, HOUR, Ending, Mode, Terms
+from plyproof.chain.marks import marks_of
 from plyproof.dispute import Watcher
 from plyproof.play.channels import OnChainChannel
 from plyproof.search.deepening import OutOfTime, check_time, time_limit
-from tests.support.matches import claim, new_bot, pass_time, staged
+from tests.support.matches import claim, earlier_bot, new_bot, pass_time, staged, use_earlier_arena
 from tests.support.nodes import run_anvil
 from tests.support.processes import eventually
 from tests.support.terminal import cli
@@ -40,9 +42,10 @@ def endless_for_chess(monkeypatch):
 
 
 def test_every_list_and_audit_marks_a_bot_that_cannot_be_held_to_its_claims(chain, anvil):
-    staged(chain, new_bot(chain, mode="bonded", bond=1, stake=10**6 * ETHER), "1", "5")
-    staged(chain, new_bot(chain, "chess", **DEEP))
-    staged(chain, new_bot(chain, mode="bonded"), "1", "5")
+    chain = use_earlier_arena(chain, 2, ["tictactoe", "chess"])
+    staged(chain, earlier_bot(chain, bond=1, stake=10**6 * ETHER), "1", "5")
+    staged(chain, earlier_bot(chain, "chess", **DEEP))
+    staged(chain, earlier_bot(chain), "1", "5")
     expected = [["stake_too_high", "reward_too_low"], ["too_deep"], []]
     assert [bot["marks"] for bot in cli("bot", "list", "--rpc", anvil, "--json").json["bots"]] == expected
     assert "stake too high, reward too low" in cli("bot", "list", "--rpc", anvil).out
@@ -52,6 +55,14 @@ def test_every_list_and_audit_marks_a_bot_that_cannot_be_held_to_its_claims(chai
     assert [bot["marks"] for bot in offline["bots"]] == expected
     rows = csv.DictReader(Path("all.csv").read_text().splitlines())
     assert {row["bot"]: row["marks"].split() for row in rows} == dict(zip("123", expected, strict=True))
+
+
+def test_a_reward_must_repay_the_instalments_as_well_as_the_gas():
+    terms = Terms("", 9, 0, Mode.BONDED, HOUR, 0, 8 * 9 * 10**14, 9 * 10**14, DAY, DAY)
+    # The reward is 18 instalments, and a win pays up to 4.
+    price = 15 * 10**14 // challenge_gas(terms)
+    assert marks_of(terms, None, price, version=2) == []
+    assert [mark.code for mark in marks_of(terms, None, price, version=3)] == ["reward_too_low"]
 
 
 def test_register_and_play_ask_before_ether_moves(monkeypatch):
@@ -115,7 +126,7 @@ def test_a_false_claim_that_is_found_late_is_still_shown_and_offered(chain, anvi
 def test_spam_hides_no_cheat_from_a_watcher(chain, anvil, monkeypatch):
     endless_for_chess(monkeypatch)
     for _ in range(2):
-        staged(chain, new_bot(chain, "chess", bond=1, stake=1, **DEEP), *UNSEARCHED)
+        staged(chain, new_bot(chain, "chess", bond=8, stake=1, **DEEP), *UNSEARCHED)
     stop, lines = Event(), []
     watcher = Watcher(connect(rpc=anvil), judge=Judge(3600), report=lines.append)
     thread = Thread(target=watcher.run, args=(stop,))

@@ -1,3 +1,4 @@
+from itertools import product
 from unittest.mock import Mock
 
 import pytest
@@ -6,11 +7,20 @@ from plyproof._util.units import ETHER, GWEI
 from plyproof.bot import TermsOptions, retire, withdraw
 from plyproof.bot.terms import bond_warnings, fee_warnings, propose
 from plyproof.chain import connect
-from plyproof.chain.arena.costs import challenge_gas, defence_gas
+from plyproof.chain.arena.costs import (
+    INSTALMENT_GAS,
+    challenge_gas,
+    cost_of_winning,
+    defence_gas,
+    instalment,
+    reward,
+)
+from plyproof.chain.arena.game_contract import GameContract
 from plyproof.chain.contracts.records import DAY, HOUR, Status
 from plyproof.chain.rpc import transport
 from plyproof.deploy import game_contract
 from plyproof.dispute import Challenger, challenge
+from plyproof.errors import InputError
 from plyproof.games import get_game
 from plyproof.play import start_match
 from tests.support.matches import new_bot, pass_time, play_at_random, staged
@@ -44,14 +54,29 @@ def test_the_proposed_stake_and_bond_cover_a_dispute(chain, anvil):
     assert 0 < gas_since(anvil, block, session.match.player) < challenge_gas(terms)
 
 
+@pytest.mark.parametrize("gwei", [0.001, 1, 7, 150])
+def test_proposed_terms_keep_the_guarantee_at_every_search(gwei):
+    contract, price = GameContract(None, "", get_game("chess")), int(gwei * GWEI)
+    for depth, extension in product(range(1, 13), range(9)):
+        terms = propose(contract, TermsOptions(depth, extension, "bonded", fee=0), price)
+        assert instalment(terms, 3) >= 2 * INSTALMENT_GAS * price
+        assert terms.bond >= 8 * terms.stake
+        assert reward(terms) >= cost_of_winning(terms, 3, 5 * price)
+
+
+def test_a_bond_too_small_for_the_proposed_stake_is_refused(chain):
+    with pytest.raises(InputError, match="at least 8 stakes"):
+        new_bot(chain, bond=ETHER // 100)
+
+
 def test_pointless_terms_are_warned_of(chain, anvil):
     contract = game_contract(chain, get_game("tictactoe"))
-    terms = propose(contract, TermsOptions(fee=0, bond=4, stake=5, window=HOUR), GWEI)
+    terms = propose(contract, TermsOptions(fee=0, bond=40, stake=5, window=HOUR), GWEI)
     found = " ".join([*fee_warnings(contract, terms, GWEI), *bond_warnings(terms, GWEI)])
-    for fault in ("more than its fee", "reward is less", "stake is less", "more than the bond", "window"):
+    for fault in ("more than its fee", "reward is less", "could take the bond", "window"):
         assert fault in found
-    shown = cli("bot", "register", "tictactoe", "--rpc", anvil, "--bond", "4wei", "--stake", "5wei")
-    assert "Warning: The stake is more than the bond" in shown.err
+    shown = cli("bot", "register", "tictactoe", "--rpc", anvil, "--bond", "40wei", "--stake", "5wei")
+    assert "Warning: The stake pays 0 ETH for each move" in shown.err
 
 
 @pytest.mark.parametrize(
@@ -61,6 +86,11 @@ def test_pointless_terms_are_warned_of(chain, anvil):
         (["--dispute-clock", "0"], "dispute clock must be from 1h"),
         (["--window", "soon"], "not a duration"),
         (["--bond", 0], "bond must be from 1 wei"),
+        (
+            ["--bond", "7.9", "--stake", 1],
+            "at least 8 stakes, and the stake is 1 ETH. Name a --bond of 8 ETH",
+        ),
+        (["--stake", 10**6], "No bond can be 8 times"),
         (["--fee", "99999999"], "fee must be"),
         (["--fee", "-1"], "not an amount"),
         (["--mode", "enforced", "--bond", 1], "no bond"),

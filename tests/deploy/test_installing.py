@@ -69,7 +69,7 @@ def test_a_copy_with_no_weights_has_no_bots_until_a_deploy_completes_it(sepolia,
     deploy(chain, ["fingers"])
     sender, address = chain.sender("operator"), shared_address(ARTIFACT)
     sender.send(Call(FACTORY, factory_input(ARTIFACT), "the rules alone"))
-    register = chain.arena.register(Terms(address, 2, 0, Mode.BONDED, HOUR, 0, 10**9, 10**9, DAY, HOUR))
+    register = chain.arena.register(Terms(address, 2, 0, Mode.BONDED, HOUR, 0, 10**10, 10**9, DAY, HOUR))
     assert not GameContract(chain.node, address, get_game("chess-nn")).is_complete()
     assert (
         "plyproof deploy --game chess-nn"

@@ -59,7 +59,7 @@ def test_axe_finds_no_serious_fault_on_any_page(site, visit, console, theme, wid
     chain = site.chain
     staged(chain, new_bot(chain, "fingers", depth=1), "thumb", "pinky")
     staged(chain, new_bot(chain, "chess", depth=1, mode="bonded"), "e4", "a5")
-    staged(chain, new_bot(chain, mode="bonded", bond=10**16, stake=10**17), "5", "2")
+    staged(chain, new_bot(chain, mode="bonded", bond=8, stake=1), "5", "2")
     challenger = Challenger(chain)
     challenger.play_out(challenger.open(challenger.examine(3, 2)))
     other = "dark" if theme == "light" else "light"

@@ -238,24 +238,22 @@ def test_a_stopped_bot_invites_no_move_and_returns_its_fee(site, operator, walle
 def test_a_marked_or_silent_bot_is_shown_so_and_its_fee_needs_a_second_yes(
     site, anvil, operator, wallet, visit
 ):
-    staged(
-        operator, new_bot(operator, "fingers", fee=FEE, bond=10 * FEE, stake=20 * FEE), "thumb", ("thumb", 7)
-    )
+    staged(operator, new_bot(operator, "fingers", fee=FEE, bond=8, stake=1), "thumb", ("thumb", 7))
     challenger = Challenger(operator)
     challenger.open(challenger.examine(1, 2))
     staged(operator, operator.arena.bot(1), "5")
     pass_time(anvil, 600)
     page = visit(site.url, wallet.install)
     expect(page.get_by_role("listitem", name="Bot 1")).to_contain_text("Not answering")
-    expect(page.get_by_role("listitem", name="Bot 2")).to_contain_text("Stake too high")
+    expect(page.get_by_role("listitem", name="Bot 2")).to_contain_text("Reward too low")
     follow(page, "Audit")
-    expect(page.get_by_role("link", name="Match 1")).to_contain_text("Stake too high")
+    expect(page.get_by_role("link", name="Match 1")).to_contain_text("Reward too low")
     for path in ("/match/1", "/audit/1", "/dispute/1", "/play/2"):
         page.goto(site.url + path)
-        expect(page.get_by_role("main")).to_contain_text("The stake is more than the bond")
+        expect(page.get_by_role("main")).to_contain_text("The reward is less than a win can cost")
 
     button(page, "Thumb").click()
-    expect(page.get_by_role("dialog")).to_contain_text("The stake is more than the bond")
+    expect(page.get_by_role("dialog")).to_contain_text("The reward is less than a win can cost")
     button(page, "Cancel").click()
     page.goto(f"{site.url}/play/1")
     cell(page, "5").click()

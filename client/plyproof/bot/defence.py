@@ -93,7 +93,8 @@ class Defence:
         unpaid = [each for each in disputes if not _bond_in(each).pays_for(STEP_GAS, price)]
         if len(unpaid) < 2:
             return paid + unpaid
-        wei = self._chain.node.balance(self._operator) - self._books.upkeep_pending - _kept_for(bonds, price)
+        wei = self._chain.node.balance(self._operator) - self._books.upkeep_pending
+        wei -= _kept_from(_bond_in(unpaid[0]), bonds, price)
         chosen = within_means(unpaid, wei // price, now)
         if len(chosen) < len(unpaid):
             self._say_short()
@@ -104,7 +105,7 @@ class Defence:
         refused: set[int] = set()
 
         def can_pay(each: OpenDispute) -> bool:
-            kept = 0 if _bond_in(each).pays_for(INSTALMENT_GAS, price) else _kept_for(bonds, price)
+            kept = _kept_from(_bond_in(each), bonds, price)
             if kept not in refused and not self._can_pay(price, kept):
                 refused.add(kept)
             return kept not in refused
@@ -152,9 +153,11 @@ def _bond_in(each: OpenDispute) -> Bond:
     return Bond(each.bot, each.chain.arena.version)
 
 
-def _kept_for(bonds: Sequence[Bond], price: int) -> int:
-    """The reserve of the bonds whose instalments pay their way. No dispute over another may spend it."""
-    return rolling_reserve(sum(bond.pays_for(INSTALMENT_GAS, price) for bond in bonds), price)
+def _kept_from(weak: Bond, bonds: Sequence[Bond], price: int) -> int:
+    """The reserve of the bonds that pay their way better than `weak` does, which its disputes must leave."""
+    gas = INSTALMENT_GAS if weak.pays_for(STEP_GAS, price) else STEP_GAS
+    better = 0 if weak.pays_for(gas, price) else sum(bond.pays_for(gas, price) for bond in bonds)
+    return rolling_reserve(better, price)
 
 
 def within_means(disputes: Sequence[OpenDispute], gas: int, now: int) -> list[OpenDispute]:
