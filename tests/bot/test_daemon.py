@@ -152,7 +152,7 @@ def test_dear_gas_and_a_low_balance_pause_a_bonded_bot(chain, anvil, lines):
         (GWEI, ETHER, Status.ACTIVE),
         (50 * GWEI, ETHER, Status.PAUSED),
         (GWEI, ETHER, Status.ACTIVE),
-        (GWEI, ETHER // 300, Status.PAUSED),
+        (GWEI, ETHER // 500, Status.PAUSED),
     ]:
         rpc(anvil, "anvil_setBalance", bot.operator, hex(balance))
         for seconds in (0, 660):
@@ -213,7 +213,7 @@ def test_a_pause_whose_reason_passes_before_it_is_mined_is_undone(chain, anvil):
     bot = new_bot(chain, mode="bonded")
     daemon = Daemon(chain)
     rpc(anvil, "evm_setAutomine", False)
-    for balance in (ETHER // 300, ETHER):
+    for balance in (ETHER // 500, ETHER):
         rpc(anvil, "anvil_setBalance", bot.operator, hex(balance))
         serve(daemon)
     rpc(anvil, "evm_mine")

@@ -251,10 +251,11 @@ def test_a_bond_in_an_earlier_arena_is_defended_and_its_fees_collected(chain, an
     assert answered(earlier, dispute)
 
     status = cli("bot", "status", "--rpc", anvil, "--json", status=1).json
-    owed = {"arena": earlier.arena.address, "credit": str(ETHER // 100), "bonds": str(ETHER)}
+    fee_and_instalment = str(ETHER // 100 + BONDED["stake"] // 9)
+    owed = {"arena": earlier.arena.address, "credit": fee_and_instalment, "bonds": str(ETHER)}
     assert (status["earlier_arenas"], status["bonds_at_risk"]) == ([owed], str(ETHER))
     withdrawn = cli("withdraw", "--rpc", anvil, "--json")
-    assert withdrawn.json == {"withdrawn": str(ETHER // 100)}
+    assert withdrawn.json == {"withdrawn": fee_and_instalment}
     assert f"bot retire 2 --arena {earlier.arena.address}" in withdrawn.err
 
 

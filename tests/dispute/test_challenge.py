@@ -21,10 +21,16 @@ TERMS = {"mode": "bonded", "bond": ETHER, "stake": ETHER // 20, "dispute_clock":
 def test_a_false_claim_is_refuted_with_the_right_attack_and_the_reward_collected(chain, reply, attack):
     session = staged(chain, new_bot(chain, **TERMS), "1", reply)
     before = chain.node.balance(session.match.player)
-    dispute = challenge(chain, 1, 2, defend=True)
+    lines = []
+    dispute = challenge(chain, 1, 2, defend=True, report=lines.append)
     assert (dispute.attack.label, dispute.verdict) == (attack, DisputeVerdict.REFUTED)
+    assert "Even a win can cost" in lines[1]
+    assert "up to 0.02222 ETH of the stake" in lines[1]
+    instalments = chain.arena.credit(session.bot.operator)
+    assert instalments == 3 * (TERMS["stake"] // 9)
     # This account is both the challenger and the player.
-    assert chain.node.balance(session.match.player) - before == pytest.approx(ETHER / 2, rel=0.01)
+    gain = chain.node.balance(session.match.player) - before
+    assert gain == pytest.approx(ETHER / 2 - instalments, rel=0.01)
 
 
 def test_on_the_embedded_chain_the_local_bot_defends_itself():
@@ -83,11 +89,11 @@ def test_a_dry_run_reports_and_sends_nothing(chain, anvil):
 
 
 def test_a_watcher_keeps_to_its_budget_and_its_bots(chain):
-    watched, other = new_bot(chain, **TERMS), new_bot(chain, **TERMS)
-    for bot in (watched, watched, other):
+    first, second, other = (new_bot(chain, **TERMS) for _ in range(3))
+    for bot in (first, second, other):
         staged(chain, bot, "1", "2")
     lines, stop = [], Event()
-    watcher = Watcher(chain, [watched.id], budget=watched.terms.stake * 3 // 2, report=lines.append)
+    watcher = Watcher(chain, [first.id, second.id], budget=first.terms.stake * 7 // 4, report=lines.append)
     daemon = Daemon(chain)
     for _ in range(3):
         watcher.round(stop)
@@ -98,7 +104,7 @@ def test_a_watcher_keeps_to_its_budget_and_its_bots(chain):
     while watcher.round(stop):
         daemon.round(stop)
     assert [match.ending for match in chain.arena.matches()] == [Ending.REFUTED, Ending.REFUTED, Ending.NONE]
-    assert [bot.status for bot in chain.arena.bots()] == [Status.SLASHED, Status.ACTIVE]
+    assert [bot.status for bot in chain.arena.bots()] == [Status.SLASHED, Status.SLASHED, Status.ACTIVE]
     assert chain.arena.credit(chain.sender("player").address) == 0
 
 
@@ -164,7 +170,9 @@ def test_an_interrupted_challenger_is_told_when_to_be_back(chain, anvil, monkeyp
 
 def test_a_false_claim_that_a_watcher_leaves_standing_is_exit_status_1(chain, anvil):
     staged(chain, new_bot(chain, **TERMS), "1", "2")
-    assert "does not fit" in cli("watch", "--rpc", anvil, "--once", "--budget", "1wei", status=1).err
+    assert (
+        "does not fit" in cli("watch", "--rpc", anvil, "--once", "--bot", 1, "--budget", "1wei", status=1).err
+    )
 
 
 def test_a_stopped_watcher_starts_no_further_search(chain):

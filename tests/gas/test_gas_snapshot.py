@@ -1,8 +1,10 @@
-from itertools import pairwise
+from itertools import pairwise, product
 
 import pytest
 
 from plyproof.chain.contracts.artifacts import arena_artifact
+from plyproof.chain.contracts.records import Attack, Mode
+from plyproof.chain.contracts.releases import arena_releases
 from tests.support.gas import amsterdam, arena, signed
 from tests.support.gas.ledger import Cost, Ledger
 from tests.support.nodes import run_anvil
@@ -15,7 +17,7 @@ CEILINGS = {
     "tic-tac-toe: an enforced match": 650_000,
     "chess dispute: all 12 plies at depth 8": 1_200_000,
     "chess-nn dispute: all 14 plies at depth 8": 1_300_000,
-    "chess-nn dispute: all 17 plies at depth 9": 1_300_000,
+    "chess-nn dispute: all 17 plies at depth 9": 1_400_000,
     "chess dispute: challenging ply 1 of 1,000": 2_000_000,
 }
 
@@ -30,6 +32,39 @@ def test_receipts_equal_the_snapshot():
     with run_anvil() as url:
         costs = arena.measure(Ledger(url, arena_artifact()))
     assert arena.as_tsv(costs).splitlines() == arena.SNAPSHOT.read_text("utf-8").splitlines(), REWRITE
+
+
+def short_disputes(ledger):
+    """Cheap moves, to which instalments add most. Each line ends in a refutation."""
+    calls, line = ledger.arena, [0, 1, 2, 4, 3, 5, 7, 6, 8]
+    for depth, (attack, score) in product(range(1, 10), [(Attack.BETTER, -20_000), (Attack.WORSE, 20_000)]):
+        with ledger.scratch():
+            bot = ledger.register(ledger.terms(arena.TICTACTOE, Mode.BONDED, depth))
+            proof = ledger.play_out(arena.TICTACTOE, bot, line[:1], score).proof(1)
+            challenge = calls.challenge(bot, ledger.last_match(), proof, attack, line[0])
+            used = ledger.send(ledger.challenger, challenge).gas
+            for move in line[1:depth]:
+                dispute = calls.dispute(1)
+                sender = ledger.challenger if dispute.challenger_to_move else ledger.operator
+                used += ledger.send(sender, calls.argue(dispute, move)).gas
+            yield f"tic-tac-toe dispute: all {depth} plies, {attack.label}", used
+
+
+@pytest.mark.sweep
+def test_instalments_add_under_8_percent_to_a_dispute_and_under_3_to_anything_else():
+    def receipts(release):
+        with run_anvil() as url:
+            ledger = Ledger(url, release.artifact)
+            found = {name: cost.gas for name, cost in arena.measure(ledger).items()}
+            return found | dict(short_disputes(ledger))
+
+    second, third = map(receipts, arena_releases()[1:3])
+    rises = {name: third[name] / second[name] - 1 for name in second}
+    whole = max((rise, name) for name, rise in rises.items() if "dispute: all" in name)
+    other = max((rise, name) for name, rise in rises.items() if "dispute" not in name)
+    print(whole, other)
+    assert whole[0] <= 0.08
+    assert other[0] <= 0.03
 
 
 def test_signed_records_cost_what_the_manual_shows():

@@ -5,11 +5,12 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from plyproof._util.units import format_ether
+from plyproof._util.units import ETHER, format_ether
 from plyproof.chain.arena.history import terms_hash
 from plyproof.chain.contracts.records import Opening
 from plyproof.dispute import Challenger
 from plyproof.engines import engine_for
+from plyproof.play.credits import itemize
 from plyproof.signed import Transcript, record
 from plyproof.signed.recording import domain_of
 from tests.support.matches import new_bot, staged
@@ -143,6 +144,23 @@ def test_each_sum_of_ether_gives_its_reason(site, visit):
     )
     page.goto(f"{site.url}/dispute/1")
     expect(status(page)).to_contain_text(f"{share} each for the challenger and the player")
+
+
+def test_a_page_says_what_a_win_costs_and_what_is_left_of_the_stake(site, visit):
+    bot = new_bot(site.chain, depth=3, bond=8 * ETHER, stake=9 * ETHER // 10)
+    staged(site.chain, bot, ("5", -1), bot_first=True)
+    page = visit(f"{site.url}/audit/1?ply=1")
+    expect(page.get_by_role("main")).to_contain_text("Even a win can cost 0.3 ETH of it")
+
+    challenger = Challenger(site.chain)
+    challenger.play_out(challenger.open(challenger.examine(1, 1)))
+    page.goto(f"{site.url}/dispute/1")
+    expect(status(page)).to_contain_text("less any instalments")
+    expect(region(page, "Your credit")).to_contain_text(
+        "The rest of your stake in dispute 1, returned0.6 ETH"
+    )
+    (instalment,) = itemize(site.chain.arena, bot.operator, 3 * ETHER // 10)
+    assert instalment.reason == "an instalment of the stake in dispute 1"
 
 
 def test_a_newcomer_is_told_what_to_do_and_can_win(site, visit):
