@@ -154,7 +154,8 @@ def test_an_inflated_score_is_attacked_as_worse_and_staked_on_only_once(site):
     )
     assert [move["by"] for move in dispute["line"]] == ["operator", "challenger"] * 2
     terms = chain.arena.bot(1).terms
-    assert site.get("/account")["credit"] == format_ether(terms.stake + terms.bond // 2)
+    instalment = terms.stake // 4
+    assert site.get("/account")["credit"] == format_ether(terms.stake - instalment + terms.bond // 2)
 
 
 @pytest.mark.parametrize("depth", [2, 3])

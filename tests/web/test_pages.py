@@ -194,7 +194,8 @@ def test_a_cheat_is_caught_and_refuted_on_the_board(site, visit):
     expect(status(page)).to_contain_text("claimed “player wins at ply 7”, and the line ends at “draw”")
     expect(line).to_have_count(8)
     expect(page.locator(".cell[aria-label*=empty]")).to_have_count(0)
-    button(page, f"Collect {format_ether(terms.stake + terms.bond // 2)}").click()
+    instalments = 3 * (terms.stake // 9)
+    button(page, f"Collect {format_ether(terms.stake - instalments + terms.bond // 2)}").click()
     expect(notice(page)).to_contain_text("Collected")
     assert site.get("/account")["credit"] is None
     follow(page, "Audit the match")

@@ -161,7 +161,8 @@ def test_a_wallet_challenges_a_cheat(site, anvil, operator, visit, verdict):
         pass_time(anvil, 25 * 3600)
         button(page, "Claim the win on time").click()
     expect(status(page)).to_contain_text(re.compile(f"{verdict}.*lost the match and its bond"))
-    expect(button(page, "Collect 0.012 ETH")).to_be_visible()
+    # An operator that has moved has had an instalment.
+    expect(button(page, f"Collect {0.0115 if verdict == 'refuted' else 0.012} ETH")).to_be_visible()
     assert site.chain.arena.dispute(1).challenger.lower() == wallet.account
 
 
