@@ -170,7 +170,8 @@ def test_the_list_of_bots_is_paged_and_read_only_once(through, proxy, crowded):
     assert (len(shown.splitlines()), shown.endswith("--from 41.\n")) == (42, True)
     proxy.reset()
     assert listed(proxy.url) == (list(range(1, 103)), None)
-    assert proxy.count("eth_getCode") == 2
+    # The arena, its game, and the shared addresses of the two earlier versions.
+    assert proxy.count("eth_getCode") == 4
     assert "bots" not in views(proxy, through())
     assert listed(proxy.url, "--from", 41, "--limit", 2) == ([41, 42], 43)
     assert listed(proxy.url, "--from", 101, "--limit", 2) == ([101, 102], None)

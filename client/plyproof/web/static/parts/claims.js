@@ -40,7 +40,7 @@ function prize({ status, reward, instalments }, asPlayer) {
     : "";
   if (status === "slashed") return `A win returns it, and no more: the bond is gone.${cost}`;
   const share = asPlayer ? ` As the match's player you get another ${reward}.` : "";
-  return `A win returns it with ${reward}, a quarter of the bond.${share}${cost}`;
+  return `A win returns it with ${reward}, a quarter of the bond.${share} Only the first win shares a bond.${cost}`;
 }
 
 /** The question that is open, with the terms that it names. */
