@@ -165,7 +165,9 @@ def test_an_arena_of_version_1_says_that_it_has_no_signed_matches(chain, anvil):
     old = (
         chain.sender("operator").send(Call(None, arena_releases()[0].artifact.bytecode, "version 1")).contract
     )
-    assert "`plyproof deploy` gives" in cli("play", "--signed", "--rpc", anvil, "--arena", old, status=2).error
+    assert (
+        "`plyproof deploy` gives" in cli("play", "--signed", "--rpc", anvil, "--arena", old, status=2).error
+    )
 
 
 def test_an_embedded_chain_from_the_first_release_gains_signed_matches_and_loses_nothing(home):

@@ -4,6 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+from plyproof._util.units import format_ether
 from plyproof.chain import Options, connect
 from plyproof.chain.connection import Connection
 from plyproof.chain.contracts.records import Attack, DisputeVerdict, Ending, Status
@@ -24,10 +25,13 @@ def test_a_cheating_daemon_is_slashed_by_a_watcher(anvil):
     watcher = Role("watcher", anvil, chain.arena.address)
     with operator.running("bot", "run", "--blunder", 1), watcher.running("watch", "--bot", 1, "--budget", 1):
         start_match(chain, bot=1).move("1")
-        eventually(lambda: "Collected 0.35 ETH" in watcher.log, operator, watcher)
+        eventually(lambda: "Collected" in watcher.log, operator, watcher)
         watcher.stop()
     assert (chain.arena.bot(1).status, chain.arena.match(1).ending) == (Status.SLASHED, Ending.REFUTED)
     assert chain.arena.credit(chain.arena.match(1).player) == 10**18 // 4
+    instalments = chain.arena.credit(operator.address)
+    assert instalments % (10**17 // 9) == 0 < instalments
+    assert f"Collected {format_ether(35 * 10**16 - instalments)}" in watcher.log
 
 
 def test_an_honest_daemon_that_is_killed_in_mid_dispute_beats_ten_challenges_at_once(anvil):

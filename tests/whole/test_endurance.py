@@ -62,8 +62,9 @@ class World:
         self.url, self.rng, self.gwei = url, Random(seed), 3
         self.chain = chain = connect(rpc=url)
         self.judge, self.player = Judge(), chain.signer("player").address
-        self.cheat = new_bot(chain, mode="bonded", depth=4, bond=BOND, stake=STAKE, window=30 * DAY)
-        self.cheat_sessions = [staged(chain, self.cheat, "1") for _ in range(cheats)]
+        terms = {"mode": "bonded", "depth": 4, "bond": BOND, "stake": STAKE, "window": 30 * DAY}
+        self.cheats = [new_bot(chain, **terms) for _ in range(cheats)]
+        self.cheat_sessions = [staged(chain, cheat, "1") for cheat in self.cheats]
         self.operator, self.watcher = (
             Role(name, url, chain.arena.address) for name in ("operator", "watcher")
         )
@@ -72,7 +73,7 @@ class World:
         self.operator.run(
             "bot", "register", "chess", "--depth", 12, "--extension", 8, "--move-clock", "10m", *bonded
         )
-        self.honest, self.deep = chain.arena.bots()[1:]
+        self.honest, self.deep = chain.arena.bots()[cheats:]
         for session in self.cheat_sessions:
             claim(session, "2")
         rpc(url, "evm_setAutomine", False)
@@ -109,7 +110,7 @@ class World:
             challenger = Challenger(self.chain, self.judge)
             self.send(challenger.opening_call(challenger.examine(self.rng.choice(finished).id, 2)))
         for dispute in disputes:
-            side, bot = ("challenger", self.honest) if dispute in forced else ("operator", self.cheat)
+            side, bot = ("challenger", self.honest) if dispute in forced else ("operator", self.cheats[0])
             player = DisputePlayer(self.chain, side, self.judge)
             if player.owed(dispute, now):
                 self.send(
@@ -129,10 +130,11 @@ class World:
 def endure(url, seed, matches, disputes, phases, cheats):
     world = World(url, seed, cheats)
     rng, arena = world.rng, world.chain.arena
-    # The budget lets the watcher hold one stake at a time, so that its disputes last through the faults.
+    # The budget has room for each win's instalment but few stakes, so the disputes last through the faults.
+    named = [word for cheat in world.cheats for word in ("--bot", cheat.id)]
     services = [
         Service(world.operator, "bot", "run"),
-        Service(world.watcher, "watch", "--bot", 1, "--budget", 0.19),
+        Service(world.watcher, "watch", *named, "--budget", (140 + 25 * cheats) / 1000),
     ]
     faults = [fault for _ in range(phases // len(FAULTS)) for fault in rng.sample(FAULTS, len(FAULTS))]
 
@@ -170,7 +172,7 @@ def endure(url, seed, matches, disputes, phases, cheats):
             world.gwei = 3
             for service in services:
                 service.limit_files(resource.RLIM_INFINITY)
-        cheated = lambda: all(match.ending.by_dispute for match in arena.matches(world.cheat.id))  # noqa: E731
+        cheated = lambda: not any(arena.bot(cheat.id).holds_bond for cheat in world.cheats)  # noqa: E731
         run_until(lambda played, argued: played and argued and cheated(), matches, disputes)
     finally:
         for service in services:
