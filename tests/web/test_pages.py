@@ -136,7 +136,7 @@ def test_chess_to_checkmate_then_its_audit(site, visit):
 def test_chess_promotion_typed_moves_and_repetition(site, visit, console, monkeypatch):
     script = iter(["b5", "a6", "Bb7", "Nc6", "Nb8", "Nc6", "Nb8", "Nc6", "Nb8"])
     monkeypatch.setattr(
-        "plyproof.bot.player.choose", lambda _, board, *__: (board.parse_san(next(script)), 0)
+        "plyproof.engines.base.Engine.choose", lambda _, board, *__: (board.parse_san(next(script)), 0)
     )
     match = site.open("chess", "a4", depth=3)
     site.reply(match)

@@ -57,8 +57,6 @@ def deploy(
     show = note if as_json else say
     show(f"Recorded in {chain.record}.")
     show(f"Register a bot:    plyproof bot register {next(iter(done.games))}{where(chain)}")
-    show(
-        f"Players then run:  plyproof play{'' if chain.local else ' --bot ID'}{where(chain, for_others=True)}"
-    )
+    show(f"Players then run:  plyproof play{where(chain, for_others=True)}")
     for service in services:
         deploying.publish(chain, done, service, show)
