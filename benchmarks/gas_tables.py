@@ -1,4 +1,4 @@
-"""The three tables of docs/gas.md: the arena's operations, signed records, and receipts under Amsterdam.
+"""The manual's tables of gas: the arena's operations, signed records, and receipts under Amsterdam.
 
 python -m benchmarks.gas_tables           print them
 python -m benchmarks.gas_tables --write   also rewrite them there, and benchmarks/gas.tsv

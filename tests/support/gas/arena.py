@@ -16,7 +16,7 @@ from tests.support.gas.ledger import Cost, Ledger, total
 from tests.support.nodes import ROOT
 
 SNAPSHOT = ROOT / "benchmarks" / "gas.tsv"
-MANUAL = ROOT / "docs" / "gas.md"
+MANUAL = ROOT / "docs" / "benchmarks.md"
 TABLE = re.compile(r"^\| operation .*\n(\|.*\n)*", re.MULTILINE)
 COLUMNS = (
     "operation",

@@ -1,6 +1,6 @@
 """Forecasts the gas of moves, records and disputes, for terms and budgets. No gas limit comes from here.
 
-The figures are rounded up from the dearest price list that a supported chain uses: see docs/gas.md.
+The figures are rounded up from the dearest price list that a supported chain uses: see docs/benchmarks.md.
 """
 
 from collections.abc import Callable
@@ -67,7 +67,7 @@ def rolling_reserve(bots: int, price: int) -> int:
     return PRICE_RISE * (bots * _EARNING_STEP_GAS + WITHDRAWAL_GAS + _NEW_SLOT_GAS) * price if bots else 0
 
 
-# Rounded up from the dearest price list that a supported chain uses: see docs/gas.md.
+# Rounded up from the dearest price list that a supported chain uses: see docs/benchmarks.md.
 CLOSING_GAS = 60_000
 _MOVE_GAS = 100_000
 _FIRST_MOVE_GAS = 250_000
