@@ -1,8 +1,13 @@
 """From an arena of version 2 to the present one, with nothing left behind."""
 
+import re
+from contextlib import contextmanager
+from threading import Event, Thread
+
 import pytest
 
 from plyproof._util.units import ETHER, format_ether
+from plyproof.bot import Daemon
 from plyproof.chain import connect
 from plyproof.chain.contracts.artifacts import (
     FACTORY,
@@ -48,6 +53,35 @@ def test_a_newer_shared_arena_takes_nobody_away_from_their_bots(chain, anvil):
     assert cli("bot", "status", "--rpc", anvil, "--json", status=1).json["arena"] == old
 
 
+def test_a_newer_shared_arena_takes_no_watcher_off_the_old_one_and_readers_name_it(chain, anvil):
+    share(chain, load_artifact(get_game("tictactoe").artifact))
+    old, chain = share(chain, SECOND), connect(rpc=anvil)
+    staged(chain, earlier_bot(chain), "1", "2")
+    assert chain.arena.address == old
+    share(chain, arena_artifact())
+    found = cli("watch", "--dry-run", "--once", "--json", "--rpc", anvil, status=1).json
+    assert found["false"] == [{"arena": old, "match": 1, "ply": 2}]
+    for command, status in [(["audit"], 0), (["play", "--list"], 0), (["challenge", 1, 2], 2)]:
+        assert f"add --arena {old}" in cli(*command, "--rpc", anvil, status=status).err
+
+    with running(Daemon(chain)):
+        cli("watch", "--once", "--budget", 10, "--rpc", anvil)
+    assert chain.arena.dispute(1).verdict is DisputeVerdict.REFUTED
+    assert "it lost its bond of 1 ETH" in cli("bot", "status", "--rpc", anvil, "--arena", old).out
+
+
+@contextmanager
+def running(daemon):
+    stop = Event()
+    thread = Thread(target=daemon.run, args=(stop,))
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+
+
 @pytest.mark.parametrize("version", [1, 2])
 def test_an_operator_is_told_its_risk_and_the_steps_lead_to_the_present_arena(chain, anvil, version):
     old = use_earlier_arena(chain, version)
@@ -59,8 +93,9 @@ def test_an_operator_is_told_its_risk_and_the_steps_lead_to_the_present_arena(ch
     assert warning in cli("bot", "run", "--once", "--rpc", anvil).err
     assert "at no risk" in cli("bot", "status", "--rpc", anvil, status=1).out
 
-    cli("bot", "retire", 1, "--rpc", anvil, "--arena", address)
-    cli("bot", "register", "tictactoe", "--mode", "bonded", "--rpc", anvil)
+    retiring, registering, withdrawing = map(str.split, re.findall(r"`plyproof (.*?)`", warning))
+    cli(*retiring)
+    cli(*registering)
     present = connect(rpc=anvil)
     assert (present.arena.version, present.arena.counts().bots) == (3, 1)
     challenger = Challenger(old)
@@ -71,7 +106,8 @@ def test_an_operator_is_told_its_risk_and_the_steps_lead_to_the_present_arena(ch
 
     pass_time(anvil, 2 * DAY)
     cli("bot", "run", "--once", "--rpc", anvil)
-    assert cli("withdraw", "--rpc", anvil, "--json").json == {"withdrawn": str(ETHER + bot.terms.stake)}
+    assert "and bonds of 1 ETH" in cli("bot", "status", "--rpc", anvil, status=1).out
+    assert cli(*withdrawing, "--json").json == {"withdrawn": str(ETHER + bot.terms.stake)}
     assert cli("bot", "status", "--rpc", anvil, "--json", status=1).json["warnings"] == []
 
 
@@ -87,7 +123,10 @@ def test_registering_names_the_live_bots_that_it_leaves_and_puts_no_bond_in_an_e
     earlier_bot(old)
     register = ("bot", "register", "tictactoe", "--mode", "bonded", "--rpc", anvil)
     assert "Leave out --arena" in cli(*register, "--arena", old.arena.address, status=2).error
-    assert f"Retire bot 1 with `plyproof bot retire ID --arena {old.arena.address}`" in cli(*register).err
+    advice = f"Retire bot 1 with `plyproof bot retire ID --arena {old.arena.address} --rpc"
+    assert advice in cli(*register).err
+    (problem, _) = cli("bot", "status", "--rpc", anvil, "--json", status=1).json["problems"]
+    assert "Bot 1 in an earlier arena takes matches that no daemon answers" in problem
     assert old.arena.counts().bots == 1
 
 

@@ -84,7 +84,8 @@ def test_a_dry_run_reports_and_sends_nothing(chain, anvil):
     assert cli(*watch).json == {"checked": 1, "false": []}
     staged(chain, bot, "1", "2")
     head = chain.node.head()
-    assert cli(*watch, "--bot", 1, status=1).json == {"checked": 2, "false": [{"match": 2, "ply": 2}]}
+    false = {"arena": chain.arena.address, "match": 2, "ply": 2}
+    assert cli(*watch, "--bot", 1, status=1).json == {"checked": 2, "false": [false]}
     assert chain.node.head() == head
 
 

@@ -27,6 +27,11 @@ def never_failing(report: Report) -> Report:
     return attempt
 
 
+def in_arena(address: str, report: Report) -> Report:
+    """For lines about an arena that is not the one in use."""
+    return lambda line: report(f"In the arena at {address}: {line}")
+
+
 def agree(question: str) -> bool:
     """The Confirm that always says yes."""
     return True

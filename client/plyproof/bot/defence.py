@@ -13,7 +13,7 @@ from plyproof.bot.lifecycle import own_bots
 from plyproof.chain import Connection
 from plyproof.chain.arena.costs import INSTALMENT_GAS, STEP_GAS, WITHDRAWAL_GAS, defence_gas, rolling_reserve
 from plyproof.chain.arena.tracker import Snapshot, Tracker
-from plyproof.chain.contracts.records import DisputeVerdict
+from plyproof.chain.contracts.records import DisputeVerdict, Status
 from plyproof.chain.rpc.node import Urgency
 from plyproof.chain.tx.fees import forecast_price
 from plyproof.chain.tx.journal import idempotency_key
@@ -132,8 +132,11 @@ class Defence:
 
     def _bonds_in(self, chain: Connection, snapshot: Snapshot) -> list[Bond]:
         bots = [bot for bot in snapshot.bots.values() if bot.operator == self._operator]
-        if warning := flood_warning(chain, bots):
+        if warning := flood_warning(chain, bots, snapshot.head.timestamp):
             self._notices.say(f"version {chain.arena.address}", f"Warning: {warning}")
+        for bot in (bot for bot in bots if bot.status is Status.SLASHED):
+            line = f"Bot {bot.id} has lost a dispute, and its bond of {format_ether(bot.terms.bond)}."
+            self._notices.say(f"slashed {chain.arena.address} {bot.id}", line)
         return bonds_of(chain, bots)
 
     def _disputes(self, chain: Connection, snapshot: Snapshot) -> Iterator[OpenDispute]:

@@ -1,6 +1,6 @@
 """How long a bond can still be lost by absence."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from plyproof._util.units import format_ether, format_time
@@ -63,18 +63,22 @@ def exposure_of(chain: Connection, bot: Bot, matches: Iterable[Match], now: int)
     return Exposure(bot, closes if closes > now else None, unfinished, signed and bot.live)
 
 
-def flood_warning(chain: Connection, bots: Iterable[Bot]) -> str | None:
-    """What an account's bonds risk in an arena that pays no instalments, and the steps to move them."""
-    arena, bonded = chain.arena, [bot for bot in bots if bot.holds_bond]
+def flood_warning(chain: Connection, bots: Sequence[Bot], now: int) -> str | None:
+    """What an account's bonds risk in an arena that pays no instalments, and the steps to move its bots."""
+    arena, bonded = chain.arena, [bot for bot in bots if bot.holds_bond and not bot.bond_is_due(now)]
     # Nobody else can challenge on the embedded chain.
     if arena.version >= INSTALMENTS_SINCE or chain.embedded or not bonded:
         return None
-    steps = [f"run `plyproof bot retire {bot.id} --arena {arena.address}`" for bot in bonded if bot.live]
-    if steps:
-        steps.append("register again with `plyproof bot register`")
+    options, live = chain.command_options(), [bot for bot in bots if bot.live]
+    steps = [f"run `plyproof bot retire {bot.id} --arena {arena.address}{options}`" for bot in live]
+    for bot in live:
+        if game := chain.known_game(bot):
+            _, depth, extension, mode = bot.terms.search
+            terms = f"--depth {depth} --extension {extension} --mode {mode.label}"
+            steps.append(f"run `plyproof bot register {game.name} {terms}{options}`")
     steps += [
         "keep the daemon running, with ether to spare, until the window has passed",
-        "run `plyproof withdraw`",
+        f"run `plyproof withdraw{options}`",
     ]
     return (
         f"The arena at {arena.address} is of version {arena.version}, and holds "

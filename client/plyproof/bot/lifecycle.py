@@ -97,7 +97,8 @@ def register(
         if live := ", ".join(str(bot.id) for bot in bots if bot.live):
             report(
                 f"Warning: `bot run` and `serve` answer one arena's matches, and will choose this one. "
-                f"Retire bot {live} with `plyproof bot retire ID --arena {other.arena.address}`."
+                f"Retire bot {live} with `plyproof bot retire ID --arena {other.arena.address}"
+                f"{chain.command_options()}`."
             )
     if terms.bond:
         reserve = format_ether(round_up(reserve_with(terms, bonds, price), digits=2))

@@ -13,7 +13,7 @@ from plyproof.bot.lifecycle import daemon_is_running, own_bots
 from plyproof.bot.recorder import Continuations
 from plyproof.bot.roster import PATIENCE, is_unanswered
 from plyproof.chain import Connection
-from plyproof.chain.contracts.records import Bot, Dispute, DisputeVerdict, Ending, Match
+from plyproof.chain.contracts.records import Bot, Dispute, DisputeVerdict, Ending, Match, Status
 from plyproof.chain.rpc.node import Block
 from plyproof.errors import InputError
 
@@ -78,6 +78,11 @@ class OperatorStatus:
         return [holdings.warning for holdings in self.arenas if holdings.warning]
 
     @property
+    def bonds_due(self) -> int:
+        """Those of the locked bonds that `withdraw` would return now."""
+        return sum(bot.terms.bond for each in self.arenas for bot in each.bots if bot.bond_is_due(self.now))
+
+    @property
     def bonds_locked(self) -> int:
         return sum(holdings.bonds for holdings in self.arenas)
 
@@ -100,7 +105,7 @@ class OperatorStatus:
     def to_json(self) -> dict[str, Any]:
         """Wei are strings, and times are Unix seconds."""
         amounts = ["balance", "fees_earned", "gas_spent", "in_flight", "promised"]
-        amounts += ["bonds_locked", "bonds_at_risk", "budget", "budget_left"]
+        amounts += ["bonds_locked", "bonds_due", "bonds_at_risk", "budget", "budget_left"]
         return {
             "operator": self.operator,
             "arena": self.present.arena,
@@ -144,7 +149,8 @@ def operator_status(chain: Connection) -> OperatorStatus:
     head = chain.node.head()
     now = head.timestamp
     present = _holdings(chain, now)
-    earlier = [each for other in chain.other_arenas() if (each := _holdings(other, now)).credit or each.bonds]
+    others = [_holdings(other, now) for other in chain.other_arenas()]
+    earlier = [each for each in others if each.credit or each.bonds or any(bot.live for bot in each.bots)]
     if not (present.bots or earlier):
         raise InputError("This account has no bot. Register one with `plyproof bot register`.")
 
@@ -165,6 +171,13 @@ def operator_status(chain: Connection) -> OperatorStatus:
     ]
     for holdings in (present, *earlier):
         problems += _overdue(holdings, now, decided if holdings is present else ())
+    problems += [
+        f"Bot {bot.id} in an earlier arena takes matches that no daemon answers. "
+        f"Run `plyproof bot retire {bot.id} --arena {holdings.arena}{chain.command_options()}`."
+        for holdings in earlier
+        for bot in holdings.bots
+        if bot.status is Status.ACTIVE
+    ]
     if running and books.has_site and not books.store.in_use:
         problems.append("The site's store of signed matches is gone, so it takes no move. Restart it.")
     if held_up := books.store.in_use and books.store.count("deferred"):
@@ -231,7 +244,7 @@ def _holdings(chain: Connection, now: int) -> Holdings:
             if d.match_id in bot_of and d.verdict is DisputeVerdict.OPEN
         ],
         list(filter(None, exposures)),
-        flood_warning(chain, bots),
+        flood_warning(chain, bots, now),
     )
 
 

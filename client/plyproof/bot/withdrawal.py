@@ -1,8 +1,6 @@
 """Getting back all that the arena holds for an account."""
 
-from functools import partial
-
-from plyproof._util.reporting import Report, counted, silent
+from plyproof._util.reporting import Report, counted, in_arena, silent
 from plyproof._util.units import format_ether, format_time, parse_address
 from plyproof.bot.lifecycle import own_bots
 from plyproof.chain import Connection
@@ -25,13 +23,9 @@ def withdraw(chain: Connection, to: str | None = None, report: Report = silent) 
     total = _withdraw_from(chain, receiver, report)
     _name_signed_winnings(chain, report)
     for other in chain.other_arenas():
-        total += _withdraw_from(other, receiver, partial(_report_on, other.arena.address, report))
+        total += _withdraw_from(other, receiver, in_arena(other.arena.address, report))
         _name_bonds(other, report)
     return total
-
-
-def _report_on(arena: str, report: Report, line: str) -> None:
-    report(f"In the arena at {arena}: {line}")
 
 
 def _name_signed_winnings(chain: Connection, report: Report) -> None:
@@ -51,7 +45,8 @@ def _name_bonds(chain: Connection, report: Report) -> None:
             report(
                 f"Bot {bot.id} still has a bond of {format_ether(bot.terms.bond)} in another arena. "
                 "To get it "
-                f"back, start with `plyproof bot retire {bot.id} --arena {chain.arena.address}`."
+                f"back, start with `plyproof bot retire {bot.id} --arena {chain.arena.address}"
+                f"{chain.command_options()}`."
             )
 
 

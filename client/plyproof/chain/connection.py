@@ -70,6 +70,16 @@ class Connection:
         """A block explorer's page for an address or a transaction."""
         return f"{self.testnet.explorer}/{kind}/{value}" if self.testnet else None
 
+    def command_options(self, *, for_others: bool = False) -> str:
+        """The options that reach this chain, for a command to suggest. A URL with a secret is left out."""
+        if self.embedded:
+            return " --network embedded" if "RPC_URL" in self.settings else ""
+        urls = ",".join(self.node.transport.names)
+        rpc = f" --rpc {'URL' if '***' in urls else urls}"
+        if self.testnet:
+            return f" --network {self.testnet.name}{rpc if self.options.rpc and not for_others else ''}"
+        return rpc
+
     def skip_to(self, timestamp: int) -> None:
         """Move the embedded chain's clock forward."""
         self.node.transport.request("evm_increaseTime", [timestamp - self.node.head().timestamp])

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from plyproof.cli.output import console, note, print_json, say
-from plyproof.cli.target import Json, SearchTime, Target, on_chain
+from plyproof.cli.target import Json, SearchTime, Target, name_other_arenas, on_chain
 from plyproof.errors import InputError
 
 if TYPE_CHECKING:
@@ -78,6 +78,7 @@ def audit(
                 )
     else:
         chain = target.connect()
+        name_other_arenas(chain)
         with cluster as executor, _progress() as progress:
             result = auditing.audit(
                 chain,

@@ -6,7 +6,7 @@ import typer
 
 from plyproof.cli.bot_status import status
 from plyproof.cli.output import console, log, note, print_json, say
-from plyproof.cli.target import Json, Target, on_chain, stop_signal, where
+from plyproof.cli.target import Json, Target, name_other_arenas, on_chain, stop_signal, where
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -222,16 +222,6 @@ def connect_operator(target: Target) -> "Connection":
     from plyproof.bot.lifecycle import arena_with_bots
 
     return arena_with_bots(target.connect())
-
-
-def name_other_arenas(chain: "Connection") -> None:
-    """Say where else there are bots, unless the user has chosen an arena."""
-    from plyproof._util.reporting import counted
-
-    for other in () if chain.named_arena() else chain.other_arenas():
-        if bots := other.arena.counts().bots:
-            version, address = other.arena.version, other.arena.address
-            note(f"Another arena, of version {version}, has {counted(bots, 'bot')}: add --arena {address}.")
 
 
 def show_bots(listings: "Sequence[Listing]", *, stderr: bool = False) -> None:

@@ -28,6 +28,7 @@ def status(target: Target, as_json: Json = False) -> None:
 def _show(found: "OperatorStatus") -> None:
     from plyproof._util.units import format_ether, format_time
     from plyproof.bot.governor import allowance_in_words
+    from plyproof.chain import Status
 
     def row(label: str, text: str) -> None:
         say(f"{label:<14} {text}")
@@ -39,14 +40,16 @@ def _show(found: "OperatorStatus") -> None:
         row("In flight", f"at most {format_ether(found.in_flight)}")
     if found.promised:
         row("Promised", f"{format_ether(found.promised)}, to record signed matches")
-    row("To withdraw", format_ether(found.present.credit))
+    due = f", and bonds of {format_ether(found.bonds_due)}" if found.bonds_due else ""
+    row("To withdraw", format_ether(found.present.credit) + due)
     row("Bonds", f"{format_ether(found.bonds_locked)} locked, {format_ether(found.bonds_at_risk)} at risk")
     if found.budget is not None:
         row("Budget", f"{format_ether(found.budget_left or 0)} left of {format_ether(found.budget)}")
     for bot in found.present.bots:
         room = allowance_in_words(found.matches_allowed.get(bot.id), found.records_allowed.get(bot.id))
         limited = bot.live and found.budget is not None
-        row(f"Bot {bot.id}", f"{bot.status.label}; the budget allows {room}" if limited else bot.status.label)
+        lost = f"; it lost its bond of {format_ether(bot.terms.bond)}" if bot.status is Status.SLASHED else ""
+        row(f"Bot {bot.id}", bot.status.label + (f"; the budget allows {room}" if limited else lost))
     for holdings in found.arenas:
         for _, dispute in holdings.disputes:
             side = "the challenger" if dispute.challenger_to_move else "the bot"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from plyproof.cli.output import log, note, print_json, say
-from plyproof.cli.target import Json, SearchTime, Target, on_chain, stop_signal
+from plyproof.cli.target import Json, SearchTime, Target, name_other_arenas, on_chain, stop_signal
 from plyproof.errors import InputError
 
 if TYPE_CHECKING:
@@ -41,6 +41,7 @@ def challenge(
     if match is None or ply is None:
         raise InputError("Name a match and a ply, or a transcript with --file.")
     judge, chain, report = Judge(seconds), target.connect(), note if as_json else say
+    name_other_arenas(chain)
     defend = runs_here(chain, chain.arena.bot(chain.arena.match(match).bot_id))
     confirm = target.confirm_on(chain)
     dispute = disputes.challenge(
@@ -103,7 +104,7 @@ def watch(
     """Check every claim of bonded bots as it appears, and challenge the false ones."""
     from plyproof._util.units import format_ether, parse_amount
     from plyproof.cli.service_log import detached_log
-    from plyproof.dispute import Watcher
+    from plyproof.dispute.watcher import run_together, watchers_of
     from plyproof.engines.judge import Judge
     from plyproof.engines.store import SearchStore
     from plyproof.errors import Declined
@@ -111,18 +112,19 @@ def watch(
     wei, judge = parse_amount(budget), Judge(seconds, SearchStore())
     with detached_log():
         chain = target.connect()
-        watcher = Watcher(chain, bots or (), budget=wei, dry_run=dry_run, judge=judge, report=log)
+        watchers = watchers_of(chain, bots or (), budget=wei, dry_run=dry_run, judge=judge, report=log)
         if not (
             dry_run
             or target.confirm_on(chain)(f"Stake and spend up to {format_ether(wei)} without asking again?")
         ):
             raise Declined
         with stop_signal() as stop:
-            watcher.run(stop, once=once or chain.traits.holds_all_keys)
-    false = [
-        {"match": match, "ply": ply} for (match, ply), true in sorted(watcher.claims.items()) if not true
-    ]
+            run_together(list(watchers.values()), stop, once=once or chain.traits.holds_all_keys)
+    claims = [(arena, *claim) for arena, each in watchers.items() for claim in sorted(each.claims.items())]
+    false = [{"arena": arena, "match": match, "ply": ply} for arena, (match, ply), true in claims if not true]
     if as_json:
-        print_json({"checked": len(watcher.claims), "false": false})
+        print_json({"checked": len(claims), "false": false})
     if not stop.is_set():
-        raise typer.Exit(1 if watcher.standing or (false and dry_run) else 3 if watcher.troubled else 0)
+        standing = any(watcher.standing for watcher in watchers.values())
+        troubled = any(watcher.troubled for watcher in watchers.values())
+        raise typer.Exit(1 if standing or (false and dry_run) else 3 if troubled else 0)

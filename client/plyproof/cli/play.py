@@ -15,11 +15,10 @@ from plyproof.cli.bot import (
     LevelName,
     ModeName,
     Seed,
-    name_other_arenas,
     show_bots,
 )
 from plyproof.cli.output import note, print_json, say
-from plyproof.cli.target import Json, Target, on_chain
+from plyproof.cli.target import Json, Target, name_other_arenas, on_chain
 from plyproof.errors import InputError, quote
 
 if TYPE_CHECKING:
@@ -96,6 +95,7 @@ def play(
         _play_signed(remote, target, as_json)
         return
     chain = target.connect()
+    name_other_arenas(chain)
     if list_matches:
         _list(chain, as_json)
         return
@@ -171,7 +171,6 @@ def _ask_for_bot(chain: "Connection", game: str | None) -> int | None:
     from plyproof.games.base import clean
 
     listings = list_bots(chain, BotFilter(game, active=True), limit=LISTED + 1)
-    name_other_arenas(chain)
     if not listings:
         raise InputError(f"No {f'{game} ' if game else ''}bot in this arena takes matches now.")
     show_bots(listings[:LISTED], stderr=True)

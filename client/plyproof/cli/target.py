@@ -106,19 +106,26 @@ class Target:
 
 
 def where(chain: "Connection", *, for_others: bool = False) -> str:
-    """The options that reach this arena, for a command to suggest. A URL with a secret is left out."""
+    """The options that reach this arena, for a command to suggest."""
     from plyproof.chain.contracts.artifacts import arena_artifact, shared_address
 
+    rpc = chain.command_options(for_others=for_others)
     if chain.embedded:
-        return " --network embedded" if "RPC_URL" in chain.settings else ""
-    urls = ",".join(chain.node.transport.names)
-    rpc = f" --rpc {'URL' if '***' in urls else urls}"
-    if chain.testnet:
-        rpc = f" --network {chain.testnet.name}{rpc if chain.options.rpc and not for_others else ''}"
+        return rpc
     # Others have no record of ours, and nothing in their environment. They find the shared arena alone.
     arena = chain.arena_address()
     is_default = arena == shared_address(arena_artifact()) and (for_others or not chain.options.arena)
     return rpc if is_default else f"{rpc} --arena {arena}"
+
+
+def name_other_arenas(chain: "Connection") -> None:
+    """Say where else there are bots, unless the user has chosen an arena."""
+    from plyproof._util.reporting import counted
+
+    for other in () if chain.named_arena() else chain.other_arenas():
+        if bots := other.arena.counts().bots:
+            version, address = other.arena.version, other.arena.address
+            note(f"Another arena, of version {version}, has {counted(bots, 'bot')}: add --arena {address}.")
 
 
 def ask_password(keystore: Path) -> str:

@@ -1,11 +1,12 @@
 """Checking every claim of chosen bots, and challenging the false ones."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from threading import Event
 from typing import NamedTuple
 
-from plyproof._util.reporting import Failures, Notices, Report, counted, never_failing, silent
+from plyproof._util.reporting import Failures, Notices, Report, counted, in_arena, never_failing, silent
 from plyproof._util.units import ETHER, format_ether
 from plyproof.audit.words import DISPUTE_ENDS
 from plyproof.chain import Connection
@@ -316,3 +317,40 @@ class Watcher:
 
     def _challenger(self, judge: Judge | None = None) -> Challenger:
         return Challenger(self._chain, judge, self._report, self._budget.sender if self._budget else None)
+
+
+def watchers_of(
+    chain: Connection, bots: Sequence[int], *, budget: int, dry_run: bool, judge: Judge, report: Report
+) -> dict[str, Watcher]:
+    """A watcher for each arena with a bond at stake, by address. They share the budget equally.
+
+    Anyone can deploy a newer shared arena, and that must not take the watchers off the old one's bots.
+    A named arena, or named bots, leave the others out.
+    """
+
+    def has_bonds(other: Connection) -> bool:
+        return any(bot.holds_bond or bot.open_disputes for bot in other.arena.bots())
+
+    others = [] if bots or chain.named_arena() else list(filter(has_bonds, chain.other_arenas()))
+    watcher = partial(Watcher, budget=budget // (len(others) + 1), dry_run=dry_run)
+    watchers = {chain.arena.address: watcher(chain, bots, judge=judge, report=report)}
+    for other in others:
+        address = other.arena.address
+        watchers[address] = watcher(other, judge=judge.sibling(), report=in_arena(address, report))
+    return watchers
+
+
+def run_together(watchers: Sequence[Watcher], stop: Event, *, once: bool) -> None:
+    """Run the first watcher in this thread, and each other in its own. A failure stops them all."""
+
+    def run(watcher: Watcher) -> None:
+        try:
+            watcher.run(stop, once=once)
+        except BaseException:
+            stop.set()
+            raise
+
+    with ThreadPoolExecutor(len(watchers)) as pool:
+        others = pool.map(run, watchers[1:])
+        run(watchers[0])
+        list(others)

@@ -146,6 +146,11 @@ class Bot:
         """Whether it has a bond that it can still lose."""
         return self.bonded and self.status not in (Status.RELEASED, Status.SLASHED)
 
+    def bond_is_due(self, now: int) -> bool:
+        """Whether its bond can be withdrawn."""
+        past_window = self.status is Status.RETIRED and now >= self.retired_at + self.terms.window
+        return self.bonded and past_window and not self.open_disputes
+
     @property
     def live(self) -> bool:
         """Whether it can still make claims."""
