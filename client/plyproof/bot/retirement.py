@@ -30,7 +30,7 @@ def retire(
     signed = store.of_bot(bot.id, chain.node.head().timestamp)
     in_play = sum(stored.state == "playing" and bool(stored.document["moves"]) for stored in signed)
     unfinished = in_play + sum(match.ending is Ending.NONE for match in chain.arena.matches(bot.id))
-    owed = [stored for stored in signed if _is_owed(store, stored)]
+    owed = [stored for stored in signed if _is_owed(stored)]
     first = f"Record {counted(len(owed), 'signed match')} within the budget, and retire" if owed else "Retire"
     if not confirm(
         f"{first} bot {bot.id} for good, giving {counted(unfinished, 'open match')} to the players?"
@@ -53,14 +53,14 @@ def retire(
     return bot
 
 
-def _is_owed(store: SignedStore, stored: Stored) -> bool:
+def _is_owed(stored: Stored) -> bool:
     """Whether a match is not on the ledger, and its record was promised or a retirement could overturn it."""
     if stored.is_on_ledger:
         return False
-    return bool(stored.promised_gas) or _is_at_stake(store, stored)
+    return bool(stored.promised_gas) or _is_at_stake(stored)
 
 
-def _is_at_stake(store: SignedStore, stored: Stored) -> bool:
+def _is_at_stake(stored: Stored) -> bool:
     transcript = stored.transcript
     return bool(transcript.ply) and transcript.ending.result in ("bot", "draw")
 
@@ -71,7 +71,7 @@ def _record(chain: Connection, bot: Bot, owed: Sequence[Stored], report: Report)
     store, governor, outbox = books.store, Governor(chain, books), Outbox(books.sender, report)
     recorder, hashes = Recorder(chain, books, governor, outbox, report), [each.opening_hash for each in owed]
     store.abandon(bot.id, 0, 0, BOT_STOPPED)
-    at_stake = [stored for stored in owed if _is_at_stake(store, stored)]
+    at_stake = [stored for stored in owed if _is_at_stake(stored)]
     give_up = time.monotonic() + chain.policy.timeout
     while True:
         for stored in _unrecorded(store, [each.opening_hash for each in at_stake]):
